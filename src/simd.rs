@@ -1,0 +1,68 @@
+//! The choice of vector instructions, made at run time.
+
+use fearless_simd::Level;
+
+use crate::names::named_enum;
+
+named_enum! {
+    /// A cap on the vector instructions that the engines use.
+    ///
+    /// A cap above what the CPU has gives the best that it does have, and one for another architecture gives `Scalar`.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Simd as "SIMD level" {
+        /// The best that the CPU has.
+        #[default]
+        Auto = "auto",
+        /// Portable code, with nothing beyond the build target's baseline.
+        Scalar = "scalar",
+        /// x86 SSE2.
+        Sse2 = "sse2",
+        /// x86 SSE4.2.
+        Sse4_2 = "sse4.2",
+        /// x86 AVX2, with BMI2.
+        Avx2 = "avx2",
+        /// x86 AVX-512, as on Ice Lake, Zen 4 and later.
+        Avx512 = "avx512",
+        /// Arm NEON.
+        Neon = "neon",
+    }
+}
+
+impl Simd {
+    /// The level that this cap gives on this CPU. It is never `Auto`.
+    pub fn resolve(self) -> Self {
+        self.choose().0
+    }
+
+    pub(crate) fn level(self) -> Level {
+        self.choose().1
+    }
+
+    fn choose(self) -> (Self, Level) {
+        let mut allowed = ladder().into_iter().skip_while(|&(name, _)| self != Self::Auto && name != self);
+        allowed.find_map(|(name, level)| Some((name, level?))).unwrap_or((Self::Scalar, Level::fallback()))
+    }
+}
+
+/// This architecture's levels, best first, each with its proof if the CPU has it.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+fn ladder() -> [(Simd, Option<Level>); 4] {
+    let cpu = Level::new();
+    [
+        (Simd::Avx512, cpu.as_avx512().map(Level::Avx512)),
+        (Simd::Avx2, cpu.as_avx2().map(Level::Avx2)),
+        (Simd::Sse4_2, cpu.as_sse4_2().map(Level::Sse4_2)),
+        (Simd::Sse2, cpu.as_sse2().map(Level::Sse2)),
+    ]
+}
+
+#[cfg(target_arch = "aarch64")]
+fn ladder() -> [(Simd, Option<Level>); 1] {
+    [(Simd::Neon, Level::new().as_neon().map(Level::Neon))]
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+fn ladder() -> [(Simd, Option<Level>); 0] {
+    []
+}

@@ -1,0 +1,42 @@
+//! A set of a grid's tiles, one bit each.
+
+use bitvec::prelude::*;
+use rayon::prelude::*;
+
+use crate::{Result, memory};
+
+/// A set of tiles: those that a beam energizes, or the seats that are occupied.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tiles {
+    width: usize,
+    /// Row by row, each padded with zeros to whole words.
+    bits: BitVec<u64>,
+}
+
+impl Tiles {
+    /// Builds the set row by row. `fill` gets a row's number and its zeroed words, lowest bit leftmost.
+    pub(crate) fn from_rows(width: usize, height: usize, fill: impl Fn(usize, &mut [u64]) + Sync) -> Result<Self> {
+        let mut words = memory::dense(width.div_ceil(64) * height)?;
+        words.par_chunks_mut(width.div_ceil(64)).with_min_len(256).enumerate().for_each(|(row, out)| fill(row, out));
+        Ok(Self { width, bits: BitVec::from_vec(words) })
+    }
+
+    /// Whether the set holds this tile. It holds none outside the grid.
+    pub fn contains(&self, row: usize, col: usize) -> bool {
+        col < self.width && self.row(row).get(col).is_some_and(|bit| *bit)
+    }
+
+    /// The number of tiles in the set.
+    pub fn count(&self) -> u64 {
+        self.bits.as_raw_slice().iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// The columns that the set holds in one row, from left to right.
+    pub fn columns(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+        self.row(row).iter_ones()
+    }
+
+    fn row(&self, row: usize) -> &BitSlice<u64> {
+        self.bits.chunks_exact(self.width.next_multiple_of(64)).nth(row).unwrap_or_default()
+    }
+}
