@@ -1,9 +1,8 @@
 //! A set of a grid's tiles, one bit each.
 
 use bitvec::prelude::*;
-use rayon::prelude::*;
 
-use crate::{Result, memory};
+use crate::{Result, memory, parallel};
 
 /// A set of tiles: those that a beam energizes, or the seats that are occupied.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,8 +15,14 @@ pub struct Tiles {
 impl Tiles {
     /// Builds the set row by row. `fill` gets a row's number and its zeroed words, lowest bit leftmost.
     pub(crate) fn from_rows(width: usize, height: usize, fill: impl Fn(usize, &mut [u64]) + Sync) -> Result<Self> {
-        let mut words = memory::dense(width.div_ceil(64) * height)?;
-        words.par_chunks_mut(width.div_ceil(64)).with_min_len(256).enumerate().for_each(|(row, out)| fill(row, out));
+        const BATCH: usize = 64;
+        let stride = width.div_ceil(64);
+        let mut words = memory::dense(stride * height)?;
+        let threads = parallel::threads_for(width as u64 * height as u64);
+        parallel::for_each(threads, words.chunks_mut(stride * BATCH), |batch, rows| {
+            rows.chunks_mut(stride).zip(batch * BATCH..).for_each(|(out, row)| fill(row, out));
+            Ok(())
+        })?;
         Ok(Self { width, bits: BitVec::from_vec(words) })
     }
 

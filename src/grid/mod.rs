@@ -1,9 +1,24 @@
 //! From bytes to a validated grid.
+//!
+//! [`source`] maps or reads the bytes. [`clean`] checks at memory speed whether they are a plain rectangle, which is
+//! then used in place. Anything else goes through [`encoding`] and [`lines`], which tidy it into a copy or find the
+//! fault, and [`faults`] puts that into words.
 
-use std::borrow::Cow;
+mod clean;
+mod encoding;
+mod faults;
+mod lines;
+mod source;
+
+use std::path::Path;
+
+use fearless_simd::{prelude::*, u8x32};
 
 use crate::names::named_enum;
 use crate::{Error, ErrorKind, Result};
+use clean::Shape;
+pub use source::Loader;
+use source::Text;
 
 named_enum! {
     /// Which puzzle a grid belongs to, and so which tiles it may hold.
@@ -16,27 +31,54 @@ named_enum! {
     }
 }
 
-/// A rectangle of valid tiles.
-#[derive(Debug)]
+impl Puzzle {
+    #[inline(always)]
+    fn tiles(self) -> &'static [u8] {
+        match self {
+            Self::Beam => br"./\|-",
+            Self::Seats => b".L#",
+        }
+    }
+}
+
+/// The most rows, and the most columns: a row or column number and a direction fit in 32 bits.
+const MAX_SIDE: u64 = 2_000_000_000;
+/// The most cells: blocks of 8×8 are numbered in 32 bits, however thin the grid.
+const MAX_CELLS: u64 = if usize::BITS < 64 { 100_000_000 } else { 100_000_000_000 };
+
+/// Fails if a grid of this size is past the limit.
+pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
+    let (width, height) = (width as u64, height as u64);
+    if width.max(height) <= MAX_SIDE && width * height <= MAX_CELLS {
+        return Ok(());
+    }
+    let limit = format!("{MAX_SIDE} rows or columns and {MAX_CELLS} cells");
+    Err(Error::new(ErrorKind::TooLarge, format!("{width}x{height} is past the limit of {limit}; use a smaller grid")))
+}
+
+/// A rectangle of valid tiles, from 1×1 up.
+///
+/// Text with LF or CRLF line ends is used in place. Other line ends, byte order marks, UTF-16, indents, trailing spaces,
+/// and titles or code fences around the grid are accepted too, at the price of a copy.
 pub struct Grid<'a> {
     puzzle: Puzzle,
-    text: Cow<'a, [u8]>,
-    width: usize,
-    height: usize,
-    stride: usize,
+    text: Text<'a>,
+    shape: Shape,
+    starts_empty: bool,
+    warnings: Vec<String>,
+}
+
+impl Grid<'static> {
+    /// Opens a file with the defaults of [`Loader`], which maps a large one into memory.
+    pub fn open(puzzle: Puzzle, path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new(puzzle).open(path)
+    }
 }
 
 impl<'a> Grid<'a> {
     /// Borrows a grid from its text.
     pub fn from_bytes(puzzle: Puzzle, text: &'a [u8]) -> Result<Self> {
-        let width = text.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(text.len());
-        let stride = width + 1 + usize::from(text.get(width) == Some(&b'\r'));
-        let height = text.trim_ascii_end().len().div_ceil(stride);
-        let grid = Self { puzzle, text: text.into(), width, height, stride };
-        if width == 0 {
-            return Err(Error::new(ErrorKind::BadTile, "the first line holds no tile").at(1, 1));
-        }
-        Ok(grid)
+        Loader::new(puzzle).borrow(text)
     }
 
     /// The puzzle whose tiles the grid holds.
@@ -45,13 +87,15 @@ impl<'a> Grid<'a> {
     }
 
     /// The number of columns.
+    #[inline]
     pub fn width(&self) -> usize {
-        self.width
+        self.shape.width
     }
 
     /// The number of rows.
+    #[inline]
     pub fn height(&self) -> usize {
-        self.height
+        self.shape.height
     }
 
     /// The tiles of one row.
@@ -61,11 +105,22 @@ impl<'a> Grid<'a> {
     /// If the grid has no such row.
     #[inline]
     pub fn row(&self, row: usize) -> &[u8] {
-        &self.text[row * self.stride..][..self.width]
+        assert!(row < self.height(), "the row is outside the grid");
+        &self.text[self.shape.start + row * self.shape.stride..][..self.width()]
+    }
+
+    /// What was skipped to read the grid, in words for people.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().map(String::as_str)
     }
 
     pub(crate) fn cells(&self) -> u64 {
-        self.width as u64 * self.height as u64
+        self.width() as u64 * self.height() as u64
+    }
+
+    /// Whether the grid holds no `#`.
+    pub(crate) fn starts_empty(&self) -> bool {
+        self.starts_empty
     }
 
     /// Fails unless the grid is one of `puzzle`.
@@ -75,4 +130,24 @@ impl<'a> Grid<'a> {
         }
         Err(Error::new(ErrorKind::WrongPuzzle, format!("a {} grid was given to the {puzzle} solver", self.puzzle)))
     }
+}
+
+impl std::fmt::Debug for Grid<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Grid({}, {}x{})", self.puzzle, self.width(), self.height())
+    }
+}
+
+/// The 32 cells of `row` from column `left` on, with `.` for those outside it.
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, row: &[u8], left: isize) -> u8x32<S> {
+    if let Some(cells) = row.get(left as usize..(left as usize).wrapping_add(32)) {
+        return u8x32::from_slice(simd, cells);
+    }
+    let mut cells = [b'.'; 32];
+    let inside = &mut cells[left.min(0).unsigned_abs()..];
+    let rest = row.get(left.max(0) as usize..).unwrap_or_default();
+    let len = rest.len().min(inside.len());
+    inside[..len].copy_from_slice(&rest[..len]);
+    u8x32::from_slice(simd, &cells)
 }

@@ -1,0 +1,109 @@
+//! The engine `graph`: every edge start for about the price of one flood.
+//!
+//! Wires (see [`walk`](super::walk)) form a graph in which each has at most two successors, and a start lights
+//! whatever its own wire reaches.
+//!
+//! 1. The edge starts' wires are walked in parallel ([`wires`]).
+//! 2. A search from their ends finds the strong components ([`search`]). The first large one becomes the *core*. What
+//!    it reaches is flooded once, in parallel, as the *base*, and the search goes no further into it.
+//! 3. That gives each start a proven upper bound. For the best start, only those whose bound could win are counted.
+//! 4. Counting walks a forest of the components, painting only what each adds to its parent ([`forest`]).
+
+mod forest;
+mod search;
+mod wires;
+
+use std::cmp::Reverse;
+
+use super::board::Board;
+use super::start::EdgeStarts;
+use super::{Best, Count};
+use crate::progress::Watch;
+use crate::{Result, memory};
+use search::{Condensed, Core};
+use wires::Lead;
+
+/// The starts counted before the rest are sifted. With several, it is very likely that one really reaches the core.
+const FAVORITES: usize = 4;
+
+/// The tiles that each of `starts` energizes.
+pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Vec<u64>> {
+    let graph = Graph::survey(board, starts, watch)?;
+    let mut counts = memory::dense(starts.len())?;
+    for Count { index, energized } in graph.count(0..starts.len())? {
+        counts[index] = energized;
+    }
+    Ok(counts)
+}
+
+/// The best of `starts`, and the count of part 1 if it is among them.
+pub(super) fn best(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Best> {
+    let graph = Graph::survey(board, starts, watch)?;
+    let hopes = || (0..starts.len()).map(|index| Count { index, energized: graph.bound(index) });
+
+    let mut favorites = Vec::with_capacity(FAVORITES + 1);
+    for hope in hopes() {
+        if favorites.get(FAVORITES - 1).is_none_or(|&last| hope > last) {
+            favorites.truncate(FAVORITES - 1);
+            favorites.push(hope);
+            favorites.sort_unstable_by_key(|&hope| Reverse(hope));
+        }
+    }
+    let mut chosen: Vec<usize> = favorites.iter().map(|hope| hope.index).collect();
+    chosen.extend(starts.part1().filter(|index| !chosen.contains(index)));
+    let counted = graph.count(chosen.iter().copied())?;
+    let part1 = counted.iter().find(|count| Some(count.index) == starts.part1()).map(|count| count.energized);
+    let leader = counted.iter().copied().max();
+
+    let rivals = hopes().filter(|&hope| Some(hope) > leader && !chosen.contains(&hope.index));
+    let rivals = graph.count(rivals.map(|hope| hope.index))?;
+    watch.advance((starts.len() - counted.len() - rivals.len()) as u64)?;
+    Ok(Best { part1, part2: rivals.into_iter().max().max(leader) })
+}
+
+/// What the starts share.
+struct Graph<'a> {
+    board: &'a Board,
+    starts: EdgeStarts,
+    watch: Watch<'a>,
+    leads: Vec<Lead>,
+    /// The components outside the base. With no core, that is all of them.
+    outline: Condensed,
+    core: Option<Core>,
+}
+
+impl<'a> Graph<'a> {
+    fn survey(board: &'a Board, starts: EdgeStarts, watch: Watch<'a>) -> Result<Self> {
+        let leads = wires::leads(board, starts, watch)?;
+        let (outline, core) = search::survey(board, leads.iter().map(|lead| lead.end), watch)?;
+        Ok(Self { board, starts, watch, leads, outline, core })
+    }
+
+    /// No fewer tiles than the start at `index` energizes.
+    #[inline]
+    fn bound(&self, index: usize) -> u64 {
+        let component = &self.outline.components[self.outline.entered[index] as usize];
+        let base = self.core.as_ref().filter(|_| component.reaches_core()).map_or(0, |core| core.tiles);
+        component.bound.saturating_add(base + self.leads[index].tiles).min(self.board.cells())
+    }
+
+    /// Exact counts for some starts, in any order.
+    fn count(&self, chosen: impl Iterator<Item = usize>) -> Result<Vec<Count>> {
+        let mut jobs = Vec::new();
+        for index in chosen {
+            memory::push(&mut jobs, forest::Job::new(index, self.outline.entered[index]))?;
+        }
+        // The outline takes every wire of the base for the core, but some of them only lie downstream of it.
+        let exact;
+        let condensed = match &self.core {
+            Some(core) if !jobs.is_empty() => {
+                exact = search::refine(self.board, core, jobs.iter().map(|job| self.leads[job.index].end), self.watch)?;
+                jobs.iter_mut().zip(&exact.entered).for_each(|(job, &component)| job.component = component);
+                &exact
+            }
+            _ => &self.outline,
+        };
+        forest::count(self.board, self.starts, &condensed.components, self.core.as_ref(), &mut jobs, self.watch)?;
+        Ok(jobs.into_iter().map(|job| Count { index: job.index, energized: job.energized }).collect())
+    }
+}

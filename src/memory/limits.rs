@@ -1,0 +1,74 @@
+//! How much more memory the process may have, as Linux tells it. Other systems refuse an allocation outright.
+
+use std::fs::read_to_string;
+use std::path::Path;
+
+/// The least of what the machine, the control groups and `ulimit -v` leave, if any of them says.
+pub(crate) fn available() -> Option<u64> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
+    [machine(), address_space(), control_groups(&groups, Path::new("/sys/fs/cgroup"))].into_iter().flatten().min()
+}
+
+fn machine() -> Option<u64> {
+    let info = read_to_string("/proc/meminfo").ok()?;
+    Some((field(&info, "MemAvailable:")? + field(&info, "SwapFree:").unwrap_or(0)) * 1024)
+}
+
+fn address_space() -> Option<u64> {
+    let limit = field(&read_to_string("/proc/self/limits").ok()?, "Max address space")?;
+    let used = field(&read_to_string("/proc/self/status").ok()?, "VmSize:")? * 1024;
+    Some(limit.saturating_sub(used))
+}
+
+/// The least room in the process's groups and their ancestors. Cached files count as room, since they can be dropped.
+fn control_groups(groups: &str, root: &Path) -> Option<u64> {
+    let rooms = groups.lines().filter_map(|line| {
+        let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
+        let (mount, limit, used) = match controllers {
+            "" => (root.to_owned(), "memory.max", "anon "),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (root.join("memory"), "memory.limit_in_bytes", "total_rss ")
+            }
+            _ => return None,
+        };
+        let room = |group: &Path| {
+            let read = |name| read_to_string(mount.join(group).join(name)).ok();
+            let limit = field(&read(limit)?, "")?;
+            Some(limit.saturating_sub(read("memory.stat").and_then(|stat| field(&stat, used)).unwrap_or(0)))
+        };
+        Path::new(path.trim_start_matches('/')).ancestors().filter_map(room).min()
+    });
+    rooms.min()
+}
+
+/// The number after `label` on the first line that begins with it. `max` and `unlimited` are no numbers.
+fn field(text: &str, label: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_group_or_ancestor_decides() {
+        let root = tempfile::tempdir().unwrap();
+        for (path, text) in [
+            ("jobs/memory.max", "1000\n"),
+            ("jobs/memory.stat", "anon 300\nfile 600\n"),
+            ("jobs/one/memory.max", "max\n"),
+            ("memory/old/memory.limit_in_bytes", "500\n"),
+            ("memory/old/memory.stat", "rss 1\ntotal_rss 100\n"),
+        ] {
+            let path = root.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        assert_eq!(control_groups("0::/jobs/one\n", root.path()), Some(700));
+        assert_eq!(control_groups("3:cpu:/jobs\n2:memory:/old\n0::/jobs/one\n", root.path()), Some(400));
+        assert_eq!(control_groups("0::/\n", root.path()), None);
+    }
+}

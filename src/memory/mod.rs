@@ -1,0 +1,104 @@
+//! Large allocations that fail with a message instead of ending the process.
+
+mod limits;
+
+use std::fmt::Display;
+
+use bytemuck::Zeroable;
+
+use crate::{Error, ErrorKind, Result};
+use limits::available;
+
+/// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
+/// The remedy when no leaner way exists.
+pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller grid";
+
+/// Needs below this are not checked: asking the system costs a good part of solving such a grid.
+const UNCHECKED_BYTES: u64 = 32 << 20;
+
+/// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.
+pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> {
+    match (need >= UNCHECKED_BYTES).then(available).flatten() {
+        Some(free) if need > free => {
+            let (need, free) = (amount(need), amount(free));
+            let message = format!("{what} needs {need} of memory, but only {free} is available; {remedy}");
+            Err(Error::new(ErrorKind::OutOfMemory, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Zeros whose pages cost nothing until they are touched. For a buffer that is mostly left alone.
+pub(crate) fn sparse<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| refused::<T>(len))
+}
+
+/// Zeros on huge pages where the system has them, which makes the first touch several times cheaper.
+pub(crate) fn dense<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut zeros = sparse(len)?;
+    advise_huge_pages(&mut zeros);
+    Ok(zeros)
+}
+
+/// Makes room for `more` items in a list whose final size could not be foreseen.
+#[inline(always)]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    #[cold]
+    fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+        let growth = more.max(items.len()).max(16);
+        ensure(growth as u64 * size_of::<T>() as u64, &"the next step", MORE_MEMORY)?;
+        reserve_exact(items, growth)
+    }
+    if items.capacity() - items.len() < more { grow(items, more) } else { Ok(()) }
+}
+
+pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve_exact(more).map_err(|_| refused::<T>(more))
+}
+
+#[inline(always)]
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(items, 1)?;
+    items.push(item);
+    Ok(())
+}
+
+/// A place in a table that is indexed with 32 bits. It is never `u32::MAX`, which is free to mean "none".
+#[inline(always)]
+pub(crate) fn index(place: usize) -> Result<u32> {
+    #[cold]
+    fn overflow() -> Error {
+        let message = format!("the engine's tables would pass {} entries; try another engine", u32::MAX - 1);
+        Error::new(ErrorKind::TooLarge, message)
+    }
+    u32::try_from(place).ok().filter(|&index| index != u32::MAX).ok_or_else(overflow)
+}
+
+fn refused<T>(len: usize) -> Error {
+    let need = amount((len as u64).saturating_mul(size_of::<T>() as u64));
+    Error::new(ErrorKind::OutOfMemory, format!("the system refused {need} more of memory; {MORE_MEMORY}"))
+}
+
+#[cfg(target_os = "linux")]
+fn advise_huge_pages<T>(buffer: &mut [T]) {
+    let start = buffer.as_mut_ptr().cast::<u8>();
+    let skip = start.align_offset(HUGE_PAGE);
+    let len = size_of_val(buffer).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies inside `buffer`, and this advice changes no contents. A refusal is harmless.
+        unsafe { libc::madvise(start.add(skip).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise_huge_pages<T>(_: &mut [T]) {}
+
+/// A count of bytes for people.
+fn amount(bytes: u64) -> String {
+    match bytes as f64 {
+        bytes @ 1e9.. => format!("{:.1} GB", bytes / 1e9),
+        bytes => format!("{:.1} MB", bytes / 1e6),
+    }
+}

@@ -1,0 +1,53 @@
+//! Sharing work in the caller's rayon pool.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::Result;
+
+/// Below this many cells, linear work takes less time than waking a thread, so the pool is left alone.
+const SMALL_GRID: u64 = 1 << 17;
+
+/// The threads worth using for work that is linear in `cells`.
+pub(crate) fn threads_for(cells: u64) -> usize {
+    if cells < SMALL_GRID { 1 } else { rayon::current_num_threads() }
+}
+
+/// Calls `work` with each index and item, in the pool unless `threads` is 1.
+pub(crate) fn for_each<T: Send>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(usize, T) -> Result<()> + Sync,
+) -> Result<()> {
+    for_each_with(threads, items, || Ok(()), |(), index, item| work(index, item))
+}
+
+/// Like [`for_each`], with scratch space that each of the `threads` workers makes once and reuses.
+///
+/// Workers take the items in order, one at a time, so uneven items balance out. Rayon's own `for_each_init` would make
+/// the scratch space once per split.
+pub(crate) fn for_each_with<T: Send, S>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    init: impl Fn() -> Result<S> + Sync,
+    work: impl Fn(&mut S, usize, T) -> Result<()> + Sync,
+) -> Result<()> {
+    let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
+    let queue = Mutex::new(items.enumerate());
+    let next = || lock(&queue).next();
+    let worker = |_| {
+        let mut scratch = init()?;
+        std::iter::from_fn(next).try_for_each(|(index, item)| work(&mut scratch, index, item))
+    };
+    match threads {
+        0 => Ok(()),
+        1 => worker(0),
+        _ => (0..threads).into_par_iter().with_max_len(1).try_for_each(worker),
+    }
+}
+
+/// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,73 @@
+//! The engine `bits`: one bit for each seat, and work only in the tiles where something can still change.
+//!
+//! [`kernel`] computes a tile, [`layout`] packs the grid, [`links`] carries the long lines of sight, [`agenda`] knows
+//! which tiles are due, and [`band`] puts them together for a band of rows with a halo.
+
+mod agenda;
+mod band;
+mod kernel;
+mod layout;
+mod links;
+
+use fearless_simd::{prelude::*, u32x8, u64x4};
+
+use super::frontier::{self, Alone, Extra, Peers, Task};
+use super::{Report, Rule};
+use crate::{Result, memory};
+use band::{BitBand, News};
+pub(crate) use layout::{Layout, Share};
+use links::End;
+
+/// The processes that hold the other shares of the grid.
+pub(crate) trait Neighbors: Peers<News> {
+    /// The loose ends of all processes, given this one's.
+    fn pool(&mut self, ends: Result<Vec<End>>) -> Result<Vec<End>>;
+
+    /// Fails in every process if it has in any, so that none is left waiting.
+    fn agree<T>(&mut self, result: Result<T>) -> Result<T>;
+}
+
+impl Neighbors for Alone {
+    fn pool(&mut self, ends: Result<Vec<End>>) -> Result<Vec<End>> {
+        ends
+    }
+
+    fn agree<T>(&mut self, result: Result<T>) -> Result<T> {
+        result
+    }
+}
+
+pub(super) fn run(layout: &Layout, task: Task, peers: &mut impl Neighbors) -> Result<Report> {
+    let links = match task.run.rule {
+        Rule::Adjacent => Ok(Vec::new()),
+        Rule::Sight => links::find(layout, |ends| peers.pool(ends)),
+    };
+    let (links, mut planes) = peers.agree(links.and_then(|links| Ok((links, memory::dense(2 * layout.words())?))))?;
+    let (mut links, counting) = (links.into_iter(), matches!(task.extra, Extra::History(_)));
+    let bands = layout.bands().zip(planes.chunks_mut(2 * layout.band_words())).map(|(seats, planes)| {
+        BitBand::new(layout, seats, planes, links.next().unwrap_or_default(), task.run, counting)
+    });
+    frontier::drive(bands.collect(), task, peers)
+}
+
+/// Whether so many lines of sight are long that a neighbor table is faster.
+pub(super) fn is_too_sparse(layout: &Layout) -> bool {
+    let (seats, ends) = links::sample(layout);
+    ends * 2 > seats
+}
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+#[inline(always)]
+fn population<S: Simd>(words: u32x8<S>) -> u64 {
+    let words: u64x4<S> = words.bitcast();
+    words.to_array().into_iter().map(|word| u64::from(word.count_ones())).sum()
+}
