@@ -1,6 +1,8 @@
 //! Fast, exact solvers for two grid puzzles, at any size.
 
 pub mod beam;
+#[cfg(feature = "mpi")]
+pub mod cluster;
 mod error;
 pub mod generate;
 mod grid;

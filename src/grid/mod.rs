@@ -9,6 +9,8 @@ mod encoding;
 mod faults;
 mod lines;
 mod source;
+#[cfg(feature = "mpi")]
+pub(crate) mod stored;
 
 use std::path::Path;
 

@@ -38,9 +38,9 @@ impl Deref for Text<'_> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Loader {
-    pub(super) puzzle: Puzzle,
-    mmap: bool,
-    pub(super) simd: Simd,
+    pub(crate) puzzle: Puzzle,
+    pub(super) mmap: bool,
+    pub(crate) simd: Simd,
 }
 
 impl Loader {
@@ -126,6 +126,12 @@ impl Loader {
         lines::scan_start(text, puzzle, level)
     }
 
+    /// Finds the first fault of a text, or else what is in it.
+    pub(super) fn survey(&self, text: &[u8]) -> Result<lines::Found> {
+        encoding::refuse_foreign(text)?;
+        lines::scan(text, self.puzzle, self.simd.level(), |_| ())
+    }
+
     fn parse<'a>(&self, text: Text<'a>) -> Result<Grid<'a>> {
         let (puzzle, level) = (self.puzzle, self.simd.level());
         let text = encoding::from_utf16(&text)?.map_or(text, Text::Owned);
@@ -137,9 +143,8 @@ impl Loader {
             return Ok(Grid { puzzle, text, shape, starts_empty, warnings: Vec::new() });
         }
 
-        encoding::refuse_foreign(&text[start..])?;
         // Faults are looked for first, so that a bad grid is not refused for the memory that its copy would take.
-        let lines::Found { width, height, warnings } = lines::scan(&text[start..], puzzle, level, |_| ())?;
+        let lines::Found { width, height, warnings } = self.survey(&text[start..])?;
         memory::ensure((width * height) as u64, &"a tidy copy of the grid", "save it as plain rows with LF line ends")?;
         let mut tiles = Vec::new();
         memory::reserve_exact(&mut tiles, width * height)?;

@@ -86,7 +86,7 @@ pub(crate) enum Extra<'a> {
 }
 
 /// One run, apart from its engine.
-pub(super) struct Task<'a, 'e> {
+pub(crate) struct Task<'a, 'e> {
     pub run: Run,
     pub extra: Extra<'e>,
     pub watch: Watch<'a>,

@@ -27,7 +27,7 @@ use std::num::NonZeroU64;
 
 use crate::names::named_enum;
 use crate::progress::Watch;
-use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Result, Simd, parallel};
+use crate::{Answers, Grid, Progress, Puzzle, Result, Simd, parallel};
 use bits::{Layout, Share};
 use csr::Table;
 use frontier::{Alone, Extra, Task};
@@ -135,7 +135,7 @@ impl<'a> Solver<'a> {
     }
 
     fn single(&self, run: Run, extra: Extra) -> Result<Report> {
-        check(run)?;
+        run.check()?;
         let go = || self.go(&self.prepare()?, run, extra);
         // Entering the pool costs more than a generation does, so it is entered once.
         if parallel::threads_for(self.grid.cells()) == 1 { go() } else { rayon::scope(|_| go()) }
@@ -166,12 +166,5 @@ impl<'a> Solver<'a> {
             return csr::run(self.grid, &table, task);
         }
         bits::run(layout, task, &mut Alone)
-    }
-}
-
-fn check(run: Run) -> Result<()> {
-    match run.tolerance {
-        1..=9 => Ok(()),
-        other => Err(Error::new(ErrorKind::BadOption, format!("the tolerance must be 1 to 9, not {other}"))),
     }
 }

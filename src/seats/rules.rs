@@ -1,8 +1,8 @@
 //! What a run is asked to do, and what it reports.
 
 use super::Engine;
-use crate::Tiles;
 use crate::names::named_enum;
+use crate::{Error, ErrorKind, Result, Tiles};
 
 /// The eight directions as row and column steps, in reading order. Direction `7 - d` is the opposite of `d`.
 pub(super) const DIRECTIONS: [(isize, isize); 8] =
@@ -60,6 +60,13 @@ impl Run {
     /// Reports this generation instead of the run's last. One past the end costs no more than the end.
     pub const fn generation(self, generation: u64) -> Self {
         Self { generation: Some(generation), ..self }
+    }
+
+    pub(crate) fn check(self) -> Result<()> {
+        match self.tolerance {
+            1..=9 => Ok(()),
+            other => Err(Error::new(ErrorKind::BadOption, format!("the tolerance must be 1 to 9, not {other}"))),
+        }
     }
 }
 

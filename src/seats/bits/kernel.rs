@@ -12,10 +12,10 @@
 
 use fearless_simd::{prelude::*, u32x8};
 
-pub(super) const TILE_ROWS: usize = 8;
+pub(crate) const TILE_ROWS: usize = 8;
 pub(super) const TILE_COLS: usize = 24;
 /// How far the kernel looks along a line of sight. Longer lines are [links](super::links).
-pub(super) const REACH: usize = 4;
+pub(crate) const REACH: usize = 4;
 /// The bits of a word that are the tile's own.
 pub(super) const OWN: u32 = ((1 << TILE_COLS) - 1) << REACH;
 

@@ -75,7 +75,7 @@ pub(super) fn window(plane: &[u32], place: usize) -> &Window {
 pub(crate) struct Layout<'a> {
     pub(super) share: Share<'a>,
     pub(super) level: Level,
-    pub(super) threads: usize,
+    pub threads: usize,
     /// The tiles in a strip of each band but the last.
     tiles: usize,
     seats: Vec<u32>,

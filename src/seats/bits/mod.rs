@@ -5,7 +5,7 @@
 
 mod agenda;
 mod band;
-mod kernel;
+pub(crate) mod kernel;
 mod layout;
 mod links;
 
@@ -14,9 +14,10 @@ use fearless_simd::{prelude::*, u32x8, u64x4};
 use super::frontier::{self, Alone, Extra, Peers, Task};
 use super::{Report, Rule};
 use crate::{Result, memory};
-use band::{BitBand, News};
+use band::BitBand;
+pub(crate) use band::News;
 pub(crate) use layout::{Layout, Share};
-use links::End;
+pub(crate) use links::End;
 
 /// The processes that hold the other shares of the grid.
 pub(crate) trait Neighbors: Peers<News> {
@@ -37,7 +38,7 @@ impl Neighbors for Alone {
     }
 }
 
-pub(super) fn run(layout: &Layout, task: Task, peers: &mut impl Neighbors) -> Result<Report> {
+pub(crate) fn run(layout: &Layout, task: Task, peers: &mut impl Neighbors) -> Result<Report> {
     let links = match task.run.rule {
         Rule::Adjacent => Ok(Vec::new()),
         Rule::Sight => links::find(layout, |ends| peers.pool(ends)),

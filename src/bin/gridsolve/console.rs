@@ -1,0 +1,81 @@
+//! Standard output and standard error, without the panics of `println!`.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+static MUTED: AtomicBool = AtomicBool::new(false);
+
+/// Silences this process, as every rank but the first must be.
+#[cfg(feature = "mpi")]
+pub fn mute() {
+    MUTED.store(true, Relaxed);
+}
+
+pub fn is_muted() -> bool {
+    MUTED.load(Relaxed)
+}
+
+/// Standard output, with a buffer.
+pub type Out = BufWriter<io::StdoutLock<'static>>;
+
+pub fn print(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
+    if is_muted() {
+        return Ok(());
+    }
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    write(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    if !is_muted() {
+        let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    }
+}
+
+/// Whether standard output is a terminal that wants color.
+pub fn has_color() -> bool {
+    anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi
+}
+
+/// A file's name, with nothing in it that a terminal or a picture would act on.
+pub fn name(path: &Path) -> String {
+    if path == "-" {
+        return "standard input".into();
+    }
+    let mut name = String::new();
+    for character in path.to_string_lossy().chars() {
+        match character {
+            '\0'..' '
+            | '\x7F'..='\u{9F}'
+            | '\u{2028}'..='\u{202E}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{FFFE}'
+            | '\u{FFFF}' => {
+                name.extend(character.escape_default());
+            }
+            _ => name.push(character),
+        }
+    }
+    name
+}
+
+/// A time with three or more digits, in a unit that suits it.
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds @ 1.0.. => format!("{seconds:.2} s"),
+        seconds @ 1e-2.. => format!("{:.1} ms", seconds * 1e3),
+        seconds @ 1e-3.. => format!("{:.2} ms", seconds * 1e3),
+        seconds => format!("{:.1} µs", seconds * 1e6),
+    }
+}
+
+/// A count with its noun.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

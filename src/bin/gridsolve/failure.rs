@@ -1,0 +1,42 @@
+//! Errors as the user sees them, and their exit codes.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+use gridsolve::ErrorKind;
+
+use crate::console;
+
+/// Wrong usage that the argument parser cannot see.
+#[derive(Debug)]
+struct Usage(String);
+
+impl Display for Usage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn usage(message: impl Into<String>) -> anyhow::Error {
+    Usage(message.into()).into()
+}
+
+/// Puts the file, and the line and column if there are any, in front of `error`.
+pub fn in_file(error: gridsolve::Error, path: &Path) -> anyhow::Error {
+    let place = error.line().zip(error.column()).map(|(line, column)| format!(", line {line}, column {column}"));
+    anyhow::Error::new(error).context(console::name(path) + &place.unwrap_or_default())
+}
+
+/// Prints `error`, and returns the exit code for it. A closed pipe is no failure: the reader has what it wanted.
+pub fn report(error: &anyhow::Error) -> u8 {
+    let library = error.downcast_ref::<gridsolve::Error>();
+    let io_kind = error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(|| library?.io_kind());
+    if io_kind == Some(io::ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    console::note(format_args!("gridsolve: {error:#}"));
+    if error.is::<Usage>() || library.is_some_and(|error| error.kind() == ErrorKind::BadOption) { 2 } else { 1 }
+}
