@@ -19,19 +19,20 @@
 
 mod bands;
 mod board;
+mod edges;
 mod graph;
 mod single;
 mod start;
 mod trace;
 mod walk;
 
-use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use crate::names::named_enum;
 use crate::progress::Watch;
 use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Result, Simd, Tiles, memory};
 use board::Board;
+pub(crate) use edges::{Best, Count};
 pub(crate) use start::EdgeStarts;
 pub use start::{Heading, Start};
 
@@ -123,7 +124,8 @@ impl<'a> Solver<'a> {
                 bands::count(&board, &single::lit(self.grid, &board, start, self.watch)?)
             }
         };
-        Ok(Report { engine: self.chosen(), start, energized })
+        let engine = if self.engine == Engine::Auto { Engine::Trace } else { self.engine };
+Ok(Report { engine, start, energized })
     }
 
     /// Every edge start: the top row heading south, the bottom row heading north, the left column heading east, and the
@@ -152,43 +154,26 @@ impl<'a> Solver<'a> {
         single::spread(self.grid, start, self.watch, visit).map(|_| ())
     }
 
-    pub(crate) fn counts(&self, starts: EdgeStarts) -> Result<Vec<u64>> {
-        let board = self.board(starts.len())?;
-        match self.chosen() {
-            Engine::Trace => trace::counts(&board, starts, self.watch),
-            _ => graph::counts(&board, starts, self.watch),
-        }
+    pub(crate) fn counts(&self, starts: EdgeStarts) -> Result<(Vec<u64>, Engine)> {
+        edges::counts(&self.board(starts.len())?, starts, self.engine, self.watch)
     }
 
-    pub(crate) fn best(&self, starts: EdgeStarts) -> Result<Best> {
-        if self.chosen() == Engine::Graph {
-            return graph::best(&self.board(starts.len())?, starts, self.watch);
-        }
-        let counts = self.counts(starts)?;
-        let part2 = counts.iter().enumerate().map(|(index, &energized)| Count { index, energized }).max();
-        Ok(Best { part1: starts.part1().map(|index| counts[index]), part2 })
+    pub(crate) fn best(&self, starts: EdgeStarts) -> Result<(Best, Engine)> {
+        edges::best(&self.board(starts.len())?, starts, self.engine, self.watch)
     }
 
     /// The answers, given the best of all the edge starts.
-    pub(crate) fn answers(&self, best: Best) -> Answers<Report> {
+    pub(crate) fn answers(&self, (best, engine): (Best, Engine)) -> Answers<Report> {
         let (Some(part1), Some(part2)) = (best.part1, best.part2) else { unreachable!("every grid has edge starts") };
-        let report = |start, energized| Report { engine: self.chosen(), start, energized };
+        let report = |start, energized| Report { engine, start, energized };
         let best_start = EdgeStarts::all(self.grid).get(part2.index);
         Answers { part1: report(Start::PART1, part1), part2: report(best_start, part2.energized) }
     }
 
     /// The reports, given the counts of all the edge starts.
-    pub(crate) fn reports(&self, counts: Vec<u64>) -> impl ExactSizeIterator<Item = Report> + use<> {
-        let (engine, starts) = (self.chosen(), EdgeStarts::all(self.grid));
-        counts.into_iter().enumerate().map(move |(index, energized)| Report {
-            engine,
-            start: starts.get(index),
-            energized,
-        })
-    }
-
-    fn chosen(&self) -> Engine {
-        if self.engine == Engine::Auto { Engine::Graph } else { self.engine }
+    pub(crate) fn reports(&self, (counts, engine): (Vec<u64>, Engine)) -> impl ExactSizeIterator<Item = Report> + use<> {
+        let starts = EdgeStarts::all(self.grid);
+        counts.into_iter().enumerate().map(move |(index, energized)| Report { engine, start: starts.get(index), energized })
     }
 
     /// Packs the grid, if there is memory for that and for counting so many `starts`.
@@ -198,8 +183,7 @@ impl<'a> Solver<'a> {
         const PER_START: u64 = 28;
         self.grid.expect(Puzzle::Beam)?;
         let need = Board::blocks_for(self.grid) as u64 * PER_BLOCK + starts as u64 * PER_START;
-        memory::ensure(need, &format_args!("the {} engine", self.chosen()), memory::MORE_MEMORY)?;
-        self.watch.expect(starts as u64);
+        memory::ensure(need, &"solving this grid", memory::MORE_MEMORY)?;
         Board::new(self.grid, self.simd.level())
     }
 
@@ -215,27 +199,3 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// The count of the start at `index`. The better start is the greater: more tiles, then the earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Count {
-    pub index: usize,
-    pub energized: u64,
-}
-
-impl Ord for Count {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (self.energized, other.index).cmp(&(other.energized, self.index))
-    }
-}
-
-impl PartialOrd for Count {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// Both parts, as far as some of the edge starts tell.
-pub(crate) struct Best {
-    pub part1: Option<u64>,
-    pub part2: Option<Count>,
-}

@@ -3,6 +3,8 @@
 //! Each worker reuses one packed visited set. It lists the words that a flood makes nonzero, so counting and clearing
 //! cost no more than the flood did.
 
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
 use fearless_simd::dispatch;
 
 use super::board::{Board, Lit};
@@ -13,28 +15,46 @@ use crate::{Result, memory, parallel};
 
 /// Below this many tiles times starts, all the floods together take less time than waking the pool.
 const SMALL_JOB: u64 = 1 << 18;
+/// The starts whose cost stands for that of all.
+const SAMPLES: usize = 16;
 
-/// The tiles that each of `starts` energizes.
-pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Vec<u64>> {
+/// The tiles that each of `starts` energizes, or `None` once that has taken about `steps` steps. A step crosses one
+/// block, or goes as far as an optic in it.
+pub(super) fn counts(board: &Board, starts: EdgeStarts, steps: i64, watch: Watch) -> Result<Option<Vec<u64>>> {
     let mut counts = memory::dense(starts.len())?;
     let small = board.cells().saturating_mul(starts.len() as u64) < SMALL_JOB;
     let workers = if small { 1 } else { board.workers(rayon::current_num_threads()) };
     // Many batches for each worker, since a start costs anything from one step to the whole grid.
     let batch = (starts.len() / (workers * 256)).clamp(1, 1024);
+    let steps = AtomicI64::new(steps);
     parallel::for_each_with(
         workers,
         counts.chunks_mut(batch),
         || Tracer::new(board),
         |tracer, index, counts| {
-            for (count, index) in counts.iter_mut().zip(index * batch..) {
+            let allowed = steps.load(Relaxed);
+            tracer.fuel = allowed;
+            for (count, index) in counts.iter_mut().zip(index * batch..).take_while(|_| allowed >= 0) {
                 watch.check()?;
-                let beam = Beam::from_start(board, starts.get(index));
-                *count = dispatch!(board.level, _simd => tracer.count(board, beam));
+                *count = tracer.count(board, starts, index);
             }
+            steps.fetch_sub(allowed - tracer.fuel, Relaxed);
             watch.advance(counts.len() as u64)
         },
     )?;
-    Ok(counts)
+    Ok((steps.into_inner() >= 0).then_some(counts))
+}
+
+/// Whether all of `starts` are likely to take under `steps` steps, going by a sample.
+pub(super) fn looks_cheaper_than(board: &Board, starts: EdgeStarts, steps: i64) -> Result<bool> {
+    let mut tracer = Tracer::new(board)?;
+    tracer.fuel = steps / starts.len().div_ceil(SAMPLES).max(1) as i64;
+    // Multiples of the golden ratio spread evenly, yet fall into step with no pattern.
+    let place = |sample: usize| ((sample as f64 * 0.618_033_988_75).fract() * starts.len() as f64) as usize;
+    Ok((1..=SAMPLES.min(starts.len())).all(|sample| {
+        tracer.count(board, starts, place(sample));
+        tracer.fuel >= 0
+    }))
 }
 
 struct Tracer {
@@ -42,18 +62,25 @@ struct Tracer {
     /// Room for every block and one more, since `paint` writes before it decides.
     dirty: Vec<u32>,
     pending: Vec<Beam>,
+    /// The steps left. Below 0, floods are cut short.
+    fuel: i64,
 }
 
 impl Tracer {
     fn new(board: &Board) -> Result<Self> {
-        Ok(Self { visited: board.dark()?, dirty: memory::sparse(board.blocks.len() + 1)?, pending: Vec::new() })
+        Ok(Self { visited: board.dark()?, dirty: memory::sparse(board.blocks.len() + 1)?, pending: Vec::new(), fuel: 0 })
+    }
+
+    fn count(&mut self, board: &Board, starts: EdgeStarts, index: usize) -> u64 {
+        self.pending.push(Beam::from_start(board, starts.get(index)));
+        dispatch!(board.level, _simd => self.flood(board))
     }
 
     #[inline(always)]
-    fn count(&mut self, board: &Board, beam: Beam) -> u64 {
-        let mut ink = Marks { words: self.visited.as_raw_mut_slice(), dirty: &mut self.dirty, len: 0 };
-        self.pending.push(beam);
+    fn flood(&mut self, board: &Board) -> u64 {
+        let mut ink = Marks { words: self.visited.as_raw_mut_slice(), dirty: &mut self.dirty, len: 0, fuel: self.fuel };
         walk::flood(board, &mut self.pending, &mut ink);
+        self.fuel = ink.fuel;
         let mut count = 0;
         for &block in &ink.dirty[..ink.len] {
             count += u64::from(std::mem::take(&mut ink.words[block as usize]).count_ones());
@@ -66,12 +93,13 @@ struct Marks<'a> {
     words: &'a mut [u64],
     dirty: &'a mut [u32],
     len: usize,
+    fuel: i64,
 }
 
 impl Ink for Marks<'_> {
     #[inline(always)]
     fn lit(&self, block: usize) -> Option<u64> {
-        Some(self.words[block])
+        (self.fuel >= 0).then(|| self.words[block])
     }
 
     #[inline(always)]
@@ -81,5 +109,6 @@ impl Ink for Marks<'_> {
         // The size limit keeps block numbers within 32 bits.
         self.dirty[self.len] = block as u32;
         self.len += usize::from((old == 0) & (tiles != 0));
+        self.fuel -= 1;
     }
 }

@@ -74,6 +74,7 @@ struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     fn survey(board: &'a Board, starts: EdgeStarts, watch: Watch<'a>) -> Result<Self> {
+        watch.expect(starts.len() as u64);
         let leads = wires::leads(board, starts, watch)?;
         let (outline, core) = search::survey(board, leads.iter().map(|lead| lead.end), watch)?;
         Ok(Self { board, starts, watch, leads, outline, core })

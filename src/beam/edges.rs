@@ -1,0 +1,70 @@
+//! Counting edge starts with whichever engine is chosen, and choosing one for `auto`.
+
+use std::cmp::Ordering;
+
+use super::board::Board;
+use super::{EdgeStarts, Engine, graph, trace};
+use crate::Result;
+use crate::progress::Watch;
+
+/// Below this many tiles, asking which engine is faster would cost more than a wrong choice.
+const SMALL_GRID: u64 = 1 << 16;
+
+/// The count of the start at `index`. The better start is the greater: more tiles, then the earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Count {
+    pub index: usize,
+    pub energized: u64,
+}
+
+impl Ord for Count {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.energized, other.index).cmp(&(other.energized, self.index))
+    }
+}
+
+impl PartialOrd for Count {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Both parts, as far as some of the edge starts tell.
+pub(crate) struct Best {
+    pub part1: Option<u64>,
+    pub part2: Option<Count>,
+}
+
+/// The count of each of `starts`, and the engine that ran.
+pub(super) fn counts(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Result<(Vec<u64>, Engine)> {
+    match traced(board, starts, engine, watch)? {
+        Some(counts) => Ok((counts, Engine::Trace)),
+        None => Ok((graph::counts(board, starts, watch)?, Engine::Graph)),
+    }
+}
+
+/// The best of `starts`, and the engine that ran.
+pub(super) fn best(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Result<(Best, Engine)> {
+    let Some(counts) = traced(board, starts, engine, watch)? else {
+        return Ok((graph::best(board, starts, watch)?, Engine::Graph));
+    };
+    let part2 = counts.iter().enumerate().map(|(index, &energized)| Count { index, energized }).max();
+    Ok((Best { part1: starts.part1().map(|index| counts[index]), part2 }, Engine::Trace))
+}
+
+/// The counts from `trace`, if that is the engine to use.
+///
+/// It is the faster where the starts have little to share. So `auto` takes it if a sample says that it will cost less
+/// than `graph` could, and gives it up at twice that cost in case the sample has missed a few heavy starts.
+fn traced(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Result<Option<Vec<u64>>> {
+    // In steps of `trace`, as measured: `graph` may walk every wire three times and keep a record of each, on one thread.
+    let graph_cost = 100 * board.splitters as i64 + 48 * board.blocks.len() as i64 + 8 * starts.len() as i64;
+    let steps = match engine {
+        Engine::Trace => i64::MAX,
+        Engine::Auto if board.splitters == 0 => i64::MAX,
+        Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => 2 * graph_cost,
+        _ => return Ok(None),
+    };
+    watch.expect(starts.len() as u64);
+    trace::counts(board, starts, steps, watch)
+}
