@@ -105,13 +105,21 @@ impl Board {
         let mut blocks = memory::dense(Self::blocks_for(grid))?;
         let threads = parallel::threads_for(grid.cells());
         let splitters = AtomicU64::new(0);
-let strips = memory::HUGE_PAGE.div_ceil(stride * size_of::<Block>());
+        let strips = memory::HUGE_PAGE.div_ceil(stride * size_of::<Block>());
         parallel::for_each(threads, blocks.chunks_mut(stride * strips), |batch, blocks| {
             let pack = |(blocks, strip)| dispatch!(level, simd => pack_strip(simd, grid, strip, blocks));
-splitters.fetch_add(blocks.chunks_mut(stride).zip(batch * strips..).map(pack).sum(), Relaxed);
+            splitters.fetch_add(blocks.chunks_mut(stride).zip(batch * strips..).map(pack).sum(), Relaxed);
             Ok(())
         })?;
-        Ok(Self { blocks, stride, splitters: splitters.into_inner(), level, threads, width: grid.width(), height: grid.height() })
+        Ok(Self {
+            blocks,
+            stride,
+            splitters: splitters.into_inner(),
+            level,
+            threads,
+            width: grid.width(),
+            height: grid.height(),
+        })
     }
 
     pub fn cells(&self) -> u64 {
@@ -187,7 +195,7 @@ fn pack_strip<S: Simd>(simd: S, grid: &Grid, strip: usize, blocks: &mut [Block])
         for (index, block) in blocks.iter_mut().enumerate() {
             let word = |plane: usize| u64::from_le_bytes(planes[plane].as_chunks().0[index]);
             *block = Block { stops: [word(0), word(1)], variant: word(2) };
-splitters += u64::from(block.splitters().count_ones());
+            splitters += u64::from(block.splitters().count_ones());
         }
     }
     let wall = |block: &mut Block, axis: usize, tiles: u64| {

@@ -62,7 +62,9 @@ fn traced(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Re
     let steps = match engine {
         Engine::Trace => i64::MAX,
         Engine::Auto if board.splitters == 0 => i64::MAX,
-        Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => 2 * graph_cost,
+        Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => {
+            2 * graph_cost
+        }
         _ => return Ok(None),
     };
     watch.expect(starts.len() as u64);

@@ -125,7 +125,7 @@ impl<'a> Solver<'a> {
             }
         };
         let engine = if self.engine == Engine::Auto { Engine::Trace } else { self.engine };
-Ok(Report { engine, start, energized })
+        Ok(Report { engine, start, energized })
     }
 
     /// Every edge start: the top row heading south, the bottom row heading north, the left column heading east, and the
@@ -171,9 +171,16 @@ Ok(Report { engine, start, energized })
     }
 
     /// The reports, given the counts of all the edge starts.
-    pub(crate) fn reports(&self, (counts, engine): (Vec<u64>, Engine)) -> impl ExactSizeIterator<Item = Report> + use<> {
+    pub(crate) fn reports(
+        &self,
+        (counts, engine): (Vec<u64>, Engine),
+    ) -> impl ExactSizeIterator<Item = Report> + use<> {
         let starts = EdgeStarts::all(self.grid);
-        counts.into_iter().enumerate().map(move |(index, energized)| Report { engine, start: starts.get(index), energized })
+        counts.into_iter().enumerate().map(move |(index, energized)| Report {
+            engine,
+            start: starts.get(index),
+            energized,
+        })
     }
 
     /// Packs the grid, if there is memory for that and for counting so many `starts`.
@@ -198,4 +205,3 @@ Ok(Report { engine, start, energized })
         Err(Error::new(ErrorKind::BadOption, message))
     }
 }
-

@@ -68,7 +68,12 @@ struct Tracer {
 
 impl Tracer {
     fn new(board: &Board) -> Result<Self> {
-        Ok(Self { visited: board.dark()?, dirty: memory::sparse(board.blocks.len() + 1)?, pending: Vec::new(), fuel: 0 })
+        Ok(Self {
+            visited: board.dark()?,
+            dirty: memory::sparse(board.blocks.len() + 1)?,
+            pending: Vec::new(),
+            fuel: 0,
+        })
     }
 
     fn count(&mut self, board: &Board, starts: EdgeStarts, index: usize) -> u64 {

@@ -66,7 +66,9 @@ const fn line(heading: usize, bit: usize) -> u64 {
 /// The first of `tiles` along `heading`.
 #[inline(always)]
 fn first(tiles: u64, heading: usize) -> usize {
-    std::hint::select_unpredictable(ascends(heading), tiles.trailing_zeros(), tiles.leading_zeros() ^ 63) as usize & 63
+    // The shift keeps the compiler from choosing `bsr`, which is slow on AMD.
+    let highest = 64 - (tiles >> 1).leading_zeros();
+    std::hint::select_unpredictable(ascends(heading), tiles.trailing_zeros(), highest) as usize & 63
 }
 
 /// What a beam leaves behind it.

@@ -31,7 +31,7 @@ impl Cluster {
         let hand = self.hand(solver);
         let mut counts = self.agree(memory::dense(EdgeStarts::all(solver.grid).len()))?;
         let (own, engine) = self.agree(solver.counts(hand))?;
-for (index, count) in own.into_iter().enumerate() {
+        for (index, count) in own.into_iter().enumerate() {
             counts[hand.place(index)] = count;
         }
         self.sum(&mut counts);

@@ -8,7 +8,7 @@ use super::{Cluster, Traffic};
 use crate::grid::stored::Stored;
 use crate::progress::Watch;
 use crate::seats::bits::kernel::{REACH, TILE_ROWS};
-use crate::seats::bits::{self, End, Layout, Neighbors, News, Share};
+use crate::seats::bits::{self, Ends, Layout, Neighbors, News, Share};
 use crate::seats::frontier::{Extra, Peers, Task};
 use crate::seats::{Report, Run};
 use crate::{Grid, Loader, Puzzle, Result, Simd};
@@ -136,9 +136,10 @@ impl Peers<News> for Post<'_> {
 }
 
 impl Neighbors for Post<'_> {
-    fn pool(&mut self, ends: Result<Vec<End>>) -> Result<Vec<End>> {
-        let all = self.cluster.gather(bytemuck::cast_slice::<End, u32>(&self.cluster.agree(ends)?))?;
-        Ok(bytemuck::cast_slice(&all).to_vec())
+    fn pool(&mut self, ends: Result<Ends>) -> Result<Ends> {
+        let mut ends = self.cluster.agree(ends)?;
+        ends.iter_mut().try_for_each(|ends| self.cluster.gather(ends).map(|all| *ends = all))?;
+        Ok(ends)
     }
 
     fn agree<T>(&mut self, result: Result<T>) -> Result<T> {

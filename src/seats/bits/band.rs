@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, prelude::*, u32x8};
 
 use super::agenda::{self, Agenda};
-use super::kernel::{self, OWN, REACH, TILE_COLS, TILE_ROWS};
+use super::kernel::{self, Crowd, OWN, REACH, TILE_COLS, TILE_ROWS};
 use super::layout::{self, Layout, Shape, window};
 use super::links::Links;
 use super::{ones, population};
@@ -141,23 +141,23 @@ impl<'a> BitBand<'a> {
             for tile in ones(tiles) {
                 let place = shape.place(strip, tile);
                 let (before, seats) = (window(before, place), window(seats, place));
-                let mut neighbors =
-                    if SIGHT { kernel::in_sight(simd, before, seats) } else { kernel::adjacent(simd, before) };
+                let mut crowd = Crowd::new(if SIGHT {
+                    kernel::in_sight(simd, before, seats)
+                } else {
+                    kernel::adjacent(simd, before)
+                });
                 let links = if SIGHT { self.links.of(strip * shape.tiles + tile) } else { 0..0 };
-                if !links.is_empty() {
-                    let mut far = [[0; TILE_ROWS]; 8];
-                    for link in &self.links.all[links.clone()] {
-                        far[link.direction()][link.row()] |= u32::from(link.occupied[parity ^ 1]) << link.bit();
-                    }
-                    for direction in 0..8 {
-                        neighbors[direction] |= u32x8::from_slice(simd, &far[direction]);
-                    }
+                let mut linked = u32x8::splat(simd, 0);
+                for link in &self.links.all[links.clone()] {
+                    let seat = kernel::only(simd, link.row(), 1 << link.bit());
+                    linked |= seat;
+                    crowd.add(seat & u32::from(link.occupied[parity ^ 1]).wrapping_neg());
                 }
                 let (occupied, seats) = (kernel::rows(simd, before, 0), kernel::rows(simd, seats, 0));
                 let next = match HALF {
-                    FILL => occupied | seats & !kernel::any(&neighbors),
-                    VACATE => occupied & !kernel::crowded(simd, &neighbors, tolerance),
-                    _ => seats & !kernel::any(&neighbors) | occupied & !kernel::crowded(simd, &neighbors, tolerance),
+                    FILL => occupied | seats & !crowd.any,
+                    VACATE => occupied & !crowd.at_least(tolerance),
+                    _ => seats & !crowd.any | occupied & !crowd.at_least(tolerance),
                 };
 
                 let place = place + REACH;
@@ -181,7 +181,7 @@ impl<'a> BitBand<'a> {
                 if own & borders != 0 {
                     tell_neighbors(shape, strip, own & borders, changes.to_array(), outbox);
                 }
-                if !links.is_empty() {
+                if SIGHT && kernel::rows_with(changes & linked, !0) != 0 {
                     tell_links(&mut self.links, links, changes.to_array(), (shape, parity), &mut self.agenda, outbox);
                 }
                 if counting {

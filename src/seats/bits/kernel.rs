@@ -58,34 +58,67 @@ fn fan<S: Simd>(simd: S, marked: &Window, seats: &Window, sign: isize) -> [u32x8
     seen
 }
 
-/// The cells with any occupied neighbor.
-#[inline(always)]
-pub(super) fn any<S: Simd>(n: &[u32x8<S>; 8]) -> u32x8<S> {
-    (n[0] | n[1]) | (n[2] | n[3]) | ((n[4] | n[5]) | (n[6] | n[7]))
+/// Each cell's occupied neighbors, in binary: `one + 2 two + 4 fours[0] + 4 fours[1]`.
+///
+/// A caller that asks only `any` or only `at_least` pays only for that, once all this is inlined.
+#[derive(Clone, Copy)]
+pub(super) struct Crowd<S: Simd> {
+    /// The cells where it is not 0.
+    pub any: u32x8<S>,
+    one: u32x8<S>,
+    two: u32x8<S>,
+    fours: [u32x8<S>; 2],
 }
 
-/// The cells with at least `tolerance` occupied neighbors, by a carry-save adder.
-#[inline(always)]
-pub(super) fn crowded<S: Simd>(simd: S, n: &[u32x8<S>; 8], tolerance: u8) -> u32x8<S> {
-    let (sum_a, carry_a) = add(n[0], n[1], n[2]);
-    let (sum_b, carry_b) = add(n[5], n[6], n[7]);
-    let (sum_c, carry_c) = add(n[3], n[4], sum_a);
-    let (one, carry_d) = (sum_b ^ sum_c, sum_b & sum_c);
-    let (sum_e, four_a) = add(carry_a, carry_b, carry_c);
-    let (two, four_b) = (sum_e ^ carry_d, sum_e & carry_d);
-    // The count is one + 2 two + 4 four_a + 4 four_b.
-    let (four, eight) = (four_a | four_b, four_a & four_b);
-    match tolerance {
-        4 => four,
-        5 => eight | four & (one | two),
-        1 => four | two | one,
-        2 => four | two,
-        3 => four | two & one,
-        6 => eight | four & two,
-        7 => eight | four & two & one,
-        8 => eight,
-        _ => u32x8::splat(simd, 0),
+impl<S: Simd> Crowd<S> {
+    /// Adds up the eight directions with a carry-save adder.
+    #[inline(always)]
+    pub fn new(n: [u32x8<S>; 8]) -> Self {
+        let (sum_a, carry_a) = add(n[0], n[1], n[2]);
+        let (sum_b, carry_b) = add(n[5], n[6], n[7]);
+        let (sum_c, carry_c) = add(n[3], n[4], sum_a);
+        let (one, carry_d) = (sum_b ^ sum_c, sum_b & sum_c);
+        let (sum_e, four) = add(carry_a, carry_b, carry_c);
+        let any = (n[0] | n[1]) | (n[2] | n[3]) | ((n[4] | n[5]) | (n[6] | n[7]));
+        Self { any, one, two: sum_e ^ carry_d, fours: [four, sum_e & carry_d] }
     }
+
+    /// Gives `cells` one neighbor more.
+    #[inline(always)]
+    pub fn add(&mut self, cells: u32x8<S>) {
+        let (two, [first, second]) = (self.one & cells, self.fours);
+        let four = self.two & two;
+        *self = Self {
+            any: self.any | cells,
+            one: self.one ^ cells,
+            two: self.two ^ two,
+            fours: [first | four, second | first & four],
+        };
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, tolerance: u8) -> u32x8<S> {
+        let Self { one, two, fours, .. } = self;
+        let (four, eight) = (fours[0] | fours[1], fours[0] & fours[1]);
+        match tolerance {
+            1 => four | two | one,
+            2 => four | two,
+            3 => four | two & one,
+            4 => four,
+            5 => eight | four & (one | two),
+            6 => eight | four & two,
+            7 => eight | four & two & one,
+            8 => eight,
+            _ => u32x8::splat(one.simd, 0),
+        }
+    }
+}
+
+/// A tile with one `word` in one `row`, and nothing else.
+#[inline(always)]
+pub(super) fn only<S: Simd>(simd: S, row: usize, word: u32) -> u32x8<S> {
+    static SLIDE: [u32; 15] = [0, 0, 0, 0, 0, 0, 0, !0, 0, 0, 0, 0, 0, 0, 0];
+    u32x8::from_slice(simd, &SLIDE[7 - row..][..TILE_ROWS]) & word
 }
 
 /// The sum and the carry of three bits.

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use fearless_simd::{dispatch, prelude::*, u32x8};
 
 use super::kernel::{self, OWN, REACH, TILE_COLS, TILE_ROWS};
@@ -16,33 +16,39 @@ use super::layout::{Layout, Shape, Share, window};
 use crate::seats::rules::DIRECTIONS;
 use crate::{Result, memory, parallel};
 
+/// Loose ends, for each of the four axes: the directions `axis`, which looks back in reading order, and `7 - axis`.
+pub(crate) type Ends = [Vec<u64>; 4];
+
 /// A seat, and a direction in which it sees only floor within reach.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct End {
+#[derive(Clone, Copy)]
+struct End {
     row: u32,
     col: u32,
     direction: u32,
 }
 
 impl End {
-    /// Orders ends by line, then along it in reading order, with the one that looks back first.
+    /// `line << 32 | place << 1 | forward`, which sorts the ends of an axis along their lines.
     #[inline(always)]
-    fn order(self) -> u128 {
-        let (row, col) = (u64::from(self.row), u64::from(self.col));
-        let axis = self.direction.min(7 - self.direction);
-        let line = [col + (1 << 32) - row, col, col + row, row][axis as usize & 3];
-        u128::from(u64::from(axis) << 40 | line) << 64
-            | u128::from(row << 33 | col << 1 | u64::from(self.direction / 4))
+    fn pack(self) -> (usize, u64) {
+        let Self { row, col, direction } = self;
+        let axis = direction.min(7 - direction) as usize & 3;
+        let (line, place) = [(col.wrapping_sub(row), row), (col, row), (col + row, row), (row, col)][axis];
+        (axis, u64::from(line) << 32 | u64::from(place << 1 | direction >> 2))
     }
 
-    fn faces(self, next: Self) -> bool {
-        self.direction > 3 && next.direction < 4 && self.order() >> 64 == next.order() >> 64
+    #[inline(always)]
+    fn unpack(axis: usize, key: u64) -> Self {
+        let (line, place, direction) =
+            ((key >> 32) as u32, key as u32 >> 1, if key & 1 == 0 { axis } else { 7 - axis });
+        let (row, col) =
+            [(place, line.wrapping_add(place)), (place, line), (place, line.wrapping_sub(place)), (line, place)][axis];
+        Self { row, col, direction: direction as u32 }
     }
 }
 
 /// One end of a long line of sight, kept with its seat's tile.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Link {
     /// The seat at the other end.
     pub far_row: u32,
@@ -103,38 +109,49 @@ impl Links {
     pub fn toggle(&mut self, shape: Shape, row: u32, col: u32, direction: u32, parity: usize) {
         let (tile, key) = locate(shape, row, col, direction);
         let range = self.of(tile);
-        let links = &mut self.all[range];
-        links[links.partition_point(|link| link.key < key)].occupied[parity] ^= true;
+        if let Some(link) = self.all[range].iter_mut().find(|link| link.key == key) {
+            link.occupied[parity] ^= true;
+        }
     }
 
+    /// Sorts the links by tile, by counting.
     fn index(&mut self, shape: Shape) -> Result<()> {
         if self.all.is_empty() {
             return Ok(());
         }
         memory::index(self.all.len().max(shape.strips * shape.tiles))?;
-        self.all.sort_unstable_by_key(|link| u64::from(link.tile) << 16 | u64::from(link.key));
-        self.starts = memory::dense(shape.strips * shape.tiles + 1)?;
-        self.all.iter().for_each(|link| self.starts[link.tile as usize + 1] += 1);
-        (1..self.starts.len()).for_each(|tile| self.starts[tile] += self.starts[tile - 1]);
+        let (mut starts, mut sorted) =
+            (memory::dense::<u32>(shape.strips * shape.tiles + 1)?, memory::dense(self.all.len())?);
+        self.all.iter().for_each(|link| starts[link.tile as usize] += 1);
+        (1..starts.len()).for_each(|tile| starts[tile] += starts[tile - 1]);
+        for link in &self.all {
+            starts[link.tile as usize] -= 1;
+            sorted[starts[link.tile as usize] as usize] = *link;
+        }
+        *self = Self { all: sorted, starts };
         Ok(())
     }
 }
 
 /// Every band's links. `pool` turns this process's leftover ends, or its failure, into those of all processes.
-pub(super) fn find(layout: &Layout, pool: impl FnOnce(Result<Vec<End>>) -> Result<Vec<End>>) -> Result<Vec<Links>> {
+pub(super) fn find(layout: &Layout, pool: impl FnOnce(Result<Ends>) -> Result<Ends>) -> Result<Vec<Links>> {
     let shapes: Vec<Shape> = layout.bands().map(|(shape, _)| shape).collect();
-    let mut found: Vec<(Links, Vec<End>)> = shapes.iter().map(|_| Default::default()).collect();
+    let mut found: Vec<(Links, Ends)> = shapes.iter().map(|_| Default::default()).collect();
     let paired =
         parallel::for_each(layout.threads, layout.bands().zip(&mut found), |_, ((shape, seats), (links, ends))| {
             dispatch!(layout.level, simd => list_ends(simd, &layout.share, shape, seats, ends))?;
-            memory::reserve(&mut links.all, ends.len())?;
-            pair(ends, |near, far| {
-                links.all.push(Link::new(shape, near, far));
-                Ok(())
-            })
+            memory::reserve(&mut links.all, ends.iter().map(Vec::len).sum())?;
+            pair(ends, |near, far| memory::push(&mut links.all, Link::new(shape, near, far)))
         });
-    let (mut links, leftovers): (Vec<Links>, Vec<Vec<End>>) = found.into_iter().unzip();
-    let mut ends = pool(paired.map(|()| leftovers.concat()))?;
+    let (mut links, leftovers): (Vec<Links>, Vec<Ends>) = found.into_iter().unzip();
+    let mut ends = pool(paired.and_then(|()| {
+        let mut all = Ends::default();
+        for (axis, ends) in leftovers.into_iter().flat_map(|ends| ends.into_iter().enumerate()) {
+            memory::reserve(&mut all[axis], ends.len())?;
+            all[axis].extend(ends);
+        }
+        Ok(all)
+    }))?;
     pair(&mut ends, |near, far| match layout.band_of(near.row as usize) {
         Some(band) => memory::push(&mut links[band].all, Link::new(shapes[band], near, far)),
         None => Ok(()),
@@ -144,26 +161,28 @@ pub(super) fn find(layout: &Layout, pool: impl FnOnce(Result<Vec<End>>) -> Resul
 }
 
 /// Calls `link` for both ends of each pair, and leaves the ends that found no partner.
-fn pair(ends: &mut Vec<End>, mut link: impl FnMut(End, End) -> Result<()>) -> Result<()> {
-    ends.sort_unstable_by_key(|end| end.order());
-    let (mut next, mut kept) = (0, 0);
-    while let Some(&end) = ends.get(next) {
-        if let Some(&partner) = ends.get(next + 1).filter(|&&partner| end.faces(partner)) {
-            link(end, partner)?;
-            link(partner, end)?;
-            next += 2;
-        } else {
-            ends[kept] = end;
-            (next, kept) = (next + 1, kept + 1);
+fn pair(ends: &mut Ends, mut link: impl FnMut(End, End) -> Result<()>) -> Result<()> {
+    for (axis, ends) in ends.iter_mut().enumerate() {
+        ends.sort_unstable();
+        let (mut rest, mut single) = (ends.as_slice(), Vec::new());
+        loop {
+            rest = match *rest {
+                [first, second, ..] if first >> 32 == second >> 32 && first & 1 > second & 1 => {
+                    link(End::unpack(axis, first), End::unpack(axis, second))?;
+                    link(End::unpack(axis, second), End::unpack(axis, first))?;
+                    &rest[2..]
+                }
+                [end, ..] => memory::push(&mut single, end).map(|()| &rest[1..])?,
+                [] => break,
+            };
         }
+        *ends = single;
     }
-    ends.truncate(kept);
-    ends.shrink_to_fit();
     Ok(())
 }
 
 #[inline(always)]
-fn list_ends<S: Simd>(simd: S, share: &Share, shape: Shape, seats: &[u32], ends: &mut Vec<End>) -> Result<()> {
+fn list_ends<S: Simd>(simd: S, share: &Share, shape: Shape, seats: &[u32], ends: &mut Ends) -> Result<()> {
     for strip in 0..shape.strips {
         for tile in 0..shape.tiles {
             let loose = loose_ends(simd, share, shape, seats, strip, tile);
@@ -175,7 +194,8 @@ fn list_ends<S: Simd>(simd: S, share: &Share, shape: Shape, seats: &[u32], ends:
             for (direction, row) in super::ones(places).map(|place| (place / TILE_ROWS, place % TILE_ROWS)) {
                 for bit in super::ones(words[direction][row].into()) {
                     let (row, col) = (shape.top + tile * TILE_ROWS + row, strip * TILE_COLS + bit - REACH);
-                    memory::push(ends, End { row: row as u32, col: col as u32, direction: direction as u32 })?;
+                    let (axis, key) = End { row: row as u32, col: col as u32, direction: direction as u32 }.pack();
+                    memory::push(&mut ends[axis], key)?;
                 }
             }
         }

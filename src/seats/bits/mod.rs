@@ -17,19 +17,19 @@ use crate::{Result, memory};
 use band::BitBand;
 pub(crate) use band::News;
 pub(crate) use layout::{Layout, Share};
-pub(crate) use links::End;
+pub(crate) use links::Ends;
 
 /// The processes that hold the other shares of the grid.
 pub(crate) trait Neighbors: Peers<News> {
     /// The loose ends of all processes, given this one's.
-    fn pool(&mut self, ends: Result<Vec<End>>) -> Result<Vec<End>>;
+    fn pool(&mut self, ends: Result<Ends>) -> Result<Ends>;
 
     /// Fails in every process if it has in any, so that none is left waiting.
     fn agree<T>(&mut self, result: Result<T>) -> Result<T>;
 }
 
 impl Neighbors for Alone {
-    fn pool(&mut self, ends: Result<Vec<End>>) -> Result<Vec<End>> {
+    fn pool(&mut self, ends: Result<Ends>) -> Result<Ends> {
         ends
     }
 

@@ -6,6 +6,7 @@
 
 mod table;
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
@@ -21,7 +22,11 @@ const OCCUPIED: u8 = 16;
 /// Set in the next generation's byte while the seat is listed for it.
 const LISTED: u8 = 32;
 /// Rough nanoseconds for a listed seat.
-const SEAT_LOAD: u64 = 40;
+const SEAT_LOAD: u64 = 30;
+/// The changed seats announced together: about as many cache misses as a core can have in flight.
+const BATCH: usize = 28;
+/// Room for a batch and its neighbors. A power of two, so that indexing it needs no check.
+const SUSPECTS: usize = (9 * BATCH).next_power_of_two();
 
 pub(super) fn run(grid: &Grid, table: &Table, task: Task) -> Result<Report> {
     let parts: Vec<Part> = table.parts().collect();
@@ -127,22 +132,39 @@ impl CsrBand<'_> {
         len
     }
 
-    /// Tells the neighbors of the first `changes` changed seats.
+    /// Tells the neighbors of the first `changes` changed seats, and lists the seats that this would flip.
     #[inline(always)]
     fn announce<const PARITY: usize>(&mut self, changes: usize, outbox: &mut Vec<Nudge>) {
-        let mut list = List { seats: self.listed, len: 0, fills: self.fills };
-        let (first, ignored, states) = (self.part.seats.start, self.ignored, &mut *self.states);
-        for &index in &self.changed[..changes] {
-            let state = &mut states[index as usize];
-            let delta = if state[PARITY] & OCCUPIED != 0 { 1 } else { u8::MAX };
-            list.nudge::<PARITY>(index, state, 0);
-            for &entry in self.part.neighbors(index as usize) {
-                let (seat, delta) = (entry & !FAR, if entry & ignored == 0 { delta } else { 0 });
-                match states.get_mut(seat.wrapping_sub(first) as usize) {
-                    Some(state) => list.nudge::<PARITY>(seat - first, state, delta),
-                    None => outbox.push(Nudge { seat, delta }),
+        let (first, ignored, fills) = (self.part.seats.start, self.ignored, self.fills);
+        let (states, mut list) = (&mut *self.states, List { seats: self.listed, len: 0, fills });
+        let (mut rows, mut suspects) = ([&[][..]; BATCH], [0; SUSPECTS]);
+        for changed in self.changed[..changes].chunks(BATCH) {
+            // The rows are all touched first, so that their cache misses overlap.
+            rows.iter_mut().zip(changed).for_each(|(row, &index)| *row = self.part.neighbors(index as usize));
+            let rows = &rows[..changed.len()];
+            black_box(rows.iter().fold(0, |all, row| all ^ row.first().unwrap_or(&0) ^ row.last().unwrap_or(&0)));
+
+            let mut len = 0;
+            for (row, &index) in rows.iter().zip(changed) {
+                // `crossed` has the bytes that a seat reaches by passing a threshold of the rule.
+                let (delta, crossed) = match states[index as usize][PARITY] & OCCUPIED {
+                    0 => (u8::MAX, fills ^ fills >> 1),
+                    _ => (1, fills ^ fills << 1),
+                };
+                suspects[len % SUSPECTS] = index;
+                len += 1;
+                for &entry in *row {
+                    let (seat, delta) = (entry & !FAR, if entry & ignored == 0 { delta } else { 0 });
+                    let Some(state) = states.get_mut(seat.wrapping_sub(first) as usize) else {
+                        outbox.push(Nudge { seat, delta });
+                        continue;
+                    };
+                    state[PARITY] = state[PARITY].wrapping_add(delta);
+                    suspects[len % SUSPECTS] = seat - first;
+                    len += (crossed >> (state[PARITY] & 31) & 1) as usize;
                 }
             }
+            suspects[..len].iter().for_each(|&index| list.consider::<PARITY>(index, &mut states[index as usize]));
         }
         self.listed_len = list.len;
     }
@@ -158,7 +180,9 @@ impl CsrBand<'_> {
         let mut list = List { seats: self.listed, len: self.listed_len, fills: self.fills };
         for &Nudge { seat, delta } in inbox {
             let index = seat - self.part.seats.start;
-            list.nudge::<BEFORE>(index, &mut self.states[index as usize], delta);
+            let state = &mut self.states[index as usize];
+            state[BEFORE] = state[BEFORE].wrapping_add(delta);
+            list.consider::<BEFORE>(index, state);
         }
         self.listed_len = list.len;
 
@@ -189,12 +213,12 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    /// Adds `delta` to a seat's count in the newest generation, and lists the seat if that would flip it. No branches.
+    /// Lists a seat if the newest generation would flip it, and it is not listed yet. No branches.
     #[inline(always)]
-    fn nudge<const PARITY: usize>(&mut self, index: u32, state: &mut [u8; 2], delta: u8) {
-        let (newest, old) = (state[PARITY].wrapping_add(delta), state[PARITY ^ 1]);
-        let listing = flips(self.fills, newest, old) & (old & LISTED == 0);
-        (state[PARITY], state[PARITY ^ 1]) = (newest, old | (LISTED * u8::from(listing)));
+    fn consider<const PARITY: usize>(&mut self, index: u32, state: &mut [u8; 2]) {
+        let old = state[PARITY ^ 1];
+        let listing = flips(self.fills, state[PARITY], old) & (old & LISTED == 0);
+        state[PARITY ^ 1] = old | (LISTED * u8::from(listing));
         self.seats[self.len] = index;
         self.len += usize::from(listing);
     }

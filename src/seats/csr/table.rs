@@ -183,13 +183,14 @@ impl Sweep {
                 while bits != 0 {
                     let col = base + bits.trailing_zeros() as usize;
                     bits &= bits - 1;
-                    let mut own = [NOBODY; 8];
+                    let own = (seat - first) as usize;
+                    slots[own] = [NOBODY; 8];
                     for (direction, line) in lines(&self.rows, row, col).into_iter().enumerate() {
                         if let Some(above) =
                             std::mem::replace(&mut self.lowest[direction][line], seat + 1).checked_sub(1)
                         {
                             let far = FAR * u32::from(above < row_above);
-                            own[direction] = above | far;
+                            slots[own][direction] = above | far;
                             slots[(above - first) as usize][7 - direction] = seat | far;
                         } else if self.rows.start > 0 && line_goes_on(grid, row - self.rows.start + 1, col, direction) {
                             memory::push(
@@ -200,10 +201,9 @@ impl Sweep {
                     }
                     if let Some(left) = left.replace(col) {
                         let far = FAR * u32::from(left + 1 < col);
-                        own[3] = (seat - 1) | far;
-                        slots[(seat - 1 - first) as usize][4] = seat | far;
+                        slots[own][3] = (seat - 1) | far;
+                        slots[own - 1][4] = seat | far;
                     }
-                    slots[(seat - first) as usize] = own;
                     seat += 1;
                 }
             }
