@@ -117,11 +117,12 @@ fn open(path: &Path) -> io::Result<Sink> {
         return Ok(Sink::Stdout(io::stdout()));
     }
     let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix));
+    let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
     // This also refuses a directory, and a file that is protected against writing.
     let permissions = match OpenOptions::new().append(true).open(path) {
         Ok(file) if is_descriptor || !file.metadata()?.is_file() => return Ok(Sink::Direct(file)),
         Ok(file) => Some(file.metadata()?.permissions()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !names_folder => None,
         Err(error) => return Err(error),
     };
 

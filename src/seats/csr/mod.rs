@@ -250,7 +250,7 @@ impl Band for CsrBand<'_> {
     fn census(&self) -> [u64; 3] {
         let mut census = [0; 3];
         for states in self.states.chunks(usize::from(u8::MAX)) {
-            let count = |byte: fn(&[u8; 2]) -> u8| states.iter().map(|state| byte(state) / OCCUPIED & 1).sum::<u8>();
+            let count = |byte: fn(&[u8; 2]) -> u8| states.iter().map(|state| (byte(state) / OCCUPIED) & 1).sum::<u8>();
             let counts = [count(|state| state[0]), count(|state| state[1]), count(|state| state[0] ^ state[1])];
             census.iter_mut().zip(counts).for_each(|(total, count)| *total += u64::from(count));
         }

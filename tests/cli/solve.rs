@@ -1,0 +1,189 @@
+//! The commands `beam` and `seats`.
+
+use serde_json::{Value, json};
+
+use crate::{Desk, case};
+
+/// An answer in the words of `cases/answers.tsv`.
+fn recorded(part: &Value) -> String {
+    let Some(outcome) = part["outcome"].as_str() else { return part["energized"].to_string() };
+    let next = if outcome == "oscillating" { format!(",{}", part["occupied_next"]) } else { String::new() };
+    format!("{outcome} generation={} occupied={}{next}", part["generation"], part["occupied"])
+}
+
+#[test]
+fn every_case_gives_its_recorded_answers_on_every_engine() {
+    let desk = Desk::new();
+    let rows: Vec<Vec<&str>> =
+        include_str!("../cases/answers.tsv").lines().map(|row| row.split('\t').collect()).collect();
+    assert!(rows.len() > 10);
+    for row in &rows[1..] {
+        let (puzzle, _) = row[0].split_once('-').unwrap();
+        for engine in if puzzle == "beam" { ["auto", "trace", "graph"] } else { ["auto", "csr", "bits"] } {
+            let ran = desk.pipe(std::fs::read(case(row[0])).unwrap(), &format!("{puzzle} --json --engine {engine}"));
+            let report = &ran.json()[0];
+            assert_eq!(format!("{} {}", recorded(&report["part1"]), recorded(&report["part2"])), row[1], "{}", row[0]);
+            assert!(engine == "auto" || report["part2"]["engine"] == engine);
+        }
+    }
+}
+
+#[test]
+fn json_has_the_promised_fields() {
+    let desk = Desk::new();
+    let report = |args| {
+        let mut report = desk.run(args).json().remove(0);
+        let seconds = report.as_object_mut().unwrap().remove("seconds").unwrap();
+        assert!(seconds["read"].is_f64() && seconds["solve"].is_f64());
+        report
+    };
+    assert_eq!(
+        report("day16 beam.txt --json -j 3 --simd scalar --engine trace --no-mmap"),
+        json!({
+            "version": 1, "file": "beam.txt", "puzzle": "beam", "width": 10, "height": 10, "threads": 3, "simd": "scalar",
+            "warnings": [],
+            "part1": { "engine": "trace", "energized": 46, "start": { "row": 0, "col": 0, "heading": "east" } },
+            "part2": { "engine": "trace", "energized": 51, "start": { "row": 0, "col": 3, "heading": "south" } },
+        })
+    );
+    assert_eq!(
+        report("day11 seats.txt --json -j 1 --simd scalar --engine csr --rule sight --tolerance 4 --generations 1"),
+        json!({
+            "version": 1, "file": "seats.txt", "puzzle": "seats", "width": 10, "height": 10, "threads": 1, "simd": "scalar",
+            "warnings": [],
+            "result": {
+                "engine": "csr", "rule": "sight", "tolerance": 4, "outcome": "running", "generation": 1,
+                "occupied": 71, "occupied_next": 4,
+            },
+        })
+    );
+}
+
+#[test]
+fn quiet_prints_the_answers_alone() {
+    let desk = Desk::new();
+    std::fs::copy(case("seats-blink.txt"), desk.path("blink.txt")).unwrap();
+    for (args, expected) in [
+        ("beam beam.txt", "46\n51\n"),
+        ("beam beam.txt --part 2", "51\n"),
+        ("beam beam.txt --start 0,3,south", "51\n"),
+        ("seats seats.txt", "37\n26\n"),
+        ("seats seats.txt --part 1", "37\n"),
+        ("seats seats.txt --rule sight", "26\n"),
+        ("seats blink.txt", "0,12\n8\n"),
+        ("seats blink.txt --generations 18446744073709551615", "12\n8\n"),
+    ] {
+        assert_eq!(desk.run(&format!("{args} -q")).ok(), expected, "{args}");
+    }
+}
+
+#[test]
+fn listings_go_to_standard_output_and_the_answer_to_standard_error() {
+    let desk = Desk::new();
+    for (args, file) in [("", "beam-example.energized"), (" --view path", "beam-example.path")] {
+        let ran = desk.run(&format!("beam beam.txt --show{args}"));
+        assert_eq!(ran.out, std::fs::read_to_string(case(file)).unwrap());
+        assert!(ran.err.starts_with("part 1: 46 tiles") && ran.err.lines().count() == 1, "{ran:?}");
+    }
+    let third = desk.run("seats seats.txt --generations 3 --show").ok();
+    assert_eq!(desk.pipe(third, "seats --part 1 --history").ok(), "generation,occupied\n0,51\n1,30\n2,37\n3,37\n");
+    let starts = desk.pipe("\\-", "beam - --all-starts").ok();
+    assert_eq!(
+        starts,
+        "row,col,heading,energized\n0,0,south,2\n0,1,south,2\n0,0,north,1\n0,1,north,2\n0,0,east,1\n0,1,west,2\n"
+    );
+}
+
+#[test]
+fn a_batch_goes_on_past_a_bad_file() {
+    let desk = Desk::new();
+    desk.write("bad.txt", "..\n.x\n");
+    desk.write("titled.txt", "My grid\n..\n");
+    let ran = desk.run("beam bad.txt missing.txt titled.txt --json");
+    ran.fails(1, "bad.txt, line 2, column 2: 'x' is no beam tile");
+    ran.fails(1, "warning: titled.txt: skipped line 1");
+    let reports = ran.json();
+    let error = &reports[0]["error"];
+    assert_eq!(json!([error["kind"], error["line"], error["column"]]), json!(["bad-tile", 2, 2]));
+    assert_eq!(reports[1]["error"]["kind"], "io");
+    assert_eq!(reports[2]["part1"]["energized"], 2);
+    assert_eq!(reports[2]["warnings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let desk = Desk::new();
+    for (args, cause) in [
+        ("beam beam.txt --part 1 --start 0,0,east", "--part"),
+        ("beam beam.txt --part 1 --all-starts", "--part"),
+        ("seats seats.txt --part 1 --rule sight", "--part"),
+        ("seats seats.txt --tolerance 3", "--rule"),
+        ("seats seats.txt --rule sight --tolerance 10", "1..=9"),
+        ("beam beam.txt --json --quiet", "--quiet"),
+        ("beam beam.txt --show --all-starts", "--all-starts"),
+        ("seats seats.txt --history --json", "--history"),
+        ("beam beam.txt beam.txt -q", "--quiet is for one file"),
+        ("seats seats.txt seats.txt --history", "--history is for one file"),
+        ("beam beam.txt beam.txt --image a.png", "--image is for one file"),
+        ("beam beam.txt --view path", "needs --show"),
+        ("beam beam.txt --start 10,0,east", "outside the grid"),
+        ("beam beam.txt --start 0,0,up", "north, east, south, west"),
+        ("beam beam.txt --engine bits", "trace"),
+        ("beam beam.txt --threads 1000000", "limit of 2048"),
+        ("generate beam --size 0", "from 1 up"),
+        ("generate beam --size 5 --pattern corridor", "no beam pattern"),
+        #[cfg(not(feature = "mpi"))]
+        ("beam beam.txt --mpi", "--features mpi"),
+    ] {
+        desk.run(args).fails(2, cause);
+    }
+    assert_eq!(desk.others(), [""; 0]);
+}
+
+#[test]
+fn generated_grids_solve_from_a_pipe() {
+    let desk = Desk::new();
+    let report = desk.pipe(desk.run("generate seats --size 500x400 --settling").ok(), "seats --json").json().remove(0);
+    let summary = json!([report["width"], report["height"], report["part1"]["outcome"], report["part2"]["outcome"]]);
+    assert_eq!(summary, json!([500, 400, "settled", "settled"]));
+    assert_eq!(desk.pipe(desk.run("generate beam --size 400 --pattern path").ok(), "beam -q").ok(), "160000\n160000\n");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Desk::new().run(&format!("completions {shell}")).ok().contains("all-starts"), "{shell}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn fifos_and_process_substitutions_are_read() {
+    let ran = Desk::new().shell("mkfifo fifo; cat beam.txt > fifo & $0 beam -q fifo && $0 seats -q <(cat seats.txt)");
+    assert_eq!(ran.ok(), "46\n51\n37\n26\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_stays_text() {
+    let (desk, name) = (Desk::new(), "=a\x1B[31m\n\"<b>&,\u{202E}.txt");
+    desk.write(name, "..\n");
+    assert!(desk.run(&format!("beam {name}")).ok().starts_with(r#"=a\u{1b}[31m\n"<b>&,\u{202e}.txt: beam"#));
+    assert_eq!(desk.run(&format!("beam {name} --json")).json()[0]["file"], name);
+    desk.run(&format!("bench beam {name} --csv a.csv --plot a.svg")).ok();
+    let (csv, svg) = (String::from_utf8(desk.read("a.csv")).unwrap(), String::from_utf8(desk.read("a.svg")).unwrap());
+    assert!(csv.contains(r#","./=a\u{1b}[31m\n""<b>&,\u{202e}.txt","#), "{csv}");
+    assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains('\x1B'));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_memory_cap_gives_the_need_and_the_remedy() {
+    let desk = Desk::new();
+    desk.run("generate seats --size 3000 -o big.txt").ok();
+    let ran = desk.shell("ulimit -v 300000; $0 seats big.txt -j 1 --engine csr");
+    ran.fails(1, "the csr engine needs");
+    ran.fails(1, "use the bits engine");
+    desk.shell("ulimit -v 300000; $0 seats big.txt -j 1 --engine bits --generations 2").ok();
+    desk.shell("ulimit -v 300000; $0 seats seats.txt -j 2000").fails(1, "threads");
+}

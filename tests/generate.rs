@@ -1,0 +1,111 @@
+//! The generator's promises: stable bytes, the density asked for, and grids that settle.
+
+use gridsolve::generate::{Generator, Pattern};
+use gridsolve::seats::Outcome;
+use gridsolve::{ErrorKind, Grid, Puzzle, beam, seats};
+
+fn text(generator: Generator) -> Vec<u8> {
+    let mut text = Vec::new();
+    generator.write_to(&mut text).unwrap();
+    text
+}
+
+/// FNV-1a, since the standard library's hash may change between releases.
+fn hash(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xCBF2_9CE4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+}
+
+fn density(grid: &Grid) -> f64 {
+    let filled = (0..grid.height()).flat_map(|row| grid.row(row)).filter(|&&cell| cell != b'.').count();
+    filled as f64 / (grid.width() * grid.height()) as f64
+}
+
+/// Users regenerate their grids from a seed, so no line of the pinned file may ever change.
+#[test]
+fn the_bytes_of_every_pattern_are_pinned() {
+    let mut lines = String::new();
+    for (&puzzle, &pattern) in Puzzle::ALL.iter().flat_map(|puzzle| Pattern::ALL.iter().map(move |each| (puzzle, each)))
+    {
+        if pattern.fits(puzzle) {
+            let generator = |width, height| Generator::new(puzzle, width, height).pattern(pattern);
+            let variants =
+                [generator(131, 97), generator(7, 300).seed(u64::MAX), generator(131, 97).seed(5).transposed(true)];
+            let [plain, thin, transposed] = variants.map(|generator| hash(&text(generator)));
+            lines += &format!("{puzzle}\t{pattern}\t{plain:016x}\t{thin:016x}\t{transposed:016x}\n");
+        }
+    }
+    for &puzzle in Puzzle::ALL {
+        lines +=
+            &format!("{puzzle}\tdensity 0.37\t{:016x}\n", hash(&text(Generator::new(puzzle, 131, 97).density(0.37))));
+    }
+    assert_eq!(lines, include_str!("cases/generated.tsv"));
+}
+
+#[test]
+fn threads_and_streaming_do_not_change_the_bytes() {
+    // More than one buffer, with rows that straddle the pieces.
+    for generator in
+        [Generator::new(Puzzle::Beam, 2500, 1900), Generator::new(Puzzle::Seats, 70_001, 65).settling(true)]
+    {
+        let grid = generator.grid().unwrap();
+        let expected: Vec<u8> = (0..grid.height()).flat_map(|row| [grid.row(row), b"\n"]).collect::<Vec<_>>().concat();
+        for threads in [1, 3, 8] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert!(pool.install(|| text(generator)) == expected, "{threads} threads");
+        }
+    }
+}
+
+#[test]
+fn the_density_is_the_one_asked_for() {
+    for (&puzzle, default) in Puzzle::ALL.iter().zip([0.10, 0.84]) {
+        let generator = Generator::new(puzzle, 400, 300);
+        assert!((density(&generator.grid().unwrap()) - default).abs() < 0.01);
+        for (asked, error) in [(0.0, 0.0), (0.02, 0.002), (0.5, 0.01), (1.0, 0.0)] {
+            assert!((density(&generator.density(asked).grid().unwrap()) - asked).abs() <= error, "{puzzle} at {asked}");
+        }
+    }
+}
+
+#[test]
+fn settling_grids_settle_under_both_rules() {
+    let sizes = [(1, 1), (4, 4), (300, 1), (96, 91), (257, 130)];
+    for (seed, (width, height)) in (0..).zip(sizes) {
+        for asked in [0.0, 0.2, 0.6, 0.84, 0.95, 1.0] {
+            let generator = Generator::new(Puzzle::Seats, width, height).seed(seed).density(asked);
+            let grid = generator.settling(true).grid().unwrap();
+            let answers = seats::solve(&grid).unwrap();
+            assert_eq!([answers.part1.outcome, answers.part2.outcome], [Outcome::Settled; 2], "{generator:?}");
+            assert!(height < 90 || (density(&grid) - asked).abs() < 0.03, "{generator:?}: {}", density(&grid));
+        }
+    }
+}
+
+#[test]
+fn part_1_of_a_default_beam_grid_lights_much_of_it() {
+    for (seed, side) in (0..40).zip([110, 150, 500, 800].into_iter().cycle()) {
+        let grid = Generator::new(Puzzle::Beam, side, side).seed(seed).grid().unwrap();
+        let energized = beam::Solver::new(&grid).part1().unwrap().energized;
+        assert!(energized > (side * side / 5) as u64, "seed {seed} lights {energized} at {side}");
+    }
+}
+
+#[test]
+fn options_that_cannot_apply_are_refused() {
+    let (beam, seats) = (Generator::new(Puzzle::Beam, 5, 5), Generator::new(Puzzle::Seats, 5, 5));
+    for generator in [
+        Generator::new(Puzzle::Beam, 0, 5),
+        beam.density(1.5),
+        beam.density(f64::NAN),
+        beam.pattern(Pattern::Corridor),
+        beam.pattern(Pattern::Path).density(0.5),
+        beam.settling(true),
+        seats.pattern(Pattern::Mixed).settling(true),
+    ] {
+        assert_eq!(generator.grid().unwrap_err().kind(), ErrorKind::BadOption, "{generator:?}");
+    }
+    for side in [400_000, usize::MAX] {
+        let error = Generator::new(Puzzle::Beam, side, side).write_to(std::io::sink()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TooLarge);
+    }
+}
