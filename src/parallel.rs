@@ -1,6 +1,6 @@
 //! Sharing work in the caller's rayon pool.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -12,6 +12,19 @@ const SMALL_GRID: u64 = 1 << 17;
 /// The threads worth using for work that is linear in `cells`.
 pub(crate) fn threads_for(cells: u64) -> usize {
     if cells < SMALL_GRID { 1 } else { rayon::current_num_threads() }
+}
+
+/// As many of `threads` as can run at once.
+pub(crate) fn within_cores(threads: usize) -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
+    if threads > 1 { threads.min(*CORES) } else { threads }
+}
+
+/// The bands to cut rows into for `threads`: several each, so that they can be grouped by load as the work moves. Bands
+/// pay for their borders, so threads far beyond the cores add none.
+pub(crate) fn bands_for(threads: usize) -> usize {
+    if threads > 1 { (4 * threads).min(8 * within_cores(threads)) } else { 1 }
 }
 
 /// Calls `work` with each index and item, in the pool unless `threads` is 1.

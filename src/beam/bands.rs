@@ -10,9 +10,9 @@ use rayon::Scope;
 
 use super::board::{Board, Lit};
 use super::walk::{self, Beam, Ink};
+use crate::Result;
 use crate::parallel::lock;
 use crate::progress::Watch;
-use crate::{Result, memory};
 
 /// The least height of a band, in strips of eight rows: most wires should end in the band where they began.
 const BAND_STRIPS: usize = 16;
@@ -23,7 +23,7 @@ const LETTER: usize = 32;
 
 /// Everything that `beam` lights. It must start a whole wire.
 pub(super) fn flood(board: &Board, beam: Beam, watch: Watch) -> Result<Lit> {
-    let mut words = memory::dense(board.blocks.len())?;
+    let mut words = Lit::new(board.blocks.len())?;
     let span = board.stride * BAND_STRIPS.max(BAND_BLOCKS.div_ceil(board.stride));
     if words.len() <= span {
         let mut ink = BandInk { words: &mut words, first: 0, leaving: Default::default(), send: |_, _: &mut _| () };
@@ -34,12 +34,12 @@ pub(super) fn flood(board: &Board, beam: Beam, watch: Watch) -> Result<Lit> {
         rayon::scope(|scope| flood.post(scope, beam.block() / span, &mut vec![beam]));
         watch.check()?;
     }
-    Ok(Lit::from_vec(words))
+    Ok(words)
 }
 
 /// The number of lit tiles.
 pub(super) fn count(board: &Board, lit: &Lit) -> u64 {
-    dispatch!(board.level, _simd => lit.as_raw_slice().iter().map(|word| u64::from(word.count_ones())).sum())
+    dispatch!(board.level, _simd => lit.iter().map(|word| u64::from(word.count_ones())).sum())
 }
 
 struct Flood<'a> {

@@ -19,6 +19,7 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::{Heading, Start};
+use crate::memory::Aligned;
 use crate::{Grid, Result, Tiles, grid, memory, parallel};
 
 /// The tiles of a block's first row.
@@ -79,11 +80,12 @@ impl Spot {
     }
 }
 
-/// One bit for each tile of a board, a word for each block.
-pub(super) type Lit = BitVec<u64>;
+/// One bit for each tile of a board, a word for each block: a worker's own set, and the one that a shared flood fills.
+pub(super) type Visited = BitVec<u64>;
+pub(super) type Lit = Aligned<u64>;
 
 pub(super) struct Board {
-    pub blocks: Vec<Block>,
+    pub blocks: Aligned<Block>,
     /// The blocks in a strip: eight rows, walls included.
     pub stride: usize,
     pub splitters: u64,
@@ -102,7 +104,7 @@ impl Board {
 
     pub fn new(grid: &Grid, level: Level) -> Result<Self> {
         let stride = (grid.width() + 2).div_ceil(8);
-        let mut blocks = memory::dense(Self::blocks_for(grid))?;
+        let mut blocks = Aligned::new(Self::blocks_for(grid))?;
         let threads = parallel::threads_for(grid.cells());
         let splitters = AtomicU64::new(0);
         let strips = memory::HUGE_PAGE.div_ceil(stride * size_of::<Block>());
@@ -147,8 +149,8 @@ impl Board {
     }
 
     /// An empty set, for a beam that may light only a few tiles.
-    pub fn dark(&self) -> Result<Lit> {
-        memory::sparse(self.blocks.len()).map(Lit::from_vec)
+    pub fn dark(&self) -> Result<Visited> {
+        memory::sparse(self.blocks.len()).map(Visited::from_vec)
     }
 
     /// How many of `threads` may each have a set of their own: together they take at most about a byte for each tile.
@@ -157,9 +159,9 @@ impl Board {
         threads.min((ALWAYS_AFFORDABLE / (self.blocks.len() * size_of::<u64>())).max(8))
     }
 
-    pub fn tiles(&self, lit: &Lit) -> Result<Tiles> {
+    pub fn tiles(&self, lit: &[u64]) -> Result<Tiles> {
         Tiles::from_rows(self.width, self.height, |row, out| {
-            let strip = &lit.as_raw_slice()[(row + 1) / 8 * self.stride..][..self.stride];
+            let strip = &lit[(row + 1) / 8 * self.stride..][..self.stride];
             // The multiplication gathers one bit of every byte into the top byte.
             let eight = |word: &u64| (word >> ((row + 1) % 8) & ROW).wrapping_mul(0x0102_0408_1020_4080) >> 56;
             for (index, out) in out.iter_mut().enumerate() {

@@ -65,10 +65,9 @@ pub(super) fn lit(grid: &Grid, board: &Board, start: Start, watch: Watch) -> Res
     let splits = |beam: &Start| beam.heading.past(grid.row(beam.row)[beam.col]).1.is_some();
     let mut lit = match first_wire(grid, start).last().filter(splits) {
         Some(beam) => bands::flood(board, walk::strike(board, board.spot(beam)), watch)?,
-        None => board.dark()?,
+        None => Lit::new(board.blocks.len())?,
     };
-    let words = lit.as_raw_mut_slice();
-    first_wire(grid, start).map(|beam| board.spot(beam)).for_each(|spot| words[spot.block()] |= spot.mask());
+    first_wire(grid, start).map(|beam| board.spot(beam)).for_each(|spot| lit[spot.block()] |= spot.mask());
     Ok(lit)
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 
-use super::board::{Board, Lit};
+use super::board::{Board, Visited};
 use super::start::EdgeStarts;
 use super::walk::{self, Beam, Ink};
 use crate::progress::Watch;
@@ -48,17 +48,22 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, steps: i64, watch: Watch
 /// Whether all of `starts` are likely to take under `steps` steps, going by a sample.
 pub(super) fn looks_cheaper_than(board: &Board, starts: EdgeStarts, steps: i64) -> Result<bool> {
     let mut tracer = Tracer::new(board)?;
-    tracer.fuel = steps / starts.len().div_ceil(SAMPLES).max(1) as i64;
+    let budget = steps / starts.len().div_ceil(SAMPLES).max(1) as i64;
     // Multiples of the golden ratio spread evenly, yet fall into step with no pattern.
     let place = |sample: usize| ((sample as f64 * 0.618_033_988_75).fract() * starts.len() as f64) as usize;
+    let mut left = budget;
     Ok((1..=SAMPLES.min(starts.len())).all(|sample| {
+        // A start that takes a quarter of the budget alone has most likely met a flood that many others share.
+        let allowed = left.min(budget / 4);
+        tracer.fuel = allowed;
         tracer.count(board, starts, place(sample));
+        left -= allowed - tracer.fuel;
         tracer.fuel >= 0
     }))
 }
 
 struct Tracer {
-    visited: Lit,
+    visited: Visited,
     /// Room for every block and one more, since `paint` writes before it decides.
     dirty: Vec<u32>,
     pending: Vec<Beam>,

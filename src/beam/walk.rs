@@ -86,7 +86,7 @@ pub(super) trait Ink {
 /// Follows a beam along its wire. Returns the splitter whose flat side it hits, if that was not lit before.
 #[inline(always)]
 pub(super) fn follow(board: &Board, beam: Beam, ink: &mut impl Ink) -> Spot {
-    let blocks = board.blocks.as_slice();
+    let blocks = &*board.blocks;
     let steps = [board.stride.wrapping_neg(), 1, board.stride, usize::MAX];
     let (mut at, mut heading, mut bit) = (beam.block(), beam.0 as usize >> 6 & 3, beam.0 as usize & 63);
     let mut ray = RAYS[beam.0 as usize & 511];

@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 
 use super::search::{CORE, Component, Core, OUTSIDE};
-use crate::beam::board::{Board, Lit};
+use crate::beam::board::{Board, Visited};
 use crate::beam::start::EdgeStarts;
 use crate::beam::walk::{self, Beam, Ink};
 use crate::progress::Watch;
@@ -121,7 +121,7 @@ struct Step {
 }
 
 struct Climber {
-    visited: Lit,
+    visited: Visited,
     /// Words of `visited` as they were before each change.
     log: Vec<(usize, u64)>,
     /// From the root to the component of the latest job.
@@ -156,7 +156,7 @@ impl Climber {
             ancestor = forest.components[ancestor as usize].parent;
         }
         let core = forest.core.filter(|_| forest.components[component as usize].reaches_core());
-        let base = core.map_or(&[][..], |core| core.base.as_raw_slice());
+        let base = core.map_or(&[][..], |core| &core.base);
         loop {
             let next = self.descent.pop();
             let mut ink = Overlay { words, base, log: &mut self.log, logging: true, added: 0 };

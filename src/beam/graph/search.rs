@@ -32,7 +32,7 @@ pub(super) struct Core {
 impl Core {
     #[inline(always)]
     fn lights(&self, splitter: Spot) -> bool {
-        self.base.as_raw_slice()[splitter.block()] & splitter.mask() != 0
+        self.base[splitter.block()] & splitter.mask() != 0
     }
 }
 

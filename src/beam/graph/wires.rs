@@ -60,9 +60,14 @@ impl<F: FnMut(usize, u64)> Ink for Ruler<F> {
     }
 }
 
+/// The blocks whose entries in a [`Registry`] come into being together: a cache line's worth.
+const GROUP: usize = 16;
+
 /// The wires walked so far, by splitter. It takes room only for the blocks that they touch.
 pub(super) struct Registry<'a> {
     board: &'a Board,
+    /// For each [`GROUP`] of blocks, where it begins in `pages`. Untouched groups share the zeros at 0.
+    groups: Vec<u32>,
     /// For each block, 0 or where its splitters begin in `wires`.
     pages: Vec<u32>,
     /// For each of those splitters, 0 or the number of its wire.
@@ -71,15 +76,16 @@ pub(super) struct Registry<'a> {
 
 impl<'a> Registry<'a> {
     pub fn new(board: &'a Board) -> Result<Self> {
-        let mut wires = Vec::with_capacity(1024);
+        let (mut pages, mut wires) = (Vec::with_capacity(512), Vec::with_capacity(1024));
+        pages.extend([0; GROUP]);
         wires.push(0);
-        Ok(Self { board, pages: memory::sparse(board.blocks.len())?, wires })
+        Ok(Self { board, groups: memory::sparse(board.blocks.len().div_ceil(GROUP))?, pages, wires })
     }
 
     /// The number of the wire through `splitter`, if it has been walked.
     #[inline(always)]
     pub fn find(&self, splitter: Spot) -> Option<u32> {
-        let page = self.pages[splitter.block()];
+        let page = self.pages[self.groups[splitter.block() / GROUP] as usize + splitter.block() % GROUP];
         (page != 0).then(|| self.wires[page as usize + self.rank(splitter)]).filter(|&wire| wire != 0)
     }
 
@@ -104,15 +110,22 @@ impl<'a> Registry<'a> {
 
     #[inline(always)]
     fn enter(&mut self, block: usize, mut splitters: u64, number: u32) -> Result<()> {
-        if self.pages[block] == 0 {
+        let group = &mut self.groups[block / GROUP];
+        if *group == 0 {
+            *group = memory::index(self.pages.len())?;
+            memory::reserve(&mut self.pages, GROUP)?;
+            self.pages.extend([0; GROUP]);
+        }
+        let page = *group as usize + block % GROUP;
+        if self.pages[page] == 0 {
             let room = self.board.blocks[block].splitters().count_ones() as usize;
-            self.pages[block] = memory::index(self.wires.len())?;
+            self.pages[page] = memory::index(self.wires.len())?;
             memory::reserve(&mut self.wires, room)?;
             self.wires.resize(self.wires.len() + room, 0);
         }
         while splitters != 0 {
             let rank = self.rank(Spot::new(block, splitters.trailing_zeros() as usize));
-            self.wires[self.pages[block] as usize + rank] = number;
+            self.wires[self.pages[page] as usize + rank] = number;
             splitters &= splitters - 1;
         }
         Ok(())

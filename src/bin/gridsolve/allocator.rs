@@ -45,6 +45,16 @@ unsafe impl GlobalAlloc for Polite {
     }
 }
 
+/// Keeps large blocks coming fresh from the system. Once one is freed, glibc would take the next from its heap and clear
+/// all of it, though a visited set that a beam barely touches should cost next to nothing.
+pub fn tune() {
+    // SAFETY: this only sets a number that `malloc` reads.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10)
+    };
+}
+
 /// A large buffer of the command's own.
 pub fn zeros(len: usize) -> std::io::Result<Vec<u8>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| {

@@ -22,6 +22,7 @@ use output::Output;
 use solve::Job;
 
 fn main() -> ExitCode {
+    allocator::tune();
     let job = Job::join();
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command, &job),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::kernel::{REACH, TILE_COLS, TILE_ROWS, Window};
+use crate::memory::Aligned;
 use crate::{Grid, Result, grid, memory, parallel};
 
 /// The most tiles that a band has in a strip: a word has a bit for each, and a spare one at either end.
@@ -78,23 +79,23 @@ pub(crate) struct Layout<'a> {
     pub threads: usize,
     /// The tiles in a strip of each band but the last.
     tiles: usize,
-    seats: Vec<u32>,
+    seats: Aligned<u32>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(share: Share<'a>, level: Level) -> Result<Self> {
         let threads = parallel::threads_for(share.text.cells());
         let tiles = share.rows.len().div_ceil(TILE_ROWS).max(1);
-        // Several bands for each thread, so that they can be grouped by load as the rim moves.
-        let bands = tiles.div_ceil(MOST_TILES).max(if threads > 1 { 4 * threads } else { 1 }).next_multiple_of(threads);
+        let bands = tiles.div_ceil(MOST_TILES).max(parallel::bands_for(threads));
+        let bands = bands.next_multiple_of(parallel::within_cores(threads));
         let tiles = tiles.div_ceil(bands).max(FEWEST_TILES);
-        let mut layout = Self { share, level, threads, tiles, seats: Vec::new() };
+        let mut layout = Self { share, level, threads, tiles, seats: Aligned::new(0)? };
 
         // This plane, and for each of two runs two more, lists of strips, and an index of the links.
         let strips: usize = layout.shapes().map(|shape| shape.strips).sum();
         let need = layout.words() as u64 * 21 + strips as u64 * 64;
         memory::ensure(need, &"the bits engine", memory::MORE_MEMORY)?;
-        let mut seats = memory::dense(layout.words())?;
+        let mut seats = Aligned::new(layout.words())?;
         parallel::for_each(
             threads,
             layout.shapes().zip(seats.chunks_mut(layout.band_words())),

@@ -13,7 +13,8 @@ use fearless_simd::{prelude::*, u32x8, u64x4};
 
 use super::frontier::{self, Alone, Extra, Peers, Task};
 use super::{Report, Rule};
-use crate::{Result, memory};
+use crate::Result;
+use crate::memory::Aligned;
 use band::BitBand;
 pub(crate) use band::News;
 pub(crate) use layout::{Layout, Share};
@@ -43,7 +44,7 @@ pub(crate) fn run(layout: &Layout, task: Task, peers: &mut impl Neighbors) -> Re
         Rule::Adjacent => Ok(Vec::new()),
         Rule::Sight => links::find(layout, |ends| peers.pool(ends)),
     };
-    let (links, mut planes) = peers.agree(links.and_then(|links| Ok((links, memory::dense(2 * layout.words())?))))?;
+    let (links, mut planes) = peers.agree(links.and_then(|links| Ok((links, Aligned::new(2 * layout.words())?))))?;
     let (mut links, counting) = (links.into_iter(), matches!(task.extra, Extra::History(_)));
     let bands = layout.bands().zip(planes.chunks_mut(2 * layout.band_words())).map(|(seats, planes)| {
         BitBand::new(layout, seats, planes, links.next().unwrap_or_default(), task.run, counting)

@@ -53,7 +53,7 @@ impl Table {
         let threads = parallel::threads_for(grid.cells());
         let row_starts = number_seats(grid, level, threads)?;
         let seats = row_starts[grid.height()] as usize;
-        let bands = if threads > 1 { 4 * threads } else { 1 };
+        let bands = parallel::bands_for(threads);
         let band_rows = grid.height().div_ceil(bands).min(BAND_CELLS.div_ceil(grid.width()));
         let bands = grid.height().div_ceil(band_rows);
         let lines = 3 * (bands + 1) * grid.width() + 4 * grid.height();

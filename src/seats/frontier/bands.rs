@@ -1,0 +1,185 @@
+//! The bands of one process: stepping those that are due, delivering their mail, and adding them up.
+
+use rayon::prelude::*;
+
+use super::crew::{Crew, Job};
+use super::{Band, Extra, Peers, Step};
+use crate::seats::{Outcome, Report, Run, Snapshot};
+use crate::{Result, Tiles};
+
+/// The least work, in rough nanoseconds, that repays handing it to another thread.
+const TASK_LOAD: u64 = 2_500;
+
+/// Aligned so that two threads' bands share no cache line.
+#[repr(align(128))]
+struct Slot<B: Band> {
+    band: B,
+    inbox: Vec<B::Message>,
+    outbox: Vec<B::Message>,
+    last: Step,
+}
+
+impl<B: Band> Slot<B> {
+    #[inline(always)]
+    fn step(&mut self, generation: u64) {
+        self.last = self.band.step(generation, &self.inbox, &mut self.outbox);
+        self.inbox.clear();
+    }
+}
+
+/// Neighboring bands that are lent to another thread for one generation.
+pub(super) struct Loan<B: Band> {
+    slots: Vec<Box<Slot<B>>>,
+    /// Those of them that have work.
+    due: Vec<usize>,
+    generation: u64,
+}
+
+impl<B: Band> Default for Loan<B> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), due: Vec::new(), generation: 0 }
+    }
+}
+
+impl<B: Band> Job for Loan<B> {
+    fn run(&mut self) {
+        self.due.iter().for_each(|&band| self.slots[band].step(self.generation));
+    }
+}
+
+pub(super) struct Frontier<'a, B: Band> {
+    /// Boxed, so that lending one moves only a pointer.
+    slots: Vec<Box<Slot<B>>>,
+    /// The first address of each band, and the end of the last.
+    borders: Vec<u32>,
+    /// The bands with work in the next generation. A long passage keeps only one or two of thousands busy.
+    due: Vec<usize>,
+    is_due: Vec<bool>,
+    /// The work that they have.
+    load: u64,
+    mail: Vec<B::Message>,
+    crew: &'a Crew<'a, Loan<B>>,
+}
+
+impl<'a, B: Band> Frontier<'a, B> {
+    pub fn new(bands: Vec<B>, crew: &'a Crew<'a, Loan<B>>) -> Self {
+        let starts = bands.iter().map(|band| band.addresses().start);
+        let borders = starts.chain(bands.last().map(|band| band.addresses().end)).collect();
+        let last = Step { load: TASK_LOAD, ..Step::default() };
+        let count = bands.len();
+        let slot = |band| Box::new(Slot { band, inbox: Vec::new(), outbox: Vec::new(), last });
+        let slots = bands.into_iter().map(slot).collect();
+        let (due, is_due) = ((0..count).collect(), vec![true; count]);
+        Self { slots, borders, due, is_due, load: TASK_LOAD * count as u64, mail: Vec::new(), crew }
+    }
+
+    #[inline(always)]
+    pub fn step(&mut self, generation: u64, peers: &mut impl Peers<B::Message>) -> Step {
+        let tasks = (self.crew.helpers() + 1).min(self.due.len()).min((self.load / TASK_LOAD) as usize);
+        if tasks > 1 {
+            self.step_shared(tasks, generation);
+        } else {
+            self.due.iter().for_each(|&band| self.slots[band].step(generation));
+        }
+
+        let mut total = Step::default();
+        self.due.retain(|&band| {
+            let Slot { last, outbox, .. } = &mut *self.slots[band];
+            total = Step {
+                changed: total.changed | last.changed,
+                gained: total.gained + last.gained,
+                load: total.load + last.load,
+            };
+            if !outbox.is_empty() {
+                self.mail.append(outbox);
+            }
+            self.is_due[band] = last.load > 0;
+            last.load > 0
+        });
+        self.load = total.load;
+        self.deliver();
+        total.changed = peers.exchange(&mut self.mail, total.changed);
+        self.deliver();
+        total
+    }
+
+    /// Steps the due bands in `tasks` runs of about equal load. This thread keeps the topmost, and so its cache.
+    fn step_shared(&mut self, tasks: usize, generation: u64) {
+        let Self { slots, due, crew, .. } = self;
+        due.sort_unstable();
+        let (mut kept, mut load, mut tasks_left) = (due.len(), self.load, tasks);
+        crew.post(tasks - 1, |loan| {
+            let (end, share, mut lent) = (kept, load / tasks_left as u64, 0);
+            tasks_left -= 1;
+            while kept > tasks_left && (kept == end || lent + slots[due[kept - 1]].last.load / 2 <= share) {
+                kept -= 1;
+                lent += slots[due[kept]].last.load;
+            }
+            load -= lent;
+            loan.generation = generation;
+            loan.due.clear();
+            loan.due.extend(due[kept..end].iter().map(|band| band - due[kept]));
+            loan.slots.extend(slots.drain(due[kept]..));
+        });
+        due[..kept].iter().for_each(|&band| slots[band].step(generation));
+        crew.collect(tasks - 1, |loan| slots.append(&mut loan.slots));
+    }
+
+    /// Hands over the mail for this process's bands, and keeps the rest.
+    #[inline(always)]
+    fn deliver(&mut self) {
+        self.mail.retain(|message| {
+            let band = self.borders.partition_point(|&border| border <= B::address(message)).wrapping_sub(1);
+            let Some(slot) = self.slots.get_mut(band) else { return true };
+            slot.inbox.push(*message);
+            if !std::mem::replace(&mut self.is_due[band], true) {
+                self.due.push(band);
+            }
+            false
+        });
+    }
+
+    /// Reports on `generation`, which must equal one of the two held, as if the run had ended there.
+    pub fn report(
+        &self,
+        run: Run,
+        generation: u64,
+        width: usize,
+        extra: &mut Extra,
+        peers: &mut impl Peers<B::Message>,
+    ) -> Result<Report> {
+        let add = |a: [u64; 3], b: [u64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+        let mut census = if self.crew.helpers() > 0 {
+            self.slots.par_iter().map(|slot| slot.band.census()).reduce(Default::default, add)
+        } else {
+            self.slots.iter().map(|slot| slot.band.census()).fold(Default::default(), add)
+        };
+        peers.sum(&mut census);
+        if let Extra::Snapshot(snapshot) = extra {
+            **snapshot = Some(self.snapshot(generation, width)?);
+        }
+        let parity = generation as usize & 1;
+        Ok(Report {
+            engine: B::ENGINE,
+            rule: run.rule,
+            tolerance: run.tolerance,
+            outcome: if census[2] == 0 { Outcome::Settled } else { Outcome::Oscillating },
+            generation,
+            occupied: census[parity],
+            occupied_next: census[parity ^ 1],
+        })
+    }
+
+    pub fn snapshot(&self, generation: u64, width: usize) -> Result<Snapshot> {
+        let slots = &self.slots;
+        let height = slots.last().map_or(0, |slot| slot.band.rows().end);
+        let tiles = |parity| {
+            Tiles::from_rows(width, height, |row, out| {
+                let band = slots.partition_point(|slot| slot.band.rows().end <= row);
+                slots[band].band.write_row(parity, row, out);
+            })
+        };
+        let parity = generation as usize & 1;
+        Ok(Snapshot { generation, occupied: tiles(parity)?, occupied_next: tiles(parity ^ 1)? })
+    }
+}
