@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 
-use super::board::{Board, Visited};
-use super::start::EdgeStarts;
+use super::board::{Board, Lit};
+use super::start::{EdgeStarts, Start};
 use super::walk::{self, Beam, Ink};
 use crate::progress::Watch;
 use crate::{Result, memory, parallel};
@@ -30,13 +30,13 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, steps: i64, watch: Watch
     parallel::for_each_with(
         workers,
         counts.chunks_mut(batch),
-        || Tracer::new(board),
-        |tracer, index, counts| {
+        || Ok((Tracer::new(board)?, board.dark()?)),
+        |(tracer, visited), index, counts| {
             let allowed = steps.load(Relaxed);
             tracer.fuel = allowed;
             for (count, index) in counts.iter_mut().zip(index * batch..).take_while(|_| allowed >= 0) {
                 watch.check()?;
-                *count = tracer.count(board, starts, index);
+                *count = tracer.count(board, starts.get(index), visited.as_raw_mut_slice());
             }
             steps.fetch_sub(allowed - tracer.fuel, Relaxed);
             watch.advance(counts.len() as u64)
@@ -47,7 +47,8 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, steps: i64, watch: Watch
 
 /// Whether all of `starts` are likely to take under `steps` steps, going by a sample.
 pub(super) fn looks_cheaper_than(board: &Board, starts: EdgeStarts, steps: i64) -> Result<bool> {
-    let mut tracer = Tracer::new(board)?;
+    // A flood wanders over many small pages before its fuel runs out, so this set is on huge ones.
+    let (mut tracer, mut visited) = (Tracer::new(board)?, Lit::new(board.blocks.len())?);
     let budget = steps / starts.len().div_ceil(SAMPLES).max(1) as i64;
     // Multiples of the golden ratio spread evenly, yet fall into step with no pattern.
     let place = |sample: usize| ((sample as f64 * 0.618_033_988_75).fract() * starts.len() as f64) as usize;
@@ -56,14 +57,13 @@ pub(super) fn looks_cheaper_than(board: &Board, starts: EdgeStarts, steps: i64) 
         // A start that takes a quarter of the budget alone has most likely met a flood that many others share.
         let allowed = left.min(budget / 4);
         tracer.fuel = allowed;
-        tracer.count(board, starts, place(sample));
+        tracer.count(board, starts.get(place(sample)), &mut visited);
         left -= allowed - tracer.fuel;
         tracer.fuel >= 0
     }))
 }
 
 struct Tracer {
-    visited: Visited,
     /// Room for every block and one more, since `paint` writes before it decides.
     dirty: Vec<u32>,
     pending: Vec<Beam>,
@@ -73,22 +73,18 @@ struct Tracer {
 
 impl Tracer {
     fn new(board: &Board) -> Result<Self> {
-        Ok(Self {
-            visited: board.dark()?,
-            dirty: memory::sparse(board.blocks.len() + 1)?,
-            pending: Vec::new(),
-            fuel: 0,
-        })
+        Ok(Self { dirty: memory::sparse(board.blocks.len() + 1)?, pending: Vec::new(), fuel: 0 })
     }
 
-    fn count(&mut self, board: &Board, starts: EdgeStarts, index: usize) -> u64 {
-        self.pending.push(Beam::from_start(board, starts.get(index)));
-        dispatch!(board.level, _simd => self.flood(board))
+    /// `words` must be all zeros, and is left so.
+    fn count(&mut self, board: &Board, start: Start, words: &mut [u64]) -> u64 {
+        self.pending.push(Beam::from_start(board, start));
+        dispatch!(board.level, _simd => self.flood(board, words))
     }
 
     #[inline(always)]
-    fn flood(&mut self, board: &Board) -> u64 {
-        let mut ink = Marks { words: self.visited.as_raw_mut_slice(), dirty: &mut self.dirty, len: 0, fuel: self.fuel };
+    fn flood(&mut self, board: &Board, words: &mut [u64]) -> u64 {
+        let mut ink = Marks { words, dirty: &mut self.dirty, len: 0, fuel: self.fuel };
         walk::flood(board, &mut self.pending, &mut ink);
         self.fuel = ink.fuel;
         let mut count = 0;

@@ -20,7 +20,7 @@ use super::start::EdgeStarts;
 use super::{Best, Count};
 use crate::progress::Watch;
 use crate::{Result, memory};
-use search::{Condensed, Core};
+use search::{Condensed, Core, Search};
 use wires::Lead;
 
 /// The starts counted before the rest are sifted. With several, it is very likely that one really reaches the core.
@@ -30,7 +30,7 @@ const FAVORITES: usize = 4;
 pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Vec<u64>> {
     let graph = Graph::survey(board, starts, watch)?;
     let mut counts = memory::dense(starts.len())?;
-    for Count { index, energized } in graph.count(0..starts.len())? {
+    for Count { index, energized } in graph.count(0..starts.len(), &mut graph.exact()?)? {
         counts[index] = energized;
     }
     Ok(counts)
@@ -51,12 +51,13 @@ pub(super) fn best(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Be
     }
     let mut chosen: Vec<usize> = favorites.iter().map(|hope| hope.index).collect();
     chosen.extend(starts.part1().filter(|index| !chosen.contains(index)));
-    let counted = graph.count(chosen.iter().copied())?;
+    let mut exact = graph.exact()?;
+    let counted = graph.count(chosen.iter().copied(), &mut exact)?;
     let part1 = counted.iter().find(|count| Some(count.index) == starts.part1()).map(|count| count.energized);
     let leader = counted.iter().copied().max();
 
     let rivals = hopes().filter(|&hope| Some(hope) > leader && !chosen.contains(&hope.index));
-    let rivals = graph.count(rivals.map(|hope| hope.index))?;
+    let rivals = graph.count(rivals.map(|hope| hope.index), &mut exact)?;
     watch.advance((starts.len() - counted.len() - rivals.len()) as u64)?;
     Ok(Best { part1, part2: rivals.into_iter().max().max(leader) })
 }
@@ -88,23 +89,24 @@ impl<'a> Graph<'a> {
         component.bound.saturating_add(base + self.leads[index].tiles).min(self.board.cells())
     }
 
+    /// A second search, if there is a core: the outline takes every wire of the base for it, but some of them only lie
+    /// downstream of it.
+    fn exact(&self) -> Result<Option<Search<'_>>> {
+        self.core.as_ref().map(|core| Search::exact(self.board, core, self.watch)).transpose()
+    }
+
     /// Exact counts for some starts, in any order.
-    fn count(&self, chosen: impl Iterator<Item = usize>) -> Result<Vec<Count>> {
+    fn count(&self, chosen: impl Iterator<Item = usize>, exact: &mut Option<Search>) -> Result<Vec<Count>> {
         let mut jobs = Vec::new();
         for index in chosen {
             memory::push(&mut jobs, forest::Job::new(index, self.outline.entered[index]))?;
         }
-        // The outline takes every wire of the base for the core, but some of them only lie downstream of it.
-        let exact;
-        let condensed = match &self.core {
-            Some(core) if !jobs.is_empty() => {
-                exact = search::refine(self.board, core, jobs.iter().map(|job| self.leads[job.index].end), self.watch)?;
-                jobs.iter_mut().zip(&exact.entered).for_each(|(job, &component)| job.component = component);
-                &exact
-            }
-            _ => &self.outline,
-        };
-        forest::count(self.board, self.starts, &condensed.components, self.core.as_ref(), &mut jobs, self.watch)?;
+        if let Some(search) = exact {
+            let entered = search.condense(jobs.iter().map(|job| self.leads[job.index].end))?;
+            jobs.iter_mut().zip(entered).for_each(|(job, component)| job.component = component);
+        }
+        let components = exact.as_ref().map_or(&self.outline.components, |search| &search.components);
+        forest::count(self.board, self.starts, components, self.core.as_ref(), &mut jobs, self.watch)?;
         Ok(jobs.into_iter().map(|job| Count { index: job.index, energized: job.energized }).collect())
     }
 }

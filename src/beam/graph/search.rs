@@ -68,27 +68,16 @@ pub(super) fn survey(
     watch: Watch,
 ) -> Result<(Condensed, Option<Core>)> {
     let mut search = Search::new(board, Mode::Survey(None), watch)?;
-    let condensed = dispatch!(board.level, _simd => search.run(splitters))?;
-    Ok((condensed, if let Mode::Survey(core) = search.mode { core } else { None }))
-}
-
-/// Condenses what `splitters` reach, exactly.
-pub(super) fn refine(
-    board: &Board,
-    core: &Core,
-    splitters: impl ExactSizeIterator<Item = Spot>,
-    watch: Watch,
-) -> Result<Condensed> {
-    let mut search = Search::new(board, Mode::Refine(core), watch)?;
-    for &seed in &core.seeds {
-        search.registry.walk(seed, CORE)?;
-    }
-    dispatch!(board.level, _simd => search.run(splitters))
+    let entered = search.condense(splitters)?;
+    Ok((
+        Condensed { components: search.components, entered },
+        if let Mode::Survey(core) = search.mode { core } else { None },
+    ))
 }
 
 enum Mode<'a> {
     Survey(Option<Core>),
-    Refine(&'a Core),
+    Exact(&'a Core),
 }
 
 /// Wires are numbered in the order met.
@@ -108,13 +97,13 @@ struct Visit {
     followed: u32,
 }
 
-struct Search<'a> {
+pub(super) struct Search<'a> {
     board: &'a Board,
     mode: Mode<'a>,
     watch: Watch<'a>,
     registry: Registry<'a>,
     wires: Vec<Wire>,
-    components: Vec<Component>,
+    pub components: Vec<Component>,
     path: Vec<Visit>,
     /// The wires with no component yet, in rising order.
     open: Vec<u32>,
@@ -123,6 +112,20 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// A search that tells the core from the rest of the base, and so finds exact components.
+    pub fn exact(board: &'a Board, core: &'a Core, watch: Watch<'a>) -> Result<Self> {
+        let mut search = Self::new(board, Mode::Exact(core), watch)?;
+        for &seed in &core.seeds {
+            search.registry.walk(seed, CORE)?;
+        }
+        Ok(search)
+    }
+
+    /// Adds the components that `splitters` reach, and returns that of each.
+    pub fn condense(&mut self, splitters: impl ExactSizeIterator<Item = Spot>) -> Result<Vec<u32>> {
+        dispatch!(self.board.level, _simd => self.run(splitters))
+    }
+
     fn new(board: &'a Board, mode: Mode<'a>, watch: Watch<'a>) -> Result<Self> {
         /// Room for a puzzle-size grid, where growing would be a large part of the time.
         fn roomy<T>(first: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -146,7 +149,7 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn run(&mut self, splitters: impl ExactSizeIterator<Item = Spot>) -> Result<Condensed> {
+    fn run(&mut self, splitters: impl ExactSizeIterator<Item = Spot>) -> Result<Vec<u32>> {
         let mut entered = memory::dense(splitters.len())?;
         for (component, splitter) in entered.iter_mut().zip(splitters) {
             let wire = match self.known(splitter) {
@@ -155,7 +158,7 @@ impl<'a> Search<'a> {
             };
             *component = self.wires[wire as usize].component;
         }
-        Ok(Condensed { components: std::mem::take(&mut self.components), entered })
+        Ok(entered)
     }
 
     /// The wire through `splitter`, unless it has yet to be walked.
@@ -201,7 +204,7 @@ impl<'a> Search<'a> {
         let wire = memory::index(self.wires.len())?;
         let (tiles, mut ends) = self.registry.walk(entry, wire)?;
         // Any order is right, but heading for the core finds it after a line of wires instead of an area.
-        if let Mode::Refine(core) = self.mode {
+        if let Mode::Exact(core) = self.mode {
             let distance = |end| self.board.distance(end, core.seeds[0]);
             if distance(ends[1]) < distance(ends[0]) {
                 ends.swap(0, 1);
@@ -231,7 +234,7 @@ impl<'a> Search<'a> {
     fn join_core(&mut self) {
         let core = match &self.mode {
             Mode::Survey(Some(core)) => core,
-            Mode::Refine(core) => core,
+            Mode::Exact(core) => core,
             Mode::Survey(None) => return,
         };
         while let Some(wire) = self.open.pop_if(|wire| core.lights(self.wires[*wire as usize].entry)) {
