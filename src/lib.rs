@@ -1,4 +1,39 @@
-//! Fast, exact solvers for two grid puzzles, at any size.
+//! Fast, exact solvers for two grid puzzles, at any size: [`beam`] (Advent of Code 2023, day 16) and [`seats`] (Advent
+//! of Code 2020, day 11).
+//!
+//! ```
+//! use gridsolve::generate::Generator;
+//! use gridsolve::seats::Outcome;
+//! use gridsolve::{Grid, Puzzle, beam, seats};
+//!
+//! let grid = Grid::open(Puzzle::Beam, "data/beam-example.txt")?;
+//! let answers = beam::solve(&grid)?;
+//! assert_eq!((answers.part1.energized, answers.part2.energized), (46, 51));
+//!
+//! // Most random grids never settle in part 1, and the report says so.
+//! let grid = Generator::new(Puzzle::Seats, 500, 500).seed(7).grid()?;
+//! let answers = seats::solve(&grid)?;
+//! assert_eq!((answers.part1.outcome, answers.part2.outcome), (Outcome::Oscillating, Outcome::Settled));
+//! # Ok::<(), gridsolve::Error>(())
+//! ```
+//!
+//! # A tour
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | get a grid | [`Grid::open`], [`Grid::from_bytes`], a [`Loader`] for streams and options, or [`generate`] |
+//! | solve both parts | [`beam::solve`], [`seats::solve`] |
+//! | choose the engine, or get one part, every start, the lit tiles or the final seats | [`beam::Solver`], [`seats::Solver`] |
+//! | watch or cancel long work | [`Progress`] |
+//! | tell faults apart | [`Error::kind`], [`Error::line`], [`Error::column`] |
+//!
+//! The library never prints or exits. Its work runs in the caller's rayon pool, so `ThreadPool::install` sets the number
+//! of threads. Every engine, [`Simd`] level and thread count gives the same answers.
+//!
+//! # Features
+//!
+//! - `cli`, on by default, builds the `gridsolve` command. With `default-features = false`, its dependencies stay out.
+//! - `mpi` adds the module `cluster`, which shares a grid among the ranks of an MPI job.
 
 pub mod beam;
 #[cfg(feature = "mpi")]

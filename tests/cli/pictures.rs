@@ -19,7 +19,16 @@ fn orange_by_frame(bytes: Vec<u8>) -> Vec<usize> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let frames = options.read_info(Cursor::new(bytes)).unwrap().into_iter();
-    frames.map(|frame| frame.unwrap().buffer.chunks(4).filter(|pixel| pixel[..3] == ORANGE).count()).collect()
+    let mut screen = Vec::new();
+    let show = |frame: Result<gif::Frame, _>| {
+        let frame = frame.unwrap();
+        screen.resize(frame.buffer.len() / 4, false);
+        for (orange, pixel) in screen.iter_mut().zip(frame.buffer.chunks(4)).filter(|(_, pixel)| pixel[3] != 0) {
+            *orange = pixel[..3] == ORANGE;
+        }
+        screen.iter().filter(|&&orange| orange).count()
+    };
+    frames.map(show).collect()
 }
 
 #[test]

@@ -99,7 +99,14 @@ impl Film {
     fn gif(&self) -> Result<Vec<u8>> {
         let (width, height) = self.0.first().map_or((1, 1), |picture| (picture.width as u16, picture.height as u16));
         let frame = |(index, picture): (usize, &Picture)| {
-            let mut frame = gif::Frame::from_rgb_speed(width, height, picture.pixels.as_flattened(), 20);
+            // What has not changed is left transparent, which makes the film of a large grid many times smaller.
+            let before = index.checked_sub(1).map_or(&[][..], |before| &self.0[before].pixels);
+            let pixel = |(place, color @ &[red, green, blue])| {
+                if before.get(place) == Some(color) { [0; 4] } else { [red, green, blue, 255] }
+            };
+            let mut pixels: Vec<[u8; 4]> = picture.pixels.iter().enumerate().map(pixel).collect();
+            let mut frame = gif::Frame::from_rgba_speed(width, height, pixels.as_flattened_mut(), 10);
+            frame.dispose = gif::DisposalMethod::Keep;
             frame.delay = if index + 1 == self.0.len() { LAST_FRAME_TIME } else { FRAME_TIME };
             frame.make_lzw_pre_encoded();
             frame
