@@ -88,6 +88,7 @@ pub(super) struct Board {
     pub blocks: Aligned<Block>,
     /// The blocks in a strip: eight rows, walls included.
     pub stride: usize,
+    pub mirrors: u64,
     pub splitters: u64,
     pub level: Level,
     /// The threads worth using for a pass over the board.
@@ -106,22 +107,20 @@ impl Board {
         let stride = (grid.width() + 2).div_ceil(8);
         let mut blocks = Aligned::new(Self::blocks_for(grid))?;
         let threads = parallel::threads_for(grid.cells());
-        let splitters = AtomicU64::new(0);
+        let optics = [0, 0].map(AtomicU64::new);
         let strips = memory::HUGE_PAGE.div_ceil(stride * size_of::<Block>());
         parallel::for_each(threads, blocks.chunks_mut(stride * strips), |batch, blocks| {
-            let pack = |(blocks, strip)| dispatch!(level, simd => pack_strip(simd, grid, strip, blocks));
-            splitters.fetch_add(blocks.chunks_mut(stride).zip(batch * strips..).map(pack).sum(), Relaxed);
+            let mut counts = [0; 2];
+            for (blocks, strip) in blocks.chunks_mut(stride).zip(batch * strips..) {
+                dispatch!(level, simd => pack_strip(simd, grid, strip, blocks, &mut counts));
+            }
+            for (total, count) in optics.iter().zip(counts) {
+                total.fetch_add(count, Relaxed);
+            }
             Ok(())
         })?;
-        Ok(Self {
-            blocks,
-            stride,
-            splitters: splitters.into_inner(),
-            level,
-            threads,
-            width: grid.width(),
-            height: grid.height(),
-        })
+        let [mirrors, splitters] = optics.map(AtomicU64::into_inner);
+        Ok(Self { blocks, stride, mirrors, splitters, level, threads, width: grid.width(), height: grid.height() })
     }
 
     pub fn cells(&self) -> u64 {
@@ -173,16 +172,15 @@ impl Board {
     }
 }
 
-/// Packs eight rows, and counts their splitters. A vector lane is a column, so its rows gather into one byte with no
-/// transposition.
+/// Packs eight rows, and adds their mirrors and their splitters to `counts`. A vector lane is a column, so its rows
+/// gather into one byte with no transposition.
 #[inline(always)]
-fn pack_strip<S: Simd>(simd: S, grid: &Grid, strip: usize, blocks: &mut [Block]) -> u64 {
+fn pack_strip<S: Simd>(simd: S, grid: &Grid, strip: usize, blocks: &mut [Block], counts: &mut [u64; 2]) {
     let (width, height) = (grid.width(), grid.height());
     let rows: [&[u8]; 8] = std::array::from_fn(|bit| match (strip * 8 + bit).checked_sub(1) {
         Some(row) if row < height => grid.row(row),
         _ => &[],
     });
-    let mut splitters = 0;
     for (chunk, blocks) in blocks.chunks_mut(4).enumerate() {
         let zero = u8x32::splat(simd, 0);
         let mut planes = [zero; 3];
@@ -197,7 +195,8 @@ fn pack_strip<S: Simd>(simd: S, grid: &Grid, strip: usize, blocks: &mut [Block])
         for (index, block) in blocks.iter_mut().enumerate() {
             let word = |plane: usize| u64::from_le_bytes(planes[plane].as_chunks().0[index]);
             *block = Block { stops: [word(0), word(1)], variant: word(2) };
-            splitters += u64::from(block.splitters().count_ones());
+            counts[0] += u64::from((block.stops[0] & block.stops[1]).count_ones());
+            counts[1] += u64::from(block.splitters().count_ones());
         }
     }
     let wall = |block: &mut Block, axis: usize, tiles: u64| {
@@ -210,5 +209,4 @@ fn pack_strip<S: Simd>(simd: S, grid: &Grid, strip: usize, blocks: &mut [Block])
     for row in [0, height + 1].into_iter().filter(|row| row / 8 == strip) {
         blocks.iter_mut().for_each(|block| wall(block, 0, ROW << (row % 8)));
     }
-    splitters
 }

@@ -58,14 +58,15 @@ pub(super) fn best(board: &Board, starts: EdgeStarts, engine: Engine, watch: Wat
 /// than `graph` could, and gives it up at twice that cost in case the sample has missed a few heavy starts.
 fn traced(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Result<Option<Vec<u64>>> {
     // In steps of `trace`, as measured: `graph` may walk every wire three times and keep a record of each, on one thread.
-    let graph_cost = 100 * board.splitters as i64 + 48 * board.blocks.len() as i64 + 8 * starts.len() as i64;
+    let all_wires = 16 * board.blocks.len() as i64 + 2 * board.mirrors as i64;
+    let graph_cost = 3 * all_wires + 100 * board.splitters as i64 + 8 * starts.len() as i64;
     let steps = match engine {
         Engine::Trace => i64::MAX,
         Engine::Auto if board.splitters == 0 => i64::MAX,
         Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => {
             2 * graph_cost
         }
-        _ => return Ok(None),
+        Engine::Auto | Engine::Graph => return Ok(None),
     };
     watch.expect(starts.len() as u64);
     trace::counts(board, starts, steps, watch)

@@ -26,7 +26,7 @@ named_enum! {
         Loops = "loops",
         /// beam: a wide fan of separate loops, fed by a chain along the top.
         Fan = "fan",
-        /// beam: starts that each light two long paths. The worst case known.
+        /// beam: starts that each light two long paths. The worst case known for counting every start.
         Fork = "fork",
         /// seats: seats at random, half of them occupied.
         Mixed = "mixed",

@@ -159,7 +159,15 @@ impl Climber {
         let base = core.map_or(&[][..], |core| &core.base);
         loop {
             let next = self.descent.pop();
-            let mut ink = Overlay { words, base, log: &mut self.log, logging: true, added: 0 };
+            let mut ink = Overlay {
+                words,
+                base,
+                log: &mut self.log,
+                logging: true,
+                latest: usize::MAX,
+                added: 0,
+                outcome: Ok(()),
+            };
             match next {
                 Some(CORE) => ink.added = core.map_or(0, |core| core.tiles),
                 Some(next) => {
@@ -169,6 +177,7 @@ impl Climber {
                 None => self.pending.push(beam),
             }
             walk::flood(forest.board, &mut self.pending, &mut ink);
+            ink.outcome?;
             let energized = top.energized + ink.added;
             let Some(component) = next else { return Ok(energized) };
             top = Step { component, energized, logged: self.log.len() };
@@ -183,7 +192,10 @@ struct Overlay<'a> {
     base: &'a [u64],
     log: &'a mut Vec<(usize, u64)>,
     logging: bool,
+    /// The block logged last. A beam that turns within it needs no second entry.
+    latest: usize,
     added: u64,
+    outcome: Result<()>,
 }
 
 impl Overlay<'_> {
@@ -204,8 +216,11 @@ impl Ink for Overlay<'_> {
         let old = self.words[block];
         self.added += u64::from((tiles & !self.both(block)).count_ones());
         self.words[block] = old | tiles;
-        if self.logging {
-            self.log.push((block, old));
+        if self.logging
+            && std::mem::replace(&mut self.latest, block) != block
+            && let Err(error) = memory::push(self.log, (block, old))
+        {
+            (self.outcome, self.logging) = (Err(error), false);
         }
     }
 }

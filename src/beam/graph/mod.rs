@@ -110,3 +110,34 @@ impl<'a> Graph<'a> {
         Ok(jobs.into_iter().map(|job| Count { index: job.index, energized: job.energized }).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::Generator;
+    use crate::{Grid, Puzzle, Simd};
+
+    /// The bound and the count of each edge start.
+    fn bounds(grid: &Grid) -> Vec<(u64, u64)> {
+        let (board, starts) = (Board::new(grid, Simd::Auto.level()).unwrap(), EdgeStarts::all(grid));
+        let graph = Graph::survey(&board, starts, Watch(None)).unwrap();
+        (0..starts.len()).map(|index| graph.bound(index)).zip(counts(&board, starts, Watch(None)).unwrap()).collect()
+    }
+
+    #[test]
+    fn no_start_passes_its_bound() {
+        for seed in 0..600 {
+            let generator = Generator::new(Puzzle::Beam, 70, 50).seed(seed).density((seed % 30) as f64 / 150.0);
+            assert!(bounds(&generator.grid().unwrap()).iter().all(|(bound, count)| bound >= count), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn paths_that_split_and_rejoin_keep_the_bound_close() {
+        let diamonds = [r"/.\./.\.", r"|..../-.", r"./-.|...", r"\./.\./."].map(|row| row.repeat(12) + "\n");
+        let text = diamonds.concat() + &(".".repeat(96) + "\n").repeat(50);
+        let grid = Grid::from_bytes(Puzzle::Beam, text.as_bytes()).unwrap();
+        let (bound, count) = bounds(&grid)[2 * 96 + 1];
+        assert!(count > 250 && bound < 2 * count, "{bound} for {count}");
+    }
+}

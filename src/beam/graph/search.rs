@@ -20,6 +20,8 @@ pub(super) const CORE: u32 = 1;
 const OPEN: u32 = u32::MAX;
 /// More than any path of wires weighs, so that whatever reaches the core hangs under it.
 const CORE_WEIGHT: u64 = 1 << 62;
+/// How far a common ancestor is looked for. Finding none only loosens a bound.
+const CLIMB: usize = 32;
 
 /// A large strong component, and the base: all that it lights.
 pub(super) struct Core {
@@ -249,25 +251,37 @@ impl<'a> Search<'a> {
     fn retreat(&mut self) -> Result<()> {
         let Some(Visit { wire, .. }) = self.path.pop() else { return Ok(()) };
         let Some(run) = self.runs.pop_if(|run| self.open[*run] == wire) else { return Ok(()) };
-        let (mut tiles, mut beyond, mut parent) = (0, 0u64, OUTSIDE);
-        for &member in &self.open[run..] {
-            let member = &self.wires[member as usize];
-            tiles += member.tiles;
-            for successor in member.successors {
-                let number = self.wires[successor as usize].component;
-                // The members are still `OPEN`, which is no index.
-                if let Some(component) = self.components.get(number as usize) {
-                    beyond = beyond.saturating_add(component.bound);
-                    if component.weight > self.components[parent as usize].weight {
-                        parent = number;
-                    }
-                }
-            }
-        }
+        let members = || self.open[run..].iter().map(|&member| &self.wires[member as usize]);
+        let successors = || {
+            let wires = members().flat_map(|member| member.successors);
+            wires.map(|wire| self.wires[wire as usize].component).filter(|&component| component != OPEN)
+        };
+        let tiles: u64 = members().map(|member| member.tiles).sum();
+        let parent = successors().max_by_key(|&next| self.components[next as usize].weight).unwrap_or(OUTSIDE);
+        let beyond = successors()
+            .fold(self.components[parent as usize].bound, |sum, next| sum.saturating_add(self.surplus(next, parent)));
         for member in self.open.drain(run..) {
             self.wires[member as usize].component = self.components.len() as u32;
         }
         let (entry, weight) = (self.wires[wire as usize].entry, self.components[parent as usize].weight + tiles);
         memory::push(&mut self.components, Component { entry, parent, weight, bound: beyond.saturating_add(tiles) })
+    }
+
+    /// No fewer tiles than `component` lights beyond what `other` does.
+    ///
+    /// A bound is the sum of what each ancestor adds to its parent. So the bound of a common ancestor can be taken off,
+    /// which keeps paths that split and rejoin from doubling it each time.
+    #[inline(always)]
+    fn surplus(&self, component: u32, other: u32) -> u64 {
+        let bound = |component: u32| self.components[component as usize].bound;
+        let (mut later, mut earlier) = (component, other);
+        for _ in 0..CLIMB {
+            (later, earlier) = (later.max(earlier), later.min(earlier));
+            if later == earlier || earlier <= CORE {
+                return bound(component) - bound(earlier);
+            }
+            later = self.components[later as usize].parent;
+        }
+        bound(component)
     }
 }
