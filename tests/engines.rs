@@ -166,6 +166,19 @@ fn seats_engines_agree_on_long_runs_at_every_thread_count() {
 }
 
 #[test]
+fn several_grids_share_one_small_pool() {
+    use rayon::prelude::*;
+    let solve = |seed| {
+        let grid = |puzzle| Generator::new(puzzle, 400, 340).seed(seed).grid().unwrap();
+        (beam::solve(&grid(Puzzle::Beam)).unwrap(), seats::solve(&grid(Puzzle::Seats)).unwrap())
+    };
+    let expected: Vec<_> = with_threads(1, || (0..12).map(solve).collect());
+    for threads in [2, 3] {
+        assert_eq!(with_threads(threads, || (0..12).into_par_iter().map(solve).collect::<Vec<_>>()), expected);
+    }
+}
+
+#[test]
 fn a_start_on_a_closed_loop_ends() {
     let grid = Grid::from_bytes(Puzzle::Beam, include_bytes!("cases/beam-closed-loop.txt")).unwrap();
     let start = Start { row: 1, col: 2, heading: Heading::East };

@@ -20,6 +20,7 @@ mod beam;
 mod seats;
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 
 use mpi::collective::SystemOperation;
 use mpi::datatype::PartitionMut;
@@ -35,15 +36,17 @@ pub struct Cluster {
     world: SimpleCommunicator,
     traffic: Cell<Traffic>,
     _universe: Universe,
+    /// Keeps it on the thread that joined, also with an MPI library whose handles are plain numbers.
+    _thread: PhantomData<*const ()>,
 }
 
 /// What all the ranks together have sent each other between the generations of seats runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Traffic {
-    /// The generations computed. Each ends with one all-to-all of eight bytes for each pair of ranks.
+    /// The generations computed.
     pub generations: u64,
-    /// The messages from one rank to another, beside that.
+    /// The messages from one rank to another. Collective operations are not counted.
     pub messages: u64,
     /// The bytes in those messages.
     pub bytes: u64,
@@ -54,7 +57,7 @@ impl Cluster {
     pub fn join() -> Result<Self> {
         let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)
             .ok_or_else(|| Error::new(ErrorKind::BadOption, "this process has started MPI already"))?;
-        Ok(Self { world: universe.world(), traffic: Cell::default(), _universe: universe })
+        Ok(Self { world: universe.world(), traffic: Cell::default(), _universe: universe, _thread: PhantomData })
     }
 
     /// This process's number, from 0.

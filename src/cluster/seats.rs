@@ -11,7 +11,7 @@ use crate::seats::bits::kernel::{REACH, TILE_ROWS};
 use crate::seats::bits::{self, Ends, Layout, Neighbors, News, Share};
 use crate::seats::frontier::{Extra, Peers, Task};
 use crate::seats::{Report, Run};
-use crate::{Grid, Loader, Puzzle, Result, Simd};
+use crate::{Grid, Loader, Puzzle, Result, Simd, parallel};
 
 /// The most news in one message, since MPI counts bytes in 32 bits.
 const LONGEST_MESSAGE: usize = 1 << 24;
@@ -79,7 +79,8 @@ impl Band<'_> {
         let rows = borders[cluster.rank()]..borders[cluster.rank() + 1];
         let share = Share { text, top, rows, height: self.height(), starts_empty };
         let layout = cluster.agree(Layout::new(share, self.simd.level()))?;
-        let task = Task { run, extra, watch: Watch::default(), width: self.width(), threads: layout.threads };
+        let threads = parallel::within_cores(layout.threads);
+        let task = Task { run, extra, watch: Watch::default(), width: self.width(), threads };
         let counts = [vec![0; cluster.ranks()], vec![0; cluster.ranks()]];
         bits::run(&layout, task, &mut Post { cluster, borders, counts, outgoing: Vec::new() })
     }
@@ -133,6 +134,10 @@ impl Peers<News> for Post<'_> {
     fn sum(&mut self, values: &mut [u64]) {
         self.cluster.sum(values);
     }
+
+    fn agree<T>(&mut self, result: Result<T>) -> Result<T> {
+        self.cluster.agree(result)
+    }
 }
 
 impl Neighbors for Post<'_> {
@@ -140,9 +145,5 @@ impl Neighbors for Post<'_> {
         let mut ends = self.cluster.agree(ends)?;
         ends.iter_mut().try_for_each(|ends| self.cluster.gather(ends).map(|all| *ends = all))?;
         Ok(ends)
-    }
-
-    fn agree<T>(&mut self, result: Result<T>) -> Result<T> {
-        self.cluster.agree(result)
     }
 }

@@ -69,17 +69,29 @@ impl Stored {
 
     /// Why the file is not clean: the fault that one machine would name, or else its form.
     pub fn fault(&self) -> Error {
-        let found = source::map(&self.file, 0, self.size).ok().and_then(|text| {
-            match encoding::from_utf16(&text[..text.len().min(4)]) {
-                Ok(None) => self.loader.survey(&text[encoding::after_marks(&text)..]).err(),
-                _ => None,
+        let text = source::map(&self.file, 0, self.size);
+        match text.map_or(Ok("its form"), |text| self.form(&text)) {
+            Err(fault) => fault,
+            Ok(form) => {
+                let remedy = "make a plain copy with `gridsolve seats FILE --generations 0 --show`";
+                Error::new(ErrorKind::BadOption, format!("ranks cannot share this grid because of {form}; {remedy}"))
             }
-        });
-        found.unwrap_or_else(|| {
-            let message = "ranks share only plain rows that all end in LF or all in CRLF, with no UTF-16, title, indent, \
-                           leading blank line, trailing space or `l`; make such a copy with \
-                           `gridsolve seats FILE --generations 0 --show`";
-            Error::new(ErrorKind::BadOption, message)
+        }
+    }
+
+    /// What keeps a text from being clean, if one machine would accept it.
+    fn form(&self, text: &[u8]) -> Result<&'static str> {
+        if encoding::from_utf16(&text[..text.len().min(4)])?.is_some() {
+            return Ok("UTF-16");
+        }
+        let text = text[encoding::after_marks(text)..].trim_ascii_end();
+        Ok(match text {
+            _ if !self.loader.survey(text)?.warnings.is_empty() => "a title, comment or code fence",
+            [.., 0x1A] => "a final Ctrl-Z",
+            [b'\n' | b'\r', ..] => "a leading blank line",
+            _ if memchr::memchr3(b' ', b'\t', 0xA0, text).is_some() => "an indent or trailing spaces",
+            _ if memchr::memchr(b'l', text).is_some() => "`l` for `L`",
+            _ => "line ends that are not all LF or all CRLF",
         })
     }
 

@@ -146,12 +146,12 @@ impl<'a> Solver<'a> {
         self.watch.check()?;
         match self.engine {
             Engine::Csr => Table::new(self.grid, self.simd.level()).map(Prepared::Csr),
-            _ => Layout::new(Share::whole(self.grid), self.simd.level()).map(Prepared::Bits),
+            Engine::Auto | Engine::Bits => Layout::new(Share::whole(self.grid), self.simd.level()).map(Prepared::Bits),
         }
     }
 
     fn go(&self, prepared: &Prepared, run: Run, extra: Extra) -> Result<Report> {
-        let threads = parallel::threads_for(self.grid.cells());
+        let threads = parallel::within_cores(parallel::threads_for(self.grid.cells()));
         let task = Task { run, extra, watch: self.watch, width: self.grid.width(), threads };
         let layout = match prepared {
             Prepared::Csr(table) => return csr::run(self.grid, table, task),
@@ -166,5 +166,36 @@ impl<'a> Solver<'a> {
             return csr::run(self.grid, &table, task);
         }
         bits::run(layout, task, &mut Alone)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::{Generator, Pattern};
+
+    /// A solver takes no more helpers than the machine has cores, so this goes around it.
+    #[test]
+    fn any_number_of_helpers_gives_the_history_of_none() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+        for (pattern, run) in [(Pattern::Random, Run::PART2), (Pattern::Mixed, Run::PART1)] {
+            let grid = Generator::new(Puzzle::Seats, 600, 700).pattern(pattern).grid().unwrap();
+            for engine in [Engine::Csr, Engine::Bits] {
+                let history = |threads| {
+                    let mut history = Vec::new();
+                    let task =
+                        Task { run, extra: Extra::History(&mut history), watch: Watch(None), width: 600, threads };
+                    let report = match Solver::new(&grid).engine(engine).prepare().unwrap() {
+                        Prepared::Csr(table) => csr::run(&grid, &table, task),
+                        Prepared::Bits(layout) => bits::run(&layout, task, &mut Alone),
+                    };
+                    (report.unwrap(), history)
+                };
+                pool.install(|| {
+                    let alone = history(1);
+                    (2..=8).for_each(|threads| assert_eq!(history(threads), alone, "{engine}, {threads} threads"));
+                });
+            }
+        }
     }
 }

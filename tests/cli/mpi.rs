@@ -91,13 +91,17 @@ fn a_fault_ends_every_rank_with_one_error() {
     desk.write("width.txt", rows("LLL\nLLLLL\n"));
     desk.write("padded.txt", rows("LLLL \nLLLL\n"));
     desk.write("empty.txt", "");
+    desk.write("ended.txt", rows("\x1A"));
+    desk.write("cr.txt", "LL\rLL\r");
     for (args, code, cause) in [
         ("seats tile.txt", 1, "tile.txt, line 39, column 2: 'x'"),
         ("seats width.txt", 1, "width.txt, line 39, column 4"),
         ("seats empty.txt", 1, "the input is empty"),
         ("seats missing.txt", 1, "missing.txt"),
         ("beam seats.txt", 1, "use `gridsolve seats`"),
-        ("seats padded.txt", 2, "plain rows"),
+        ("seats padded.txt", 2, "trailing spaces"),
+        ("seats ended.txt", 2, "Ctrl-Z"),
+        ("seats cr.txt", 2, "line ends"),
         ("seats /dev/null", 2, "pipe or a device"),
         ("seats -", 2, "standard input"),
         ("seats seats.txt --engine csr", 2, "--engine csr"),

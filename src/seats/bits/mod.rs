@@ -24,18 +24,11 @@ pub(crate) use links::Ends;
 pub(crate) trait Neighbors: Peers<News> {
     /// The loose ends of all processes, given this one's.
     fn pool(&mut self, ends: Result<Ends>) -> Result<Ends>;
-
-    /// Fails in every process if it has in any, so that none is left waiting.
-    fn agree<T>(&mut self, result: Result<T>) -> Result<T>;
 }
 
 impl Neighbors for Alone {
     fn pool(&mut self, ends: Result<Ends>) -> Result<Ends> {
         ends
-    }
-
-    fn agree<T>(&mut self, result: Result<T>) -> Result<T> {
-        result
     }
 }
 

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use super::{Engine, Outcome, Report, Run, Snapshot};
 use crate::progress::Watch;
-use crate::{Result, memory, parallel};
+use crate::{Result, memory};
 use bands::Frontier;
 
 /// The work between two progress reports.
@@ -62,6 +62,9 @@ pub(crate) trait Peers<M> {
 
     /// Adds up `values` over all processes.
     fn sum(&mut self, values: &mut [u64]);
+
+    /// Fails in every process if it has in any, so that none is left waiting.
+    fn agree<T>(&mut self, result: Result<T>) -> Result<T>;
 }
 
 /// One process that holds every band.
@@ -74,6 +77,10 @@ impl<M> Peers<M> for Alone {
     }
 
     fn sum(&mut self, _: &mut [u64]) {}
+
+    fn agree<T>(&mut self, result: Result<T>) -> Result<T> {
+        result
+    }
 }
 
 /// What the caller wants beside the report.
@@ -93,13 +100,12 @@ pub(crate) struct Task<'a, 'e> {
     pub extra: Extra<'e>,
     pub watch: Watch<'a>,
     pub width: usize,
+    /// Best kept within the cores: every generation waits for its slowest thread.
     pub threads: usize,
 }
 
 pub(super) fn drive<B: Band>(bands: Vec<B>, task: Task, peers: &mut impl Peers<B::Message>) -> Result<Report> {
-    // Every generation waits for its slowest thread, so one that waits for a core would stall them all.
-    let threads = parallel::within_cores(task.threads);
-    crew::with_crew(threads - 1, |crew| play(Frontier::new(bands, crew), task, peers))
+    crew::with_crew(task.threads - 1, |crew| play(Frontier::new(bands, crew), task, peers))
 }
 
 fn play<B: Band>(mut frontier: Frontier<B>, task: Task, peers: &mut impl Peers<B::Message>) -> Result<Report> {
@@ -132,7 +138,11 @@ fn play<B: Band>(mut frontier: Frontier<B>, task: Task, peers: &mut impl Peers<B
                 if let Extra::History(history) = &mut extra {
                     let count = &mut occupied[generation as usize & 1];
                     *count = count.wrapping_add_signed(step.gained);
-                    memory::push(history, *count)?;
+                    // Every process runs out of room in the same generation.
+                    if history.len() == history.capacity() {
+                        peers.agree(memory::reserve(history, 1))?;
+                    }
+                    history.push(*count);
                 }
                 continue;
             }
