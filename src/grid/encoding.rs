@@ -50,9 +50,12 @@ pub(super) fn refuse_foreign(text: &[u8]) -> Result<()> {
 
     let head = &text[..text.len().min(1024)];
     let words = String::from_utf8_lossy(head.trim_ascii_start()).to_lowercase();
+    // A zero after lines of text is a damaged grid, and its place is worth telling.
+    let has_early_zero =
+        memchr::memchr(0, head).is_some_and(|zero| !head[..zero].is_ascii() || !head[..zero].contains(&b'\n'));
     let cause = if let Some((_, name)) = PACKED.iter().find(|(magic, _)| head.starts_with(magic)) {
         format!("this is a compressed file ({name}), not a grid; unpack it first, or pipe the unpacked text in")
-    } else if head.contains(&0) || head.starts_with(b"%PDF-") {
+    } else if has_early_zero || head.starts_with(b"%PDF-") {
         "this is a binary file, not the text of a grid".to_owned()
     } else if words.starts_with("{\\rtf") {
         "this is a rich text document; save the grid as plain text".to_owned()

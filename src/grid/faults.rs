@@ -7,7 +7,8 @@ use crate::{Error, ErrorKind};
 /// The bytes that an excerpt shows to either side of its place.
 const CONTEXT: usize = 24;
 
-pub(super) fn bad_tile(line: &Line, offset: usize, puzzle: Puzzle) -> Error {
+/// `wide_note` says that the line would be skipped, were it not as wide as the rows.
+pub(super) fn bad_tile(line: &Line, offset: usize, puzzle: Puzzle, wide_note: bool) -> Error {
     let rest = &line.content[offset..];
     let first = rest[..rest.len().min(4)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
     let what = match first {
@@ -19,7 +20,8 @@ pub(super) fn bad_tile(line: &Line, offset: usize, puzzle: Puzzle) -> Error {
         None => format!("the byte 0x{:02X}", rest[0]),
     };
     let tiles: Vec<String> = puzzle.tiles().iter().map(|&tile| char::from(tile).into()).collect();
-    fault(ErrorKind::BadTile, line, offset, format!("{what} is no {puzzle} tile (those are {})", tiles.join(" ")))
+    let hint = if wide_note { "; a title or comment as wide as the rows is not skipped" } else { "" };
+    fault(ErrorKind::BadTile, line, offset, format!("{what} is no {puzzle} tile (those are {}){hint}", tiles.join(" ")))
 }
 
 pub(super) fn wrong_puzzle(line: &Line, offset: usize, puzzle: Puzzle, other: Puzzle) -> Error {

@@ -177,10 +177,9 @@ impl<'a> Scanner<'a> {
     /// Fails unless a row may stand at `line`. Returns the first row.
     fn check_place(&mut self, line: Line<'a>) -> Result<Line<'a>> {
         let Some(first) = self.first else {
-            if let Some(note) = self.notes.iter().find(|note| characters(note.content) == characters(line.content)) {
-                return Err(self.bad_tile(note));
-            }
-            return Ok(*self.first.insert(line));
+            self.first = Some(line);
+            let as_wide = self.notes.iter().find(|note| characters(note.content) == characters(line.content));
+            return as_wide.map_or(Ok(line), |note| Err(self.bad_tile(note)));
         };
         match self.notes.iter().rev().take_while(|note| note.number > self.last).last() {
             _ if line.number == self.last + 1 => Ok(first),
@@ -191,14 +190,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_note(&self, line: &Line) -> bool {
+        self.is_prose(line) && self.first.is_none_or(|first| first.content.len() != characters(line.content))
+    }
+
+    fn is_prose(&self, line: &Line) -> bool {
         let text = line.content;
         if text.len() > LONGEST_NOTE || text.iter().any(|&byte| byte < b' ' && !b"\t\x0C".contains(&byte)) {
             return false;
         }
-        let (width, runs) = (characters(text), || text.split(|&byte| !self.is_tile(byte)).map(<[u8]>::len));
-        self.first.is_none_or(|first| first.content.len() != width)
-            && 2 * runs().sum::<usize>() < width
-            && runs().all(|run| run < 5)
+        let runs = || text.split(|&byte| !self.is_tile(byte)).map(<[u8]>::len);
+        2 * runs().sum::<usize>() < characters(text) && runs().all(|run| run < 5)
     }
 
     fn is_tile(&self, byte: u8) -> bool {
@@ -215,7 +216,7 @@ impl<'a> Scanner<'a> {
         let fits = |other: &&Puzzle| clean::leading_tiles(line.content, **other, self.level) == line.content.len();
         match Puzzle::ALL.iter().find(fits).filter(|_| self.only_floor) {
             Some(&other) => faults::wrong_puzzle(line, offset, self.puzzle, other),
-            None => faults::bad_tile(line, offset, self.puzzle),
+            None => faults::bad_tile(line, offset, self.puzzle, self.is_prose(line) && !self.is_note(line)),
         }
     }
 }

@@ -59,6 +59,13 @@ fn more_threads_than_cores_draw_a_warning() {
 }
 
 #[test]
+fn a_skipped_title_draws_a_warning() {
+    let desk = Desk::new();
+    desk.write("titled.txt", "my grid\nLLL\n");
+    desk.run("bench seats titled.txt --runs 1").fails(0, "skipped line 1");
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let desk = Desk::new();
     desk.run("bench beam --engine csr").fails(2, "no beam engine");

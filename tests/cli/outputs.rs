@@ -25,8 +25,19 @@ fn bad_paths_are_refused_before_the_work() {
     desk.run("beam beam.txt --image ./beam.txt").fails(2, "also the input");
     desk.run("bench beam beam.txt --csv beam.txt").fails(2, "also the input");
     desk.run("beam beam.txt --image a --animate ./a").fails(2, "two outputs");
+    desk.run("beam beam.txt --image - --animate -").fails(2, "two outputs");
+    desk.run("beam --image seats.txt beam.txt").fails(2, "ends in .png");
     assert_eq!(desk.run("beam beam.txt -q").ok(), "46\n51\n");
     assert_eq!(desk.others(), [""; 0]);
+}
+
+#[test]
+fn an_output_has_standard_output_to_itself() {
+    let desk = Desk::new();
+    let ran = desk.run("beam beam.txt -q --image -");
+    desk.run("beam beam.txt --image a.png").ok();
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), (&*String::from_utf8_lossy(&desk.read("a.png")), "46\n51\n"));
+    assert!(desk.run("bench beam beam.txt --csv -").ok().starts_with("version,"));
 }
 
 #[cfg(unix)]
@@ -51,6 +62,7 @@ fn a_full_disk_is_an_error_and_keeps_the_old_file() {
     {
         desk.shell(&format!("$0 {command} > /dev/full")).fails(1, "No space left");
     }
+    desk.shell("ulimit -f 10; $0 generate beam --size 1000 > out").fails(1, "cannot write to standard output");
     desk.write("out", "old");
     desk.shell("ulimit -f 10; $0 generate beam --size 1000 -o out").fails(1, "cannot write to out");
     assert_eq!((desk.read("out"), desk.others()), (b"old".into(), vec!["out".to_owned()]));
@@ -67,18 +79,37 @@ fn a_closed_pipe_ends_quietly() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_signal_leaves_no_draft() {
-    for signal in ["INT", "TERM"] {
+    // Under `nohup`, the hang-up must go unheard and the other signals still tidy up.
+    for (prefix, signal) in [("", "INT"), ("", "TERM"), ("", "HUP"), ("nohup", "TERM")] {
         let desk = Desk::new();
         desk.write("out", "old");
         // The command has made its draft, and waits for a grid that never comes.
         let script = format!(
-            "set -m; mkfifo fifo; $0 beam fifo --image out & exec 3> fifo; ls .gridsolve-* && kill -{signal} $!
-             wait $!; code=$?; rm fifo; exit $code"
+            "mkfifo fifo; env --default-signal {prefix} $0 beam fifo --image out & exec 3> fifo
+             ls .gridsolve-* && kill -{signal} $!; wait $!; code=$?; rm fifo; exit $code"
         );
         assert_eq!(desk.shell(&script).code, 130);
         assert_eq!((desk.read("out"), desk.others()), (b"old".into(), vec!["out".to_owned()]));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let script = "mkfifo fifo; nohup $0 beam fifo -q --image out & exec 3> fifo; kill -HUP $!; sleep 0.1
+                  cat beam.txt >&3; exec 3>&-; wait $!";
+    assert_eq!(Desk::new().shell(script).ok(), "46\n51\n");
+}
+
+#[cfg(all(target_os = "linux", not(feature = "mpi")))]
+#[test]
+fn running_out_of_memory_leaves_no_draft() {
+    let desk = Desk::new();
+    desk.run("generate beam --size 100 --pattern path -o beam.txt").ok();
+    // The frames alone take 50 MB.
+    desk.shell("ulimit -v 45000; $0 beam beam.txt -j 1 --animate a.gif").fails(1, "raise the memory limit");
+    assert_eq!(desk.others(), [""; 0]);
 }

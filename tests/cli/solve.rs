@@ -185,5 +185,6 @@ fn a_memory_cap_gives_the_need_and_the_remedy() {
     ran.fails(1, "the csr engine needs");
     ran.fails(1, "use the bits engine");
     desk.shell("ulimit -v 300000; $0 seats big.txt -j 1 --engine bits --generations 2").ok();
+    desk.shell("ulimit -v 300000; $0 seats big.txt -j 32 --generations 2").ok();
     desk.shell("ulimit -v 300000; $0 seats seats.txt -j 2000").fails(1, "threads");
 }

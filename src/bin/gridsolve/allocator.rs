@@ -4,19 +4,24 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
-
-/// The library asks for blocks this large in a way that may fail, so their refusal is left for it to report.
-const RECOVERABLE: usize = 1 << 20;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[global_allocator]
 static ALLOCATOR: Polite = Polite;
 
 struct Polite;
 
+/// An allocator cannot tell whether its caller would survive a refusal, so none is passed on.
 fn checked(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() && size < RECOVERABLE {
-        let _ =
-            std::io::stderr().write_all(b"gridsolve: out of memory; raise the memory limit, or use fewer threads\n");
+    static REPORTED: AtomicBool = AtomicBool::new(false);
+    if block.is_null() {
+        if !REPORTED.swap(true, Relaxed) {
+            let _ = writeln!(
+                std::io::stderr(),
+                "gridsolve: the system refused {} MB more of memory; raise the memory limit, or use fewer threads",
+                size.div_ceil(1_000_000)
+            );
+        }
         crate::output::abandon_and_exit(1);
     }
     block
@@ -45,21 +50,22 @@ unsafe impl GlobalAlloc for Polite {
     }
 }
 
-/// Keeps large blocks coming fresh from the system. Once one is freed, glibc would take the next from its heap and clear
-/// all of it, though a visited set that a beam barely touches should cost next to nothing.
+/// Sets up glibc's allocator, before any thread starts.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn tune() {
-    // SAFETY: this only sets a number that `malloc` reads.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: these calls only fill in `limit`, and set numbers that `malloc` reads.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10)
-    };
+        // Once a large block is freed, glibc would take the next from its heap and clear all of it, though a visited
+        // set that a beam barely touches should cost next to nothing.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        // Each thread's own heap would take 64 MB of what `ulimit -v` allows.
+        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
 }
 
-/// A large buffer of the command's own.
-pub fn zeros(len: usize) -> std::io::Result<Vec<u8>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
-        let message =
-            format!("the system refused {} MB more of memory; raise the memory limit", len.div_ceil(1_000_000));
-        std::io::Error::new(std::io::ErrorKind::OutOfMemory, message)
-    })
-}
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn tune() {}

@@ -233,7 +233,7 @@ pub struct BenchArgs {
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
     pub threads: Vec<usize>,
     /// The engines [default: trace,graph or csr,bits]
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = engine_names())]
     pub engine: Vec<String>,
     /// Solve one part only
     #[arg(long, value_name = "1|2", value_parser = value_parser!(u8).range(1..=2))]
@@ -261,6 +261,12 @@ pub struct BenchArgs {
     /// Save a plot of speedup against threads
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+}
+
+/// The engines of both puzzles. Whether one suits the puzzle is checked later.
+fn engine_names() -> PossibleValuesParser {
+    let seats = seats::Engine::ALL.iter().filter(|&&engine| engine != seats::Engine::Auto).map(|engine| engine.name());
+    PossibleValuesParser::new(beam::Engine::ALL.iter().map(|engine| engine.name()).chain(seats))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 static MUTED: AtomicBool = AtomicBool::new(false);
+static YIELDED: AtomicBool = AtomicBool::new(false);
 
 /// Silences this process, as every rank but the first must be.
 #[cfg(feature = "mpi")]
@@ -20,14 +21,21 @@ pub fn is_muted() -> bool {
     MUTED.load(Relaxed)
 }
 
-/// Standard output, with a buffer.
-pub type Out = BufWriter<io::StdoutLock<'static>>;
+/// Leaves standard output to a picture or an export, and sends the results to standard error from now on.
+pub fn yield_stdout() {
+    YIELDED.store(true, Relaxed);
+}
+
+/// Where the results go, with a buffer.
+pub type Out = BufWriter<Box<dyn Write>>;
 
 pub fn print(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     if is_muted() {
         return Ok(());
     }
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let stream: Box<dyn Write> =
+        if YIELDED.load(Relaxed) { Box::new(io::stderr().lock()) } else { Box::new(io::stdout().lock()) };
+    let mut out = BufWriter::with_capacity(64 << 10, stream);
     write(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
 }
 

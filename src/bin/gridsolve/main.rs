@@ -9,6 +9,7 @@ mod output;
 mod picture;
 mod pool;
 mod progress;
+mod signals;
 mod solve;
 
 use std::io::{IsTerminal, Write};
@@ -23,6 +24,7 @@ use solve::Job;
 
 fn main() -> ExitCode {
     allocator::tune();
+    signals::survive_file_limit();
     let job = Job::join();
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command, &job),

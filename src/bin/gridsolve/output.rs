@@ -5,7 +5,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use same_file::Handle;
@@ -34,22 +34,32 @@ impl Output {
         Ok(Self { sink: sink.with_context(|| failure_at(path))?, path: path.to_owned() })
     }
 
-    /// Opens those of `paths` that are given. None may be the `input`, or another of them.
-    pub fn create_all<const N: usize>(paths: [Option<&Path>; N], input: Option<&Path>) -> Result<[Option<Self>; N]> {
+    /// Opens those of `paths` that are given, beside a command's results. None may be the `input`, or another of them.
+    ///
+    /// A path with another extension than the one beside it is refused, since it is likely a grid named by mistake.
+    pub fn create_all<const N: usize>(
+        paths: [(Option<&Path>, &str); N],
+        input: Option<&Path>,
+    ) -> Result<[Option<Self>; N]> {
         let input = input.and_then(|input| if input == "-" { Handle::stdin().ok() } else { regular_file(input) });
         let mut outputs = [const { None }; N];
-        for (index, path) in paths.into_iter().enumerate().filter_map(|(index, path)| Some((index, path?))) {
+        for (index, (path, extension)) in paths.into_iter().enumerate() {
+            let Some(path) = path else { continue };
+            let refuse = |cause: &str| Err(failure::usage(format!("{} {cause}", console::name(path))));
             if input.is_some() && regular_file(path) == input {
-                return Err(failure::usage(format!(
-                    "{} is also the input; choose another output",
-                    console::name(path)
-                )));
+                return refuse("is also the input; choose another output");
+            }
+            if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
+                return refuse(&format!("would be written as {extension}; choose a name that ends in .{extension}"));
             }
             let output = Self::create(path)?;
             if output.target().is_some()
                 && outputs.iter().flatten().any(|other: &Self| other.target() == output.target())
             {
-                return Err(failure::usage(format!("{} is named for two outputs", console::name(path))));
+                return refuse("is named for two outputs");
+            }
+            if matches!(output.sink, Sink::Stdout(_)) {
+                console::yield_stdout();
             }
             outputs[index] = Some(output);
         }
@@ -80,7 +90,11 @@ impl Output {
     }
 
     fn target(&self) -> Option<&Path> {
-        if let Sink::Draft { target, .. } = &self.sink { Some(target) } else { None }
+        match &self.sink {
+            Sink::Stdout(_) => Some("-".as_ref()),
+            Sink::Direct(_) => None,
+            Sink::Draft { target, .. } => Some(target),
+        }
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -136,7 +150,7 @@ fn open(path: &Path) -> io::Result<Sink> {
         return Err(io::ErrorKind::NotFound.into());
     };
     let folder = folder.canonicalize()?;
-    guard_drafts();
+    crate::signals::on_interrupt(|| abandon_and_exit(130));
     let mut drafts = DRAFTS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let draft = tempfile::Builder::new().prefix(".gridsolve-").make_in(&folder, |path| File::create_new(path))?;
     drafts.push(draft.path().to_owned());
@@ -144,20 +158,6 @@ fn open(path: &Path) -> io::Result<Sink> {
         draft.as_file().set_permissions(permissions)?;
     }
     Ok(Sink::Draft { draft, target: folder.join(name) })
-}
-
-/// Sees to it that signals leave no draft behind.
-fn guard_drafts() {
-    static GUARDED: Once = Once::new();
-    GUARDED.call_once(|| {
-        // This fails if a signal is being ignored, as under `nohup`. That wish then comes first.
-        let _ = ctrlc::try_set_handler(|| abandon_and_exit(130));
-        // SAFETY: ignoring a signal runs no code. Passing `ulimit -f` then fails the write instead of ending the process.
-        #[cfg(unix)]
-        unsafe {
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
-        };
-    });
 }
 
 /// Ends the process without unwinding, and deletes the drafts first.

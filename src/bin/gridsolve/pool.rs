@@ -1,7 +1,7 @@
 //! Thread pools of the size asked for.
 
-use anyhow::{Context, Result};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use anyhow::{Result, anyhow};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::failure;
 
@@ -31,14 +31,15 @@ pub fn start(asked: usize) -> Result<usize> {
         .num_threads(threads)
         .use_current_thread()
         .build_global()
-        .with_context(|| refusal(threads))?;
+        .map_err(|error| refusal(threads, &error))?;
     Ok(threads)
 }
 
 pub fn separate(threads: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(threads).build().with_context(|| refusal(threads))
+    ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| refusal(threads, &error))
 }
 
-fn refusal(threads: usize) -> String {
-    format!("cannot start {threads} threads, whose stacks need {} MB; ask for fewer with --threads", threads * 2)
+fn refusal(threads: usize, error: &ThreadPoolBuildError) -> anyhow::Error {
+    let stacks = threads * 2;
+    anyhow!("cannot start {threads} threads, whose stacks need {stacks} MB: {error}; ask for fewer with --threads")
 }

@@ -20,11 +20,12 @@ use subject::{Engine, Source};
 pub fn run(args: &BenchArgs) -> Result<()> {
     let engines = Engine::list(args.puzzle, &args.engine)?;
     let threads = thread_counts(&args.threads)?;
-    let [csv, plot] = Output::create_all([args.csv.as_deref(), args.plot.as_deref()], args.file.as_deref())?;
+    let outputs = [(args.csv.as_deref(), "csv"), (args.plot.as_deref(), "svg")];
+    let [csv, plot] = Output::create_all(outputs, args.file.as_deref())?;
     pool::start(pool::cores())?;
 
-    let mut bench =
-        Bench { args, threads, file: args.file.as_deref().map(Source::file).transpose()?, answers: HashMap::new() };
+    let file = args.file.as_deref().map(Source::file).transpose()?;
+    let mut bench = Bench { args, threads, file, answers: HashMap::new(), skipped: Vec::new() };
     let mut series = Vec::new();
     for size in args.size.iter().copied().map(Some).chain(args.size.is_empty().then_some(None)) {
         for &engine in &engines {
@@ -32,7 +33,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
             series.push(progress::watch(&format!("timing {engine}"), "", |_| bench.series(engine, size))?);
         }
     }
-    let results = Results { args, machine: Machine::this(args.simd), series };
+    let results = Results { args, machine: Machine::this(args.simd), series, skipped: bench.skipped };
 
     let printed = console::print(|out| {
         if args.json { writeln!(out, "{}", export::json(&results)) } else { table::write(out, &results) }
@@ -65,6 +66,7 @@ struct Bench<'a> {
     file: Option<Source<'a>>,
     /// The first answer for each grid, which every later run must repeat.
     answers: HashMap<Size, String>,
+    skipped: Vec<String>,
 }
 
 impl Bench<'_> {
@@ -98,6 +100,7 @@ impl Bench<'_> {
                         sample.answer
                     );
                 }
+                self.skipped.clone_from(&sample.warnings);
                 if round >= args.warmup.into() {
                     point.record(sample);
                 }

@@ -16,6 +16,8 @@ pub struct Results<'a> {
     pub args: &'a BenchArgs,
     pub machine: Machine,
     pub series: Vec<Series>,
+    /// The warnings from reading the file.
+    pub skipped: Vec<String>,
 }
 
 impl Results<'_> {
@@ -34,7 +36,7 @@ impl Results<'_> {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let (most, cores, mut warnings) = (self.most_threads(), self.machine.logical_cores, Vec::new());
+        let (most, cores, mut warnings) = (self.most_threads(), self.machine.logical_cores, self.skipped.clone());
         if most > cores {
             warnings.push(format!(
                 "{most} threads are more than the {cores} cores, and only take turns; keep --threads within {cores}"

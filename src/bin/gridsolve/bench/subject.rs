@@ -100,6 +100,8 @@ pub struct Sample {
     pub answer: String,
     pub read: f64,
     pub solve: f64,
+    /// What was skipped to read the grid.
+    pub warnings: Vec<String>,
 }
 
 pub enum Source<'a> {
@@ -122,10 +124,9 @@ impl<'a> Source<'a> {
 
     pub fn generated(generator: &Generator) -> Result<Self> {
         let grid = generator.grid()?;
-        let mut text = crate::allocator::zeros((grid.width() + 1) * grid.height())?;
+        let mut text = vec![b'\n'; (grid.width() + 1) * grid.height()];
         for (row, line) in text.chunks_mut(grid.width() + 1).enumerate() {
             line[..grid.width()].copy_from_slice(grid.row(row));
-            line[grid.width()] = b'\n';
         }
         Ok(Self::Text(text))
     }
@@ -138,7 +139,7 @@ impl<'a> Source<'a> {
         };
         let (read, began) = (began.elapsed().as_secs_f64(), Instant::now());
         let (answer, engine) = engine.solve(&grid, args)?;
-        let size = Size { width: grid.width(), height: grid.height() };
-        Ok(Sample { size, engine, answer, read, solve: began.elapsed().as_secs_f64() })
+        let (solve, size) = (began.elapsed().as_secs_f64(), Size { width: grid.width(), height: grid.height() });
+        Ok(Sample { size, engine, answer, read, solve, warnings: grid.warnings().map(str::to_owned).collect() })
     }
 }

@@ -4,7 +4,6 @@ use gridsolve::beam::{Solver, Start};
 use gridsolve::{Grid, Result, Tiles};
 
 use super::{Color, FILM_SIDE, FRAMES, Film, Picture, STILL_SIDE};
-use crate::allocator;
 
 /// The kinds of cell. `FRESH` is light that has arrived since the frame before.
 const DARK: u8 = 0;
@@ -28,7 +27,7 @@ pub fn film(grid: &Grid, solver: &Solver, start: Start, Film(frames): &mut Film)
     let (mut end, mut all) = (0, 0u64);
     solver.spread(start, |time, _| (end, all) = (time + 1, all + 1))?;
 
-    let mut cells = allocator::zeros(grid.width() * grid.height())?;
+    let mut cells = vec![DARK; grid.width() * grid.height()];
     let frame = |cells: &mut [u8]| {
         let picture = draw(grid, FILM_SIDE, start, |row, kinds| {
             kinds.copy_from_slice(&cells[row * grid.width()..][..grid.width()])

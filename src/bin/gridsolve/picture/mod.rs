@@ -101,8 +101,8 @@ impl Film {
         let frame = |(index, picture): (usize, &Picture)| {
             // What has not changed is left transparent, which makes the film of a large grid many times smaller.
             let before = index.checked_sub(1).map_or(&[][..], |before| &self.0[before].pixels);
-            let pixel = |(place, color @ &[red, green, blue])| {
-                if before.get(place) == Some(color) { [0; 4] } else { [red, green, blue, 255] }
+            let pixel = |(place, color): (usize, &Color)| {
+                if before.get(place) == Some(color) { [0; 4] } else { [color[0], color[1], color[2], 255] }
             };
             let mut pixels: Vec<[u8; 4]> = picture.pixels.iter().enumerate().map(pixel).collect();
             let mut frame = gif::Frame::from_rgba_speed(width, height, pixels.as_flattened_mut(), 10);

@@ -8,8 +8,8 @@ use gridsolve::{Answers, Grid, Progress, Puzzle, Result};
 use super::report::{Finding, Label};
 use super::{Command, Listing, Solution, show};
 use crate::args::{BeamArgs, SolveArgs, View};
+use crate::failure;
 use crate::picture::{self, Film, Picture};
-use crate::{allocator, failure};
 
 impl BeamArgs {
     pub(super) fn solver<'a>(&self, grid: &'a Grid) -> Solver<'a> {
@@ -56,7 +56,7 @@ impl Command for BeamArgs {
         let listing: Option<Listing> = match self.view {
             _ if !self.common.show => None,
             Some(View::Path) => {
-                let mut headings = allocator::zeros(grid.width() * grid.height())?;
+                let mut headings = vec![0; grid.width() * grid.height()];
                 solver.spread(shown(&findings), |_, beam| {
                     headings[beam.row * grid.width() + beam.col] |= 1 << beam.heading as u8
                 })?;

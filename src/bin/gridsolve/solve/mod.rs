@@ -72,7 +72,8 @@ pub fn run<C: Command>(command: &C, job: &Job) -> Result<u8> {
     let threads = job.start(args, || pool::start(args.threads))?;
     let reporter = Reporter { args, puzzle: C::PUZZLE, threads };
     let loader = Loader::new(C::PUZZLE).mmap(!args.no_mmap).simd(args.simd);
-    let mut pictures = Output::create_all([args.image.as_deref(), args.animate.as_deref()], Some(&files[0]))?;
+    let pictures = [(args.image.as_deref(), "png"), (args.animate.as_deref(), "gif")];
+    let mut pictures = Output::create_all(pictures, Some(&files[0]))?;
 
     let mut code = 0;
     for path in &files {

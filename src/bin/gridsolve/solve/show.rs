@@ -60,7 +60,7 @@ fn draw(
     fill: impl Fn(usize, &mut [u8]),
     style: impl Fn(usize, usize, u8) -> &'static str,
 ) -> io::Result<()> {
-    let (color, mut text) = (console::has_color(), crate::allocator::zeros(grid.width())?);
+    let (color, mut text) = (console::has_color(), vec![0; grid.width()]);
     for row in 0..grid.height() {
         text.copy_from_slice(grid.row(row));
         fill(row, &mut text);
