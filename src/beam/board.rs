@@ -147,6 +147,12 @@ impl Board {
         [Heading::North as usize + flat, Heading::South as usize + flat]
     }
 
+    /// The splitters before this one in its block.
+    #[inline(always)]
+    pub fn rank(&self, splitter: Spot) -> usize {
+        (self.blocks[splitter.block()].splitters() & (splitter.mask() - 1)).count_ones() as usize
+    }
+
     /// An empty set, for a beam that may light only a few tiles.
     pub fn dark(&self) -> Result<Visited> {
         memory::sparse(self.blocks.len()).map(Visited::from_vec)

@@ -60,14 +60,14 @@ fn traced(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Re
     // In steps of `trace`, as measured: `graph` may walk every wire three times and keep a record of each, on one thread.
     let all_wires = 16 * board.blocks.len() as i64 + 2 * board.mirrors as i64;
     let graph_cost = 3 * all_wires + 100 * board.splitters as i64 + 8 * starts.len() as i64;
-    let steps = match engine {
-        Engine::Trace => i64::MAX,
-        Engine::Auto if board.splitters == 0 => i64::MAX,
+    let (jumps, steps) = match engine {
+        // A table of jumps costs about what `graph` does, so it takes several times that to repay it.
+        Engine::Trace => (trace::jumps_if_over(board, starts, 8 * graph_cost, watch)?, i64::MAX),
+        Engine::Auto if board.splitters == 0 => (None, i64::MAX),
         Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => {
-            2 * graph_cost
+            (None, 2 * graph_cost)
         }
         Engine::Auto | Engine::Graph => return Ok(None),
     };
-    watch.expect(starts.len() as u64);
-    trace::counts(board, starts, steps, watch)
+    trace::counts(board, starts, jumps.as_ref(), steps, watch)
 }

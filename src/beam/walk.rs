@@ -81,6 +81,9 @@ pub(super) trait Ink {
 
     /// Takes a beam that has reached someone else's block.
     fn hand_over(&mut self, _: Beam) {}
+
+    /// Hears of the splitter that the beam ends at, lit or not.
+    fn end_at(&mut self, _: Spot) {}
 }
 
 /// Follows a beam along its wire. Returns the splitter whose flat side it hits, if that was not lit before.
@@ -110,6 +113,9 @@ pub(super) fn follow(board: &Board, beam: Beam, ink: &mut impl Ink) -> Spot {
         if (across & other) >> bit & 1 == 0 {
             let wall = variant << bit;
             ink.paint(at, crossed & !wall, along);
+            if wall == 0 {
+                ink.end_at(Spot::new(at, bit));
+            }
             return if (lit | wall) >> bit & 1 == 0 { Spot::new(at, bit) } else { Spot::NONE };
         }
         ink.paint(at, crossed, along);

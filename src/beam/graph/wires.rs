@@ -86,7 +86,7 @@ impl<'a> Registry<'a> {
     #[inline(always)]
     pub fn find(&self, splitter: Spot) -> Option<u32> {
         let page = self.pages[self.groups[splitter.block() / GROUP] as usize + splitter.block() % GROUP];
-        (page != 0).then(|| self.wires[page as usize + self.rank(splitter)]).filter(|&wire| wire != 0)
+        (page != 0).then(|| self.wires[page as usize + self.board.rank(splitter)]).filter(|&wire| wire != 0)
     }
 
     /// Walks the wire through `splitter` and gives it a nonzero `number`. Returns its length and its two ends.
@@ -124,16 +124,10 @@ impl<'a> Registry<'a> {
             self.wires.resize(self.wires.len() + room, 0);
         }
         while splitters != 0 {
-            let rank = self.rank(Spot::new(block, splitters.trailing_zeros() as usize));
+            let rank = self.board.rank(Spot::new(block, splitters.trailing_zeros() as usize));
             self.wires[self.pages[page] as usize + rank] = number;
             splitters &= splitters - 1;
         }
         Ok(())
-    }
-
-    /// The splitters before this one in its block.
-    #[inline(always)]
-    fn rank(&self, splitter: Spot) -> usize {
-        (self.board.blocks[splitter.block()].splitters() & (splitter.mask() - 1)).count_ones() as usize
     }
 }
