@@ -153,9 +153,13 @@ impl Board {
         (self.blocks[splitter.block()].splitters() & (splitter.mask() - 1)).count_ones() as usize
     }
 
-    /// An empty set, for a beam that may light only a few tiles.
-    pub fn dark(&self) -> Result<Visited> {
-        memory::sparse(self.blocks.len()).map(Visited::from_vec)
+    /// An empty set for so many `floods`. A few may light only a few of its pages, and many will light most.
+    pub fn dark(&self, floods: usize) -> Result<Visited> {
+        let mut words = memory::sparse(self.blocks.len())?;
+        if floods >= memory::pages(&words) / 4 {
+            memory::touch(&mut words);
+        }
+        Ok(Visited::from_vec(words))
     }
 
     /// How many of `threads` may each have a set of their own: together they take at most about a byte for each tile.

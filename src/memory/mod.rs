@@ -12,6 +12,7 @@ use limits::available;
 
 /// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
+const PAGE: usize = 4 << 10;
 
 /// The remedy when no leaner way exists.
 pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller grid";
@@ -41,6 +42,16 @@ pub(crate) fn dense<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     let mut zeros = sparse(len)?;
     advise_huge_pages(&mut zeros);
     Ok(zeros)
+}
+
+/// The small pages that `items` lie on.
+pub(crate) fn pages<T>(items: &[T]) -> usize {
+    size_of_val(items) / PAGE
+}
+
+/// Writes to each page of [`sparse`] zeros. One that is read first faults twice, and the second time stops every thread.
+pub(crate) fn touch(zeros: &mut [u64]) {
+    zeros.iter_mut().step_by(PAGE / size_of::<u64>()).for_each(|word| *word = std::hint::black_box(0));
 }
 
 /// [`dense`] zeros that begin on a huge page and end inside one. Of a few megabytes, most would lie on neither.

@@ -49,10 +49,11 @@ pub(super) fn count(
     let forest = Forest { board, components, subtrees, core, last: jobs[jobs.len() - 1].component };
     let workers = board.workers(board.threads);
     let batch = (jobs.len() / (workers * 256)).clamp(BATCH, 1024);
+    let share = jobs.len() / workers;
     parallel::for_each_with(
         workers,
         jobs.chunks_mut(batch),
-        || Climber::new(board),
+        || Climber::new(board, share),
         |climber, _, jobs| {
             for job in &mut *jobs {
                 let beam = Beam::from_start(board, starts.get(job.index));
@@ -131,10 +132,10 @@ struct Climber {
 }
 
 impl Climber {
-    fn new(board: &Board) -> Result<Self> {
+    fn new(board: &Board, jobs: usize) -> Result<Self> {
         let path = vec![Step { component: OUTSIDE, energized: 0, logged: 0 }];
         Ok(Self {
-            visited: board.dark()?,
+            visited: board.dark(jobs)?,
             log: Vec::with_capacity(512),
             path,
             descent: Vec::new(),

@@ -46,7 +46,7 @@ pub(super) fn counts(
     parallel::for_each_with(
         workers,
         counts.chunks_mut(batch),
-        || Ok((Tracer::new(board, jumps)?, board.dark()?)),
+        || Ok((Tracer::new(board, jumps)?, board.dark(starts.len() / workers)?)),
         |(tracer, visited), index, counts| {
             let allowed = steps.load(Relaxed);
             tracer.fuel = allowed;
