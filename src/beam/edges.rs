@@ -7,8 +7,8 @@ use super::{EdgeStarts, Engine, graph, trace};
 use crate::Result;
 use crate::progress::Watch;
 
-/// Below this many tiles, asking which engine is faster would cost more than a wrong choice.
-const SMALL_GRID: u64 = 1 << 16;
+/// Where `graph` costs fewer steps than this, asking which engine is faster would cost more than a wrong choice.
+const SMALL_COST: i64 = 1 << 17;
 
 /// The count of the start at `index`. The better start is the greater: more tiles, then the earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,17 +55,18 @@ pub(super) fn best(board: &Board, starts: EdgeStarts, engine: Engine, watch: Wat
 /// The counts from `trace`, if that is the engine to use.
 ///
 /// It is the faster where the starts have little to share. So `auto` takes it if a sample says that it will cost less
-/// than `graph` could, and gives it up at twice that cost in case the sample has missed a few heavy starts.
+/// than `graph` could. In case the sample has missed a few heavy starts, it gives up at four times that cost, so
+/// that starting over adds at most a quarter to what `trace` would have taken.
 fn traced(board: &Board, starts: EdgeStarts, engine: Engine, watch: Watch) -> Result<Option<Vec<u64>>> {
     // In steps of `trace`, as measured: `graph` may walk every wire three times and keep a record of each, on one thread.
     let all_wires = 16 * board.blocks.len() as i64 + 2 * board.mirrors as i64;
-    let graph_cost = 3 * all_wires + 100 * board.splitters as i64 + 8 * starts.len() as i64;
+    let graph_cost = 3 * all_wires + 100 * board.splitters as i64 + 48 * starts.len() as i64;
     let (jumps, steps) = match engine {
         // A table of jumps costs about what `graph` does, so it takes several times that to repay it.
         Engine::Trace => (trace::jumps_if_over(board, starts, 8 * graph_cost, watch)?, i64::MAX),
         Engine::Auto if board.splitters == 0 => (None, i64::MAX),
-        Engine::Auto if board.cells() >= SMALL_GRID && trace::looks_cheaper_than(board, starts, graph_cost)? => {
-            (None, 2 * graph_cost)
+        Engine::Auto if graph_cost >= SMALL_COST && trace::looks_cheaper_than(board, starts, graph_cost)? => {
+            (None, 4 * graph_cost)
         }
         Engine::Auto | Engine::Graph => return Ok(None),
     };
