@@ -22,7 +22,7 @@ best() {
     local least=$((1 << 62)) total=0 runs began took
     for ((runs = 0; runs < 3 || runs < 25 && total < 3000000; runs++)); do
         began=${EPOCHREALTIME/./}
-        timeout --foreground 600 "$@" > /dev/null
+        "$@" > /dev/null
         took=$((${EPOCHREALTIME/./} - began))
         least=$((took < least ? took : least)) total=$((total + took))
     done

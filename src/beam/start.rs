@@ -72,6 +72,11 @@ impl EdgeStarts {
         Self { width: grid.width(), height: grid.height(), first: hand, step: hands }
     }
 
+    /// Every `step`-th of these.
+    pub fn thinned(self, step: usize) -> Self {
+        Self { step: self.step * step, ..self }
+    }
+
     pub fn len(self) -> usize {
         (2 * (self.width + self.height)).saturating_sub(self.first).div_ceil(self.step)
     }
