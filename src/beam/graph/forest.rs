@@ -27,8 +27,8 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub fn new(index: usize, component: u32) -> Self {
-        Self { index, component, energized: 0 }
+    pub fn new(index: usize) -> Self {
+        Self { index, component: OUTSIDE, energized: 0 }
     }
 }
 

@@ -6,7 +6,8 @@
 //! 1. The edge starts' wires are walked in parallel ([`wires`]).
 //! 2. A search from their ends finds the strong components ([`search`]). The first large one becomes the *core*. What
 //!    it reaches is flooded once, in parallel, as the *base*, and the search goes no further into it.
-//! 3. That gives each start a proven upper bound. For the best start, only those whose bound could win are counted.
+//! 3. Searches for the other starts, in parallel, give each a proven upper bound. For the best start, only those
+//!    whose bound could win are counted.
 //! 4. Counting walks a forest of the components, painting only what each adds to its parent ([`forest`]).
 
 mod forest;
@@ -20,7 +21,7 @@ use super::start::EdgeStarts;
 use super::{Best, Count};
 use crate::progress::Watch;
 use crate::{Result, memory};
-use search::{Condensed, Core, Search};
+use search::{Search, Shape};
 use wires::Lead;
 
 /// The starts counted before the rest are sifted. With several, it is very likely that one really reaches the core.
@@ -30,7 +31,7 @@ const FAVORITES: usize = 4;
 pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Vec<u64>> {
     let graph = Graph::survey(board, starts, watch)?;
     let mut counts = memory::dense(starts.len())?;
-    for Count { index, energized } in graph.count(0..starts.len(), &mut graph.exact()?)? {
+    for Count { index, energized } in graph.count(0..starts.len(), &mut None)? {
         counts[index] = energized;
     }
     Ok(counts)
@@ -51,7 +52,7 @@ pub(super) fn best(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Be
     }
     let mut chosen: Vec<usize> = favorites.iter().map(|hope| hope.index).collect();
     chosen.extend(starts.part1().filter(|index| !chosen.contains(index)));
-    let mut exact = graph.exact()?;
+    let mut exact = None;
     let counted = graph.count(chosen.iter().copied(), &mut exact)?;
     let part1 = counted.iter().find(|count| Some(count.index) == starts.part1()).map(|count| count.energized);
     let leader = counted.iter().copied().max();
@@ -62,51 +63,54 @@ pub(super) fn best(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Be
     Ok(Best { part1, part2: rivals.into_iter().max().max(leader) })
 }
 
-/// What the starts share.
+/// The starts, once surveyed.
 struct Graph<'a> {
     board: &'a Board,
     starts: EdgeStarts,
     watch: Watch<'a>,
     leads: Vec<Lead>,
-    /// The components outside the base. With no core, that is all of them.
-    outline: Condensed,
-    core: Option<Core>,
+    shape: Shape,
 }
 
 impl<'a> Graph<'a> {
     fn survey(board: &'a Board, starts: EdgeStarts, watch: Watch<'a>) -> Result<Self> {
         watch.expect(starts.len() as u64);
-        let leads = wires::leads(board, starts, watch)?;
-        let (outline, core) = search::survey(board, leads.iter().map(|lead| lead.end), watch)?;
-        Ok(Self { board, starts, watch, leads, outline, core })
+        let mut leads = wires::leads(board, starts, watch)?;
+        let shape = search::survey(board, &mut leads, watch)?;
+        Ok(Self { board, starts, watch, leads, shape })
     }
 
     /// No fewer tiles than the start at `index` energizes.
     #[inline]
     fn bound(&self, index: usize) -> u64 {
-        let component = &self.outline.components[self.outline.entered[index] as usize];
-        let base = self.core.as_ref().filter(|_| component.reaches_core()).map_or(0, |core| core.tiles);
-        component.bound.saturating_add(base + self.leads[index].tiles).min(self.board.cells())
-    }
-
-    /// A second search, if there is a core: the outline takes every wire of the base for it, but some of them only lie
-    /// downstream of it.
-    fn exact(&self) -> Result<Option<Search<'_>>> {
-        self.core.as_ref().map(|core| Search::exact(self.board, core, self.watch)).transpose()
+        self.leads[index].tiles.min(self.board.cells())
     }
 
     /// Exact counts for some starts, in any order.
-    fn count(&self, chosen: impl Iterator<Item = usize>, exact: &mut Option<Search>) -> Result<Vec<Count>> {
+    ///
+    /// With a core, that takes a second search, which is kept in `exact`: the survey took every wire of the base for the
+    /// core, but some of them only lie downstream of it.
+    fn count<'s>(&'s self, chosen: impl Iterator<Item = usize>, exact: &mut Option<Search<'s>>) -> Result<Vec<Count>> {
         let mut jobs = Vec::new();
         for index in chosen {
-            memory::push(&mut jobs, forest::Job::new(index, self.outline.entered[index]))?;
+            memory::push(&mut jobs, forest::Job::new(index))?;
         }
-        if let Some(search) = exact {
-            let entered = search.condense(jobs.iter().map(|job| self.leads[job.index].end))?;
-            jobs.iter_mut().zip(entered).for_each(|(job, component)| job.component = component);
-        }
-        let components = exact.as_ref().map_or(&self.outline.components, |search| &search.components);
-        forest::count(self.board, self.starts, components, self.core.as_ref(), &mut jobs, self.watch)?;
+        let (components, core) = match &self.shape {
+            Shape::Plain { components, entered } => {
+                jobs.iter_mut().for_each(|job| job.component = entered[job.index]);
+                (components, None)
+            }
+            Shape::Cored(core) => {
+                let search = match exact {
+                    Some(search) => search,
+                    None => exact.insert(Search::exact(self.board, core, self.watch)?),
+                };
+                let entered = search.condense(jobs.iter().map(|job| self.leads[job.index].end))?;
+                jobs.iter_mut().zip(entered).for_each(|(job, component)| job.component = component);
+                (&search.components, Some(core))
+            }
+        };
+        forest::count(self.board, self.starts, components, core, &mut jobs, self.watch)?;
         Ok(jobs.into_iter().map(|job| Count { index: job.index, energized: job.energized }).collect())
     }
 }

@@ -6,11 +6,11 @@
 
 use fearless_simd::dispatch;
 
-use super::wires::Registry;
+use super::wires::{Lead, Registry};
 use crate::beam::board::{Board, Lit, Spot};
 use crate::beam::{bands, walk};
 use crate::progress::Watch;
-use crate::{Result, memory};
+use crate::{Result, memory, parallel};
 
 /// The wire, and the component, that stands for leaving the grid. It is the root of the forest.
 pub(super) const OUTSIDE: u32 = 0;
@@ -22,6 +22,9 @@ const OPEN: u32 = u32::MAX;
 const CORE_WEIGHT: u64 = 1 << 62;
 /// How far a common ancestor is looked for. Finding none only loosens a bound.
 const CLIMB: usize = 32;
+/// The fewest starts that repay a search of their own, and the most searches: each may have to keep the same wires.
+const LEAST_SHARE: usize = 512;
+const MOST_SEARCHES: usize = 8;
 
 /// A large strong component, and the base: all that it lights.
 pub(super) struct Core {
@@ -57,29 +60,51 @@ impl Component {
     }
 }
 
-pub(super) struct Condensed {
-    pub components: Vec<Component>,
-    /// The component of each splitter that the search was given.
-    pub entered: Vec<u32>,
+/// What the starts share.
+pub(super) enum Shape {
+    /// A core. The search has stopped short at its base, so it knows no exact components.
+    Cored(Core),
+    /// All the components, and the one that each start enters.
+    Plain { components: Vec<Component>, entered: Vec<u32> },
 }
 
-/// Condenses what `splitters` reach, and chooses a core if there is one. The whole base then passes for the core.
-pub(super) fn survey(
-    board: &Board,
-    splitters: impl ExactSizeIterator<Item = Spot>,
-    watch: Watch,
-) -> Result<(Condensed, Option<Core>)> {
-    let mut search = Search::new(board, Mode::Survey(None), watch)?;
-    let entered = search.condense(splitters)?;
-    Ok((
-        Condensed { components: search.components, entered },
-        if let Mode::Survey(core) = search.mode { core } else { None },
-    ))
+/// Searches from the ends of `leads`, and adds to each no fewer tiles than lie beyond its end.
+pub(super) fn survey(board: &Board, leads: &mut [Lead], watch: Watch) -> Result<Shape> {
+    let mut search = Search::new(board, Mode::Seeking(None), watch)?;
+    let entered = search.condense(leads.iter().map(|lead| lead.end))?;
+    let (searched, rest) = leads.split_at_mut(entered.len());
+    search.add_bounds(searched, &entered);
+    let Mode::Seeking(Some(core)) = search.mode else {
+        return Ok(Shape::Plain { components: search.components, entered });
+    };
+    // With the core known, the starts have little else in common, so each worker has a search of its own.
+    let workers = parallel::within_cores(board.threads).min(rest.len().div_ceil(LEAST_SHARE)).clamp(1, MOST_SEARCHES);
+    parallel::for_each(workers, rest.chunks_mut(rest.len().div_ceil(workers).max(1)), |_, leads| {
+        let mut search = Search::new(board, Mode::Bounding(&core), watch)?;
+        let entered = search.condense(leads.iter().map(|lead| lead.end))?;
+        search.add_bounds(leads, &entered);
+        Ok(())
+    })?;
+    Ok(Shape::Cored(core))
 }
 
 enum Mode<'a> {
-    Survey(Option<Core>),
+    /// Looks for a core, and ends with the start that finds one.
+    Seeking(Option<Core>),
+    /// Lets the whole base pass for the core, which is enough for bounds.
+    Bounding(&'a Core),
+    /// Tells the core from the rest of the base.
     Exact(&'a Core),
+}
+
+impl Mode<'_> {
+    #[inline(always)]
+    fn core(&self) -> Option<&Core> {
+        match self {
+            Self::Seeking(core) => core.as_ref(),
+            Self::Bounding(core) | Self::Exact(core) => Some(core),
+        }
+    }
 }
 
 /// Wires are numbered in the order met.
@@ -152,15 +177,27 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn run(&mut self, splitters: impl ExactSizeIterator<Item = Spot>) -> Result<Vec<u32>> {
-        let mut entered = memory::dense(splitters.len())?;
-        for (component, splitter) in entered.iter_mut().zip(splitters) {
+        let mut entered = Vec::new();
+        memory::reserve_exact(&mut entered, splitters.len())?;
+        for splitter in splitters {
             let wire = match self.known(splitter) {
                 Some(wire) => wire,
                 None => self.explore(splitter)?,
             };
-            *component = self.wires[wire as usize].component;
+            entered.push(self.wires[wire as usize].component);
+            if matches!(self.mode, Mode::Seeking(Some(_))) {
+                break;
+            }
         }
         Ok(entered)
+    }
+
+    fn add_bounds(&self, leads: &mut [Lead], entered: &[u32]) {
+        let base = self.mode.core().map_or(0, |core| core.tiles);
+        for (lead, &component) in leads.iter_mut().zip(entered) {
+            let component = &self.components[component as usize];
+            lead.tiles = component.bound.saturating_add(lead.tiles + base * u64::from(component.reaches_core()));
+        }
     }
 
     /// The wire through `splitter`, unless it has yet to be walked.
@@ -168,7 +205,8 @@ impl<'a> Search<'a> {
     fn known(&self, splitter: Spot) -> Option<u32> {
         match &self.mode {
             _ if splitter == Spot::NONE => Some(OUTSIDE),
-            Mode::Survey(Some(core)) if core.lights(splitter) => Some(CORE),
+            Mode::Seeking(Some(core)) if core.lights(splitter) => Some(CORE),
+            Mode::Bounding(core) if core.lights(splitter) => Some(CORE),
             _ => self.registry.find(splitter),
         }
     }
@@ -223,10 +261,10 @@ impl<'a> Search<'a> {
         while self.runs.pop_if(|run| self.open[*run] > back).is_some() {}
         let run = &self.open[self.runs.last().copied().unwrap_or(0)..];
         // Chance components are rarer the larger they are, so one that outgrows the logarithm is likely the giant.
-        if matches!(self.mode, Mode::Survey(None)) && run.len() > 2 * self.board.blocks.len().ilog2() as usize {
+        if matches!(self.mode, Mode::Seeking(None)) && run.len() > 2 * self.board.blocks.len().ilog2() as usize {
             let seeds: Vec<Spot> = run.iter().take(64).map(|&wire| self.wires[wire as usize].entry).collect();
             let base = bands::flood(self.board, walk::strike(self.board, seeds[0]), self.watch)?;
-            self.mode = Mode::Survey(Some(Core { seeds, tiles: bands::count(self.board, &base), base }));
+            self.mode = Mode::Seeking(Some(Core { seeds, tiles: bands::count(self.board, &base), base }));
             self.join_core();
         }
         Ok(())
@@ -234,11 +272,7 @@ impl<'a> Search<'a> {
 
     /// The wire at the end of the path reaches the core, and so do all the open wires. Those in the base join it.
     fn join_core(&mut self) {
-        let core = match &self.mode {
-            Mode::Survey(Some(core)) => core,
-            Mode::Exact(core) => core,
-            Mode::Survey(None) => return,
-        };
+        let Some(core) = self.mode.core() else { return };
         while let Some(wire) = self.open.pop_if(|wire| core.lights(self.wires[*wire as usize].entry)) {
             self.wires[wire as usize].component = CORE;
         }

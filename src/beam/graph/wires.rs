@@ -12,7 +12,7 @@ use crate::{Result, memory, parallel};
 /// The wire of an edge start.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Lead {
-    /// Its length. A tile where it crosses itself counts twice.
+    /// Its length, with a tile where it crosses itself counted twice. The survey adds a bound on what lies beyond.
     pub tiles: u64,
     /// The splitter whose flat side it ends at, if any.
     pub end: Spot,
