@@ -1,5 +1,7 @@
 //! The bands of one process: stepping those that are due, delivering their mail, and adding them up.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
 
 use super::crew::{Crew, Job};
@@ -33,17 +35,38 @@ pub(super) struct Loan<B: Band> {
     /// Those of them that have work.
     due: Vec<usize>,
     generation: u64,
+    load: u64,
+    /// The nanoseconds that the work took.
+    took: f32,
 }
 
 impl<B: Band> Default for Loan<B> {
     fn default() -> Self {
-        Self { slots: Vec::new(), due: Vec::new(), generation: 0 }
+        Self { slots: Vec::new(), due: Vec::new(), generation: 0, load: 0, took: 0.0 }
     }
 }
 
 impl<B: Band> Job for Loan<B> {
     fn run(&mut self) {
-        self.due.iter().for_each(|&band| self.slots[band].step(self.generation));
+        self.took = timed(|| self.due.iter().for_each(|&band| self.slots[band].step(self.generation)));
+    }
+}
+
+fn timed(work: impl FnOnce()) -> f32 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f32() * 1e9
+}
+
+/// The load that a thread gets through in a nanosecond. Cores differ: some are small, and some share with other work.
+#[derive(Clone, Copy)]
+struct Speed(f32);
+
+impl Speed {
+    /// Moves a little toward the latest sample, so that one interruption does not move the bands.
+    fn learn(&mut self, load: u64, took: f32) {
+        let sample = (load.max(1) as f32 / took.max(1.0)).clamp(self.0 / 2.0, self.0 * 2.0);
+        self.0 += (sample - self.0) / 32.0;
     }
 }
 
@@ -59,6 +82,8 @@ pub(super) struct Frontier<'a, B: Band> {
     load: u64,
     mail: Vec<B::Message>,
     crew: &'a Crew<'a, Loan<B>>,
+    /// This thread's, and then each helper's.
+    speeds: Vec<Speed>,
 }
 
 impl<'a, B: Band> Frontier<'a, B> {
@@ -70,7 +95,16 @@ impl<'a, B: Band> Frontier<'a, B> {
         let slot = |band| Box::new(Slot { band, inbox: Vec::new(), outbox: Vec::new(), last });
         let slots = bands.into_iter().map(slot).collect();
         let (due, is_due) = ((0..count).collect(), vec![true; count]);
-        Self { slots, borders, due, is_due, load: TASK_LOAD * count as u64, mail: Vec::new(), crew }
+        Self {
+            slots,
+            borders,
+            due,
+            is_due,
+            load: TASK_LOAD * count as u64,
+            mail: Vec::new(),
+            crew,
+            speeds: vec![Speed(1.0); crew.helpers() + 1],
+        }
     }
 
     #[inline(always)]
@@ -103,26 +137,31 @@ impl<'a, B: Band> Frontier<'a, B> {
         total
     }
 
-    /// Steps the due bands in `tasks` runs of about equal load. This thread keeps the topmost, and so its cache.
+    /// Steps the due bands in `tasks` runs that should take equally long. This thread keeps the topmost.
     fn step_shared(&mut self, tasks: usize, generation: u64) {
-        let Self { slots, due, crew, .. } = self;
+        let Self { slots, due, crew, speeds, .. } = self;
         due.sort_unstable();
-        let (mut kept, mut load, mut tasks_left) = (due.len(), self.load, tasks);
+        let (mut kept, mut load, mut helper) = (due.len(), self.load, 0);
+        let mut speed_left: f32 = speeds[..tasks].iter().map(|speed| speed.0).sum();
         crew.post(tasks - 1, |loan| {
-            let (end, share, mut lent) = (kept, load / tasks_left as u64, 0);
-            tasks_left -= 1;
-            while kept > tasks_left && (kept == end || lent + slots[due[kept - 1]].last.load / 2 <= share) {
+            helper += 1;
+            let (end, share, mut lent) = (kept, (load as f32 * speeds[helper].0 / speed_left) as u64, 0);
+            while kept > tasks - helper && (kept == end || lent + slots[due[kept - 1]].last.load / 2 <= share) {
                 kept -= 1;
                 lent += slots[due[kept]].last.load;
             }
-            load -= lent;
-            loan.generation = generation;
+            (load, speed_left) = (load - lent, speed_left - speeds[helper].0);
+            (loan.generation, loan.load) = (generation, lent);
             loan.due.clear();
             loan.due.extend(due[kept..end].iter().map(|band| band - due[kept]));
             loan.slots.extend(slots.drain(due[kept]..));
         });
-        due[..kept].iter().for_each(|&band| slots[band].step(generation));
-        crew.collect(tasks - 1, |loan| slots.append(&mut loan.slots));
+        speeds[0].learn(load, timed(|| due[..kept].iter().for_each(|&band| slots[band].step(generation))));
+        crew.collect(tasks - 1, |loan| {
+            speeds[helper].learn(loan.load, loan.took);
+            helper -= 1;
+            slots.append(&mut loan.slots);
+        });
     }
 
     /// Hands over the mail for this process's bands, and keeps the rest.

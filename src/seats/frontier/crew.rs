@@ -4,7 +4,7 @@
 //! do. So a few helpers are spawned into the pool once, and wait for jobs by spinning. Nobody depends on them: the
 //! leader does whatever they have not taken, and they go back to the pool when they have been idle for a while.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
 /// Waiting spins this often between yields, for this many yields: some hundred microseconds, or a few wake-ups' cost.
@@ -19,36 +19,39 @@ pub(super) trait Job: Default + Send {
 /// The leader's handle on its helpers.
 pub(super) struct Crew<'a, J> {
     office: &'a Office<J>,
-    summon: &'a dyn Fn(),
+    summon: &'a dyn Fn(usize),
 }
 
 /// The locks order all access to the jobs. The atomics only say where to look.
 struct Office<J> {
     desks: Vec<Desk<J>>,
-    /// The desks that nobody has gone to yet.
-    tickets: AtomicUsize,
-    /// The helpers that are running or queued in the pool.
-    helpers: AtomicUsize,
     closed: AtomicBool,
 }
 
-/// A job, and whether it has yet to be run. Aligned so that two desks share no cache line.
+/// One helper's place, so that the same rows keep going to the same cache. Aligned so that two share no cache line.
 #[derive(Default)]
 #[repr(align(128))]
-struct Desk<J>(Mutex<(J, bool)>);
+struct Desk<J> {
+    /// A job, and whether it has yet to be run.
+    job: Mutex<(J, bool)>,
+    /// Nobody has gone to the job yet.
+    offered: AtomicBool,
+    /// Its helper is running, or queued in the pool.
+    staffed: AtomicBool,
+}
 
 /// Runs `lead` with up to so many `helpers`. With none, the pool is not touched.
 pub(super) fn with_crew<J: Job, T>(helpers: usize, lead: impl FnOnce(&Crew<J>) -> T) -> T {
     let desks = (0..helpers).map(|_| Desk::default()).collect();
-    let office = &Office { desks, tickets: 0.into(), helpers: 0.into(), closed: false.into() };
-    let lead = |summon: &dyn Fn()| {
+    let office = &Office { desks, closed: false.into() };
+    let lead = |summon: &dyn Fn(usize)| {
         let outcome = lead(&Crew { office, summon });
         office.closed.store(true, Relaxed);
         outcome
     };
     match helpers {
-        0 => lead(&|| ()),
-        _ => rayon::in_place_scope(|scope| lead(&|| scope.spawn(|_| office.help()))),
+        0 => lead(&|_| ()),
+        _ => rayon::in_place_scope(|scope| lead(&|desk| scope.spawn(move |_| office.help(&office.desks[desk])))),
     }
 }
 
@@ -59,49 +62,48 @@ impl<J: Job> Crew<'_, J> {
 
     /// Offers the helpers `count` jobs, each made ready by `fill`.
     pub fn post(&self, count: usize, mut fill: impl FnMut(&mut J)) {
-        for desk in &self.office.desks[..count] {
-            let (job, waiting) = &mut *desk.seize();
-            fill(job);
-            *waiting = true;
-        }
-        self.office.tickets.store(count, Relaxed);
-        for _ in self.office.helpers.load(Relaxed)..count {
-            self.office.helpers.fetch_add(1, Relaxed);
-            (self.summon)();
+        for (index, desk) in self.office.desks[..count].iter().enumerate() {
+            let mut guard = desk.seize();
+            fill(&mut guard.0);
+            guard.1 = true;
+            drop(guard);
+            desk.offered.store(true, Relaxed);
+            if !desk.staffed.swap(true, Relaxed) {
+                (self.summon)(index);
+            }
         }
     }
 
     /// Sees the `count` jobs done, and gives them to `empty`, the last posted first.
     pub fn collect(&self, count: usize, mut empty: impl FnMut(&mut J)) {
-        while let Some(desk) = self.office.claim() {
-            drop(desk.finish());
-        }
-        self.office.desks[..count].iter().rev().for_each(|desk| empty(&mut desk.finish().0));
+        let desks = &self.office.desks[..count];
+        desks.iter().filter(|desk| desk.claim()).for_each(|desk| drop(desk.finish()));
+        desks.iter().rev().for_each(|desk| empty(&mut desk.finish().0));
     }
 }
 
 impl<J: Job> Office<J> {
-    fn claim(&self) -> Option<&Desk<J>> {
-        self.tickets.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).ok().map(|left| &self.desks[left - 1])
-    }
-
-    fn help(&self) {
-        while let Some(Some(desk)) = patiently(|| self.claim().map(Some).or(self.closed.load(Relaxed).then_some(None)))
-        {
+    fn help(&self, desk: &Desk<J>) {
+        let called = || desk.claim().then_some(true).or(self.closed.load(Relaxed).then_some(false));
+        while patiently(called) == Some(true) {
             drop(desk.finish());
         }
-        self.helpers.fetch_sub(1, Relaxed);
+        desk.staffed.store(false, Relaxed);
     }
 }
 
 impl<J: Job> Desk<J> {
+    fn claim(&self) -> bool {
+        self.offered.load(Relaxed) && self.offered.swap(false, Relaxed)
+    }
+
     fn seize(&self) -> MutexGuard<'_, (J, bool)> {
-        let attempt = || match self.0.try_lock() {
+        let attempt = || match self.job.try_lock() {
             Ok(guard) => Some(Ok(guard)),
             Err(TryLockError::Poisoned(poison)) => Some(Err(poison)),
             Err(TryLockError::WouldBlock) => None,
         };
-        patiently(attempt).unwrap_or_else(|| self.0.lock()).expect("a job has panicked on another thread")
+        patiently(attempt).unwrap_or_else(|| self.job.lock()).expect("a job has panicked on another thread")
     }
 
     fn finish(&self) -> MutexGuard<'_, (J, bool)> {
