@@ -43,6 +43,7 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
         ("byte order mark", format!("\u{FEFF}{crlf}"), 0),
         ("trailing spaces", each("", " \t\n"), 0),
         ("one trailing space", clean.replacen('\n', " \n", 1), 0),
+        ("form feeds", format!("\x0C\n{}", each("", "\x0C\n")), 0),
         ("indent", each("    ", "\n"), 0),
         ("tab indent", each("\t", "\r\n"), 0),
         ("no-break spaces", each("\u{A0}\u{A0}", "\u{A0}\n"), 0),
@@ -120,6 +121,7 @@ fn faults_name_their_place_and_cause() {
         // Lines that might be damaged rows are not taken for notes.
         (Beam, b"abcd\n....\n", (BadTile, 1, 1), "as wide as the rows"),
         (Beam, b"....\nabcd\n", (BadTile, 2, 1), "as wide as the rows"),
+        (Beam, b"..\t\t\x0C\n.\n", (BadWidth, 2, 2), "1 wide"),
         (Beam, b"....\n..x\n", (BadTile, 2, 3), "'x'"),
         (Beam, b"a long title ----- of mine\n....\n", (BadTile, 1, 1), "'a'"),
         (Beam, b"....\nin between\n....\n", (BadTile, 2, 1), "'i'"),

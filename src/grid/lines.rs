@@ -92,12 +92,12 @@ fn split(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
             [0, ..] => (&text[..=end], None),
             [b'\r', b'\r', b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] | [_, rest @ ..] => (&text[..end], Some(rest)),
         };
-        // Web pages and mail turn spaces into no-break spaces, which are C2 A0.
+        // Web pages and mail turn spaces into no-break spaces, which are C2 A0. A form feed is as invisible.
         let (mut content, mut indent) = (line, 0);
-        while let [b' ' | b'\t', after @ ..] | [0xC2, 0xA0, after @ ..] = content {
+        while let [b' ' | b'\t' | b'\x0C', after @ ..] | [0xC2, 0xA0, after @ ..] = content {
             (content, indent) = (after, line.len() - after.len());
         }
-        while let [before @ .., b' ' | b'\t'] | [before @ .., 0xC2, 0xA0] = content {
+        while let [before @ .., b' ' | b'\t' | b'\x0C'] | [before @ .., 0xC2, 0xA0] = content {
             content = before;
         }
         Some(Line { number, indent: &line[..indent], content })
