@@ -45,3 +45,13 @@ impl Tiles {
         self.bits.chunks_exact(self.width.next_multiple_of(64)).nth(row).unwrap_or_default()
     }
 }
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

@@ -71,19 +71,15 @@ pub(super) enum Shape {
 /// Searches from the ends of `leads`, and adds to each no fewer tiles than lie beyond its end.
 pub(super) fn survey(board: &Board, leads: &mut [Lead], watch: Watch) -> Result<Shape> {
     let mut search = Search::new(board, Mode::Seeking(None), watch)?;
-    let entered = search.condense(leads.iter().map(|lead| lead.end))?;
-    let (searched, rest) = leads.split_at_mut(entered.len());
-    search.add_bounds(searched, &entered);
+    let entered = search.bound(leads)?;
+    let rest = &mut leads[entered.len()..];
     let Mode::Seeking(Some(core)) = search.mode else {
         return Ok(Shape::Plain { components: search.components, entered });
     };
     // With the core known, the starts have little else in common, so each worker has a search of its own.
     let workers = parallel::within_cores(board.threads).min(rest.len().div_ceil(LEAST_SHARE)).clamp(1, MOST_SEARCHES);
     parallel::for_each(workers, rest.chunks_mut(rest.len().div_ceil(workers).max(1)), |_, leads| {
-        let mut search = Search::new(board, Mode::Bounding(&core), watch)?;
-        let entered = search.condense(leads.iter().map(|lead| lead.end))?;
-        search.add_bounds(leads, &entered);
-        Ok(())
+        Search::new(board, Mode::Bounding(&core), watch)?.bound(leads).map(drop)
     })?;
     Ok(Shape::Cored(core))
 }
@@ -192,12 +188,15 @@ impl<'a> Search<'a> {
         Ok(entered)
     }
 
-    fn add_bounds(&self, leads: &mut [Lead], entered: &[u32]) {
+    /// Condenses what `leads` reach and adds its bound to each, as far as the search goes. Returns their components.
+    fn bound(&mut self, leads: &mut [Lead]) -> Result<Vec<u32>> {
+        let entered = self.condense(leads.iter().map(|lead| lead.end))?;
         let base = self.mode.core().map_or(0, |core| core.tiles);
-        for (lead, &component) in leads.iter_mut().zip(entered) {
+        for (lead, &component) in leads.iter_mut().zip(&entered) {
             let component = &self.components[component as usize];
             lead.tiles = component.bound.saturating_add(lead.tiles + base * u64::from(component.reaches_core()));
         }
+        Ok(entered)
     }
 
     /// The wire through `splitter`, unless it has yet to be walked.

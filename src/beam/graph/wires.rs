@@ -7,6 +7,7 @@ use crate::beam::board::{Board, Spot};
 use crate::beam::start::EdgeStarts;
 use crate::beam::walk::{self, Beam, Ink};
 use crate::progress::Watch;
+use crate::tiles::ones;
 use crate::{Result, memory, parallel};
 
 /// The wire of an edge start.
@@ -109,7 +110,7 @@ impl<'a> Registry<'a> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, block: usize, mut splitters: u64, number: u32) -> Result<()> {
+    fn enter(&mut self, block: usize, splitters: u64, number: u32) -> Result<()> {
         let group = &mut self.groups[block / GROUP];
         if *group == 0 {
             *group = memory::index(self.pages.len())?;
@@ -123,10 +124,9 @@ impl<'a> Registry<'a> {
             memory::reserve(&mut self.wires, room)?;
             self.wires.resize(self.wires.len() + room, 0);
         }
-        while splitters != 0 {
-            let rank = self.board.rank(Spot::new(block, splitters.trailing_zeros() as usize));
+        for bit in ones(splitters) {
+            let rank = self.board.rank(Spot::new(block, bit));
             self.wires[self.pages[page] as usize + rank] = number;
-            splitters &= splitters - 1;
         }
         Ok(())
     }

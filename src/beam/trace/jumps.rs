@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use bitvec::vec::BitVec;
-use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 
 use crate::beam::board::{Board, Spot};
 use crate::beam::walk::{self, Beam, Ink};
 use crate::progress::Watch;
+use crate::tiles::ones;
 use crate::{Result, memory, parallel};
 
 /// The blocks whose splitters one task walks.
@@ -21,7 +21,7 @@ const BATCH: usize = 512;
 const EDGE: u32 = 0;
 
 /// Some tiles of one block.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Stroke {
     block: u32,
@@ -118,10 +118,8 @@ impl Jumps {
     #[inline(always)]
     fn walk(&self, board: &Board, blocks: Range<usize>, Batch { next, ends, strokes }: &mut Batch) {
         for block in blocks {
-            let mut splitters = board.blocks[block].splitters();
-            while splitters != 0 {
-                let splitter = Spot::new(block, splitters.trailing_zeros() as usize);
-                splitters &= splitters - 1;
+            for bit in ones(board.blocks[block].splitters()) {
+                let splitter = Spot::new(block, bit);
                 let mut own = Stroke { block: block as u32, tiles: splitter.mask() };
                 let start = strokes.len();
                 let mut paint = |at: usize, tiles| match strokes[start..].last_mut() {

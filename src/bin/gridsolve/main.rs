@@ -29,8 +29,11 @@ fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command, &job),
         Err(error) if console::is_muted() => Ok(error.exit_code() as u8),
-        // With no standard error, there is nowhere to complain.
-        Err(error) if error.use_stderr() => error.print().map(|()| 2).or(Ok(2)),
+        Err(error) if error.use_stderr() => {
+            // With no standard error, there is nowhere to complain.
+            let _ = error.print();
+            Ok(2)
+        }
         Err(help) => help.print().map(|()| 0).context("cannot write to standard output"),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| failure::report(&error)))

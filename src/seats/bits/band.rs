@@ -9,9 +9,10 @@ use super::agenda::{self, Agenda};
 use super::kernel::{self, Crowd, OWN, REACH, TILE_COLS, TILE_ROWS};
 use super::layout::{self, Layout, Shape, window};
 use super::links::Links;
-use super::{ones, population};
+use super::population;
 use crate::seats::frontier::{Band, Step};
 use crate::seats::{Engine, Rule, Run};
+use crate::tiles::ones;
 
 /// Rough nanoseconds for a tile.
 const TILE_LOAD: u64 = 20;

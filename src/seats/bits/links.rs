@@ -14,6 +14,7 @@ use fearless_simd::{dispatch, prelude::*, u32x8};
 use super::kernel::{self, OWN, REACH, TILE_COLS, TILE_ROWS};
 use super::layout::{Layout, Shape, Share, window};
 use crate::seats::rules::DIRECTIONS;
+use crate::tiles::ones;
 use crate::{Result, memory, parallel};
 
 /// Loose ends, for each of the four axes: the directions `axis`, which looks back in reading order, and `7 - axis`.
@@ -191,8 +192,8 @@ fn list_ends<S: Simd>(simd: S, share: &Share, shape: Shape, seats: &[u32], ends:
                 words[direction] = loose[direction].to_array();
                 places |= (kernel::rows_with(loose[direction], OWN) as u64) << (direction * TILE_ROWS);
             }
-            for (direction, row) in super::ones(places).map(|place| (place / TILE_ROWS, place % TILE_ROWS)) {
-                for bit in super::ones(words[direction][row].into()) {
+            for (direction, row) in ones(places).map(|place| (place / TILE_ROWS, place % TILE_ROWS)) {
+                for bit in ones(words[direction][row].into()) {
                     let (row, col) = (shape.top + tile * TILE_ROWS + row, strip * TILE_COLS + bit - REACH);
                     let (axis, key) = End { row: row as u32, col: col as u32, direction: direction as u32 }.pack();
                     memory::push(&mut ends[axis], key)?;

@@ -51,16 +51,6 @@ pub(super) fn is_too_sparse(layout: &Layout) -> bool {
     ends * 2 > seats
 }
 
-/// The places of the set bits, lowest first.
-#[inline(always)]
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
-}
-
 #[inline(always)]
 fn population<S: Simd>(words: u32x8<S>) -> u64 {
     let words: u64x4<S> = words.bitcast();

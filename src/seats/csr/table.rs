@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
+use crate::tiles::ones;
 use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
 
 /// Marks an entry for a seat that is in sight but not adjacent.
@@ -179,10 +180,8 @@ impl Sweep {
             let row_above = row_starts[row.saturating_sub(1)];
             let mut left = None;
             for (cells, base) in grid.row(row).chunks(64).zip((0..).step_by(64)) {
-                let mut bits = seat_bits(simd, cells);
-                while bits != 0 {
-                    let col = base + bits.trailing_zeros() as usize;
-                    bits &= bits - 1;
+                for bit in ones(seat_bits(simd, cells)) {
+                    let col = base + bit;
                     let own = (seat - first) as usize;
                     slots[own] = [NOBODY; 8];
                     for (direction, line) in lines(&self.rows, row, col).into_iter().enumerate() {
