@@ -44,6 +44,7 @@ mod grid;
 mod memory;
 mod names;
 mod parallel;
+mod phase;
 mod progress;
 pub mod seats;
 mod simd;

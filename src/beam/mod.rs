@@ -29,6 +29,7 @@ mod walk;
 use std::ops::ControlFlow;
 
 use crate::names::named_enum;
+use crate::phase::phase;
 use crate::progress::Watch;
 use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Result, Simd, Tiles, memory};
 use board::Board;
@@ -191,6 +192,7 @@ impl<'a> Solver<'a> {
         self.grid.expect(Puzzle::Beam)?;
         let need = Board::blocks_for(self.grid) as u64 * PER_BLOCK + starts as u64 * PER_START;
         memory::ensure(need, &"solving this grid", memory::MORE_MEMORY)?;
+        phase!("pack");
         Board::new(self.grid, self.simd.level())
     }
 
