@@ -1,5 +1,7 @@
 //! Large allocations that fail with a message instead of ending the process.
 
+#[allow(dead_code)]
+mod buffer;
 mod limits;
 
 use std::fmt::Display;
@@ -8,6 +10,8 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Zeroable;
 
 use crate::{Error, ErrorKind, Result};
+#[allow(unused_imports)]
+pub(crate) use buffer::Buffer;
 use limits::available;
 
 /// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
@@ -99,7 +103,9 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 }
 
 pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve_exact(more).map_err(|_| refused::<T>(more))
+    items.try_reserve_exact(more).map_err(|_| refused::<T>(more))?;
+    advise_huge_pages(items);
+    Ok(())
 }
 
 #[inline(always)]
@@ -125,19 +131,21 @@ fn refused<T>(len: usize) -> Error {
     Error::new(ErrorKind::OutOfMemory, format!("the system refused {need} more of memory; {MORE_MEMORY}"))
 }
 
+/// Asks for huge pages under a list that has room for two or more.
 #[cfg(target_os = "linux")]
-fn advise_huge_pages<T>(buffer: &mut [T]) {
-    let start = buffer.as_mut_ptr().cast::<u8>();
-    let skip = start.align_offset(HUGE_PAGE);
-    let len = size_of_val(buffer).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
-    if len > 0 {
-        // SAFETY: the range lies inside `buffer`, and this advice changes no contents. A refusal is harmless.
-        unsafe { libc::madvise(start.add(skip).cast(), len, libc::MADV_HUGEPAGE) };
+fn advise_huge_pages<T>(items: &mut Vec<T>) {
+    let bytes = items.capacity() * size_of::<T>();
+    if bytes >= 2 * HUGE_PAGE {
+        // Advice on a part would split the allocator's map, and the next growth would copy it instead of moving it.
+        let start = items.as_mut_ptr().cast::<u8>();
+        let before = start.addr() % PAGE;
+        // SAFETY: the range is the pages that `items` lies on, and this advice changes no contents.
+        unsafe { libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
     }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn advise_huge_pages<T>(_: &mut [T]) {}
+fn advise_huge_pages<T>(_: &mut Vec<T>) {}
 
 /// A count of bytes for people.
 fn amount(bytes: u64) -> String {
