@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::{MmapMut, MmapOptions};
 
-use super::{HUGE_PAGE, MORE_MEMORY, ensure, refused};
+use super::{HUGE_PAGE, MORE_MEMORY, ensure, headroom, refused};
 use crate::Result;
 
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
@@ -60,8 +60,8 @@ impl<T: Zeroable> Buffer<T> {
 
     fn new(len: usize, pages: Pages) -> Result<Self> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
-        let (mut block, offset) =
-            Self::bytes(len).and_then(|bytes| Block::new(bytes, pages)).ok_or_else(|| refused::<T>(len))?;
+        let allocate = |bytes| headroom::keep(peak_length(bytes, pages), || Block::new(bytes, pages));
+        let (mut block, offset) = Self::bytes(len).and_then(allocate).ok_or_else(|| refused::<T>(len))?;
         Ok(Self { first: block.at(offset), len, zeros_from: len, pages, block, items: PhantomData })
     }
 
@@ -77,7 +77,8 @@ impl<T: Zeroable> Buffer<T> {
             Block::Map(map) if cfg!(target_os = "linux") => {
                 let offset = self.first.addr().get() - map.as_ptr().addr();
                 let length = map_length(bytes, self.pages);
-                if remap(map, offset + length) {
+                let more = (offset + length).saturating_sub(map.len());
+                if headroom::keep(more, || remap(map, offset + length).then_some(())).is_some() {
                     self.first = self.block.at(offset);
                     self.zeros_from = self.zeros_from.min(length.div_ceil(size_of::<T>()));
                 } else if growth > 0 {
@@ -123,7 +124,7 @@ impl Block {
         let (map, offset) = if length < HUGE_PAGE || !cfg!(target_os = "linux") {
             (MmapMut::map_anon(length).ok()?, 0)
         } else {
-            let mut padded = MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE) + HUGE_PAGE).ok()?;
+            let mut padded = MmapMut::map_anon(padded_length(length)).ok()?;
             let offset = padded.as_ptr().align_offset(HUGE_PAGE);
             remap(&mut padded, offset + length);
             (padded, offset)
@@ -147,6 +148,16 @@ impl Block {
 fn map_length(bytes: usize, pages: Pages) -> usize {
     let fills_huge_page = pages == Pages::Huge && bytes % HUGE_PAGE >= HUGE_PAGE / 2;
     bytes.max(1).next_multiple_of(if fills_huge_page { HUGE_PAGE } else { LARGEST_SMALL_PAGE })
+}
+
+/// A length that holds `length` from the start of a huge page, wherever it is mapped.
+fn padded_length(length: usize) -> usize {
+    length.next_multiple_of(HUGE_PAGE) + HUGE_PAGE
+}
+
+/// The most that is taken while a block is made for `bytes`.
+fn peak_length(bytes: usize, pages: Pages) -> usize {
+    if pages == Pages::Huge && bytes >= HUGE_PAGE / 2 { padded_length(bytes) } else { bytes }
 }
 
 /// Returns whether the map now has this length.

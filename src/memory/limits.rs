@@ -3,13 +3,13 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-/// The least of what the machine, the control groups and `ulimit -v` leave, if any of them says.
+/// The least of what the machine, the control groups and the caps leave, if any of them says.
 pub(crate) fn available() -> Option<u64> {
     if !cfg!(target_os = "linux") {
         return None;
     }
     let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
-    [machine(), address_space(), control_groups(&groups, Path::new("/sys/fs/cgroup"))].into_iter().flatten().min()
+    [machine(), caps(), control_groups(&groups, Path::new("/sys/fs/cgroup"))].into_iter().flatten().min()
 }
 
 fn machine() -> Option<u64> {
@@ -17,27 +17,45 @@ fn machine() -> Option<u64> {
     Some((field(&info, "MemAvailable:")? + field(&info, "SwapFree:").unwrap_or(0)) * 1024)
 }
 
-fn address_space() -> Option<u64> {
-    let limit = field(&read_to_string("/proc/self/limits").ok()?, "Max address space")?;
-    let used = field(&read_to_string("/proc/self/status").ok()?, "VmSize:")? * 1024;
-    Some(limit.saturating_sub(used))
+/// What `ulimit -v` and `ulimit -d` leave.
+pub(super) fn caps() -> Option<u64> {
+    let (limits, status) = (read_to_string("/proc/self/limits").ok()?, read_to_string("/proc/self/status").ok()?);
+    let room = |(limit, used)| Some(field(&limits, limit)?.saturating_sub(field(&status, used)? * 1024));
+    [("Max address space", "VmSize:"), ("Max data size", "VmData:")].into_iter().filter_map(room).min()
 }
 
-/// The least room in the process's groups and their ancestors. Cached files count as room, since they can be dropped.
+/// Whether the system may refuse a modest allocation. Without a cap, Unix grants it and looks for the pages later.
+#[cfg(unix)]
+pub(super) fn may_refuse() -> bool {
+    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call only fills in `limit`.
+        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
+    })
+}
+
+#[cfg(not(unix))]
+pub(super) fn may_refuse() -> bool {
+    true
+}
+
+/// The least room in the process's groups and their ancestors. Cached files count as room, since they can be dropped,
+/// but those in shared memory cannot.
 fn control_groups(groups: &str, root: &Path) -> Option<u64> {
     let rooms = groups.lines().filter_map(|line| {
         let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
         let (mount, limit, used) = match controllers {
-            "" => (root.to_owned(), "memory.max", "anon "),
+            "" => (root.to_owned(), "memory.max", ["anon ", "shmem "]),
             _ if controllers.split(',').any(|name| name == "memory") => {
-                (root.join("memory"), "memory.limit_in_bytes", "total_rss ")
+                (root.join("memory"), "memory.limit_in_bytes", ["total_rss ", "total_shmem "])
             }
             _ => return None,
         };
         let room = |group: &Path| {
             let read = |name| read_to_string(mount.join(group).join(name)).ok();
             let limit = field(&read(limit)?, "")?;
-            Some(limit.saturating_sub(read("memory.stat").and_then(|stat| field(&stat, used)).unwrap_or(0)))
+            let stat = read("memory.stat").unwrap_or_default();
+            Some(limit.saturating_sub(used.iter().filter_map(|label| field(&stat, label)).sum()))
         };
         Path::new(path.trim_start_matches('/')).ancestors().filter_map(room).min()
     });
@@ -58,17 +76,17 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         for (path, text) in [
             ("jobs/memory.max", "1000\n"),
-            ("jobs/memory.stat", "anon 300\nfile 600\n"),
+            ("jobs/memory.stat", "anon 300\nfile 600\nshmem 150\nshmem_thp 7\n"),
             ("jobs/one/memory.max", "max\n"),
             ("memory/old/memory.limit_in_bytes", "500\n"),
-            ("memory/old/memory.stat", "rss 1\ntotal_rss 100\n"),
+            ("memory/old/memory.stat", "rss 1\ntotal_rss 100\nshmem 1\ntotal_shmem 30\n"),
         ] {
             let path = root.path().join(path);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        assert_eq!(control_groups("0::/jobs/one\n", root.path()), Some(700));
-        assert_eq!(control_groups("3:cpu:/jobs\n2:memory:/old\n0::/jobs/one\n", root.path()), Some(400));
+        assert_eq!(control_groups("0::/jobs/one\n", root.path()), Some(550));
+        assert_eq!(control_groups("3:cpu:/jobs\n2:memory:/old\n0::/jobs/one\n", root.path()), Some(370));
         assert_eq!(control_groups("0::/\n", root.path()), None);
     }
 }

@@ -2,6 +2,7 @@
 
 #[allow(dead_code)]
 mod buffer;
+mod headroom;
 mod limits;
 
 use std::fmt::Display;
@@ -13,6 +14,9 @@ use crate::{Error, ErrorKind, Result};
 #[allow(unused_imports)]
 pub(crate) use buffer::Buffer;
 use limits::available;
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("gridsolve needs a 64-bit target");
 
 /// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
@@ -38,7 +42,8 @@ pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> 
 
 /// Zeros whose pages cost nothing until they are touched. For a buffer that is mostly left alone.
 pub(crate) fn sparse<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| refused::<T>(len))
+    headroom::keep(len.saturating_mul(size_of::<T>()), || bytemuck::try_zeroed_vec(len).ok())
+        .ok_or_else(|| refused::<T>(len))
 }
 
 /// Zeros on huge pages where the system has them, which makes the first touch several times cheaper.
@@ -103,7 +108,8 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 }
 
 pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve_exact(more).map_err(|_| refused::<T>(more))?;
+    let growth = more.saturating_sub(items.capacity() - items.len()).saturating_mul(size_of::<T>());
+    headroom::keep(growth, || items.try_reserve_exact(more).ok()).ok_or_else(|| refused::<T>(more))?;
     advise_huge_pages(items);
     Ok(())
 }

@@ -1,26 +1,21 @@
 //! The `gridsolve` command.
 
-mod allocator;
 mod args;
 mod bench;
-mod console;
-mod failure;
-mod output;
+mod generate;
 mod picture;
-mod pool;
-mod progress;
-mod signals;
 mod solve;
+mod system;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use args::{Cli, Command, GenerateArgs};
-use output::Output;
+use args::{Cli, Command};
 use solve::Job;
+use system::{allocator, console, failure, output, pool, progress, signals};
 
 fn main() -> ExitCode {
     allocator::tune();
@@ -44,7 +39,7 @@ fn run(command: Command, job: &Job) -> Result<u8> {
     match command {
         Command::Beam(args) => return solve::run(&args, job),
         Command::Seats(args) => return solve::run(&args, job),
-        Command::Generate(args) => generate(&args)?,
+        Command::Generate(args) => generate::run(&args)?,
         Command::Bench(args) => bench::run(&args)?,
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
@@ -54,20 +49,4 @@ fn run(command: Command, job: &Job) -> Result<u8> {
         }
     }
     Ok(0)
-}
-
-fn generate(args: &GenerateArgs) -> Result<()> {
-    pool::start(args.threads)?;
-    let generator = args.recipe.generator(args.puzzle, args.size).settling(args.settling);
-    let mut output = Output::create(args.output.as_deref().unwrap_or("-".as_ref()))?;
-    let written = if args.output.is_none() && std::io::stdout().is_terminal() {
-        generator.write_to(&mut output)
-    } else {
-        progress::watch("generating", "rows", |progress| generator.progress(progress).write_to(&mut output))
-    };
-    match written {
-        Err(error) if error.io_kind().is_some() => Err(error).context(output.failure()),
-        other => Ok(other?),
-    }
-    .and_then(|()| output.finish())
 }

@@ -7,13 +7,15 @@ use std::time::{Duration, Instant};
 use gridsolve::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::{console, pool};
+
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
 /// Runs `work`. On a terminal, a thread of its own draws the progress once half a second has passed.
 pub fn watch<T>(doing: &str, unit: &str, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::new();
-    if !std::io::stderr().is_terminal() || crate::console::is_muted() {
+    if !std::io::stderr().is_terminal() || console::is_muted() || pool::check_room(1).is_err() {
         return work(progress);
     }
     std::thread::scope(|scope| {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use gridsolve::ErrorKind;
 
-use crate::console;
+use super::console;
 
 /// Wrong usage that the argument parser cannot see.
 #[derive(Debug)]

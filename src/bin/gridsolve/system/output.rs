@@ -2,19 +2,15 @@
 //!
 //! The bytes go to a draft beside the target, which takes its name at the end. Devices and pipes are written directly.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use same_file::Handle;
-use tempfile::NamedTempFile;
 
-use crate::{console, failure};
-
-/// The drafts to delete if the process has to end at once.
-static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+use super::draft::Draft;
+use super::{console, failure};
 
 pub struct Output {
     path: PathBuf,
@@ -24,7 +20,7 @@ pub struct Output {
 enum Sink {
     Stdout(io::Stdout),
     Direct(File),
-    Draft { draft: NamedTempFile, target: PathBuf },
+    Draft(Draft),
 }
 
 impl Output {
@@ -66,19 +62,21 @@ impl Output {
         Ok(outputs)
     }
 
-    /// Makes `bytes` the whole of the output.
+    /// Makes `bytes` the whole of the output. A reader that closes its pipe has what it wanted, so that is no failure,
+    /// and the caller goes on to its other outputs.
     pub fn save(mut self, bytes: &[u8]) -> Result<()> {
-        self.write_all(bytes).with_context(|| self.failure())?;
-        self.finish()
+        match self.write_all(bytes).and_then(|()| self.flush()) {
+            Ok(()) => self.finish(),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            Err(error) => Err(error).context(self.failure()),
+        }
     }
 
     pub fn finish(mut self) -> Result<()> {
         let failure = self.failure();
         let flushed = self.flush();
         match self.sink {
-            Sink::Draft { draft, target } => {
-                flushed.and_then(|()| draft.persist(target).map(drop).map_err(io::Error::from))
-            }
+            Sink::Draft(draft) => flushed.and_then(|()| draft.commit()),
             _ => flushed,
         }
         .context(failure)
@@ -93,7 +91,7 @@ impl Output {
         match &self.sink {
             Sink::Stdout(_) => Some("-".as_ref()),
             Sink::Direct(_) => None,
-            Sink::Draft { target, .. } => Some(target),
+            Sink::Draft(draft) => Some(draft.target()),
         }
     }
 
@@ -101,7 +99,7 @@ impl Output {
         match &mut self.sink {
             Sink::Stdout(out) => out,
             Sink::Direct(file) => file,
-            Sink::Draft { draft, .. } => draft.as_file_mut(),
+            Sink::Draft(draft) => draft.file(),
         }
     }
 }
@@ -132,42 +130,12 @@ fn open(path: &Path) -> io::Result<Sink> {
     }
     let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix));
     let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-    // This also refuses a directory, and a file that is protected against writing.
-    let permissions = match OpenOptions::new().append(true).open(path) {
+    // This also refuses a directory, and a file that is protected against writing or may only be appended to.
+    let draft = match OpenOptions::new().write(true).append(is_descriptor).open(path) {
         Ok(file) if is_descriptor || !file.metadata()?.is_file() => return Ok(Sink::Direct(file)),
-        Ok(file) => Some(file.metadata()?.permissions()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound && !names_folder => None,
-        Err(error) => return Err(error),
+        Ok(old) => Draft::create(path, Some(&old)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !names_folder => Draft::create(path, None),
+        Err(error) => Err(error),
     };
-
-    // A link stays a link: it is the file at its end that is replaced.
-    let mut target = std::path::absolute(path)?;
-    while let Ok(next) = fs::read_link(&target) {
-        target.pop();
-        target.push(next);
-    }
-    let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else {
-        return Err(io::ErrorKind::NotFound.into());
-    };
-    let folder = folder.canonicalize()?;
-    crate::signals::on_interrupt(|| abandon_and_exit(130));
-    let mut drafts = DRAFTS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let draft = tempfile::Builder::new().prefix(".gridsolve-").make_in(&folder, |path| File::create_new(path))?;
-    drafts.push(draft.path().to_owned());
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    Ok(Sink::Draft { draft, target: folder.join(name) })
-}
-
-/// Ends the process without unwinding, and deletes the drafts first.
-pub fn abandon_and_exit(code: i32) -> ! {
-    // The lock is held only while a draft is made. If this thread is the one that holds it, waiting would never end.
-    let drafts = (0..100)
-        .find_map(|_| DRAFTS.try_lock().inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(1))).ok());
-    for draft in drafts.iter().flat_map(|drafts| drafts.iter()) {
-        // A finished draft has another name by now.
-        let _ = fs::remove_file(draft);
-    }
-    std::process::exit(code)
+    draft.map(Sink::Draft)
 }

@@ -1,0 +1,12 @@
+//! The process's dealings with the system: memory, threads, signals, the standard streams and output files.
+
+pub mod allocator;
+pub mod console;
+mod draft;
+pub mod failure;
+pub mod output;
+pub mod pool;
+pub mod progress;
+pub mod signals;
+#[allow(dead_code)]
+pub mod usage;

@@ -1,0 +1,43 @@
+//! Keeping a little memory free under a cap.
+//!
+//! Small allocations cannot fail gracefully, and a global allocator may end the process even on one that could. So under
+//! a cap, what grows with the grid is first checked to fit, with some headroom. The error then comes from
+//! here, while there is still room to report it and go on.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use memmap2::MmapOptions;
+
+use super::limits;
+
+/// Room for the heap to grow a few times.
+const HEADROOM: usize = 2 << 20;
+/// The bytes that may be taken between two checks, so that small allocations make no system call.
+const CHECK_EVERY: usize = 512 << 10;
+
+/// Calls `allocate`, which takes about `bytes`, unless that would leave no headroom.
+pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Option<T> {
+    static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
+    /// Two threads must not count on the same room.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+    if bytes < CHECK_EVERY && UNCHECKED.fetch_add(bytes, Relaxed) + bytes < CHECK_EVERY {
+        return allocate();
+    }
+    if !limits::may_refuse() {
+        UNCHECKED.store(0, Relaxed);
+        return allocate();
+    }
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    // A trial map that only just fits leaves other threads nothing while it lasts, so it is for systems that do not tell.
+    let fits = match limits::caps() {
+        Some(room) => (bytes as u64).saturating_add(HEADROOM as u64) <= room,
+        None => MmapOptions::new().len(bytes.checked_add(HEADROOM)?).no_reserve_swap().map_anon().is_ok(),
+    };
+    if !fits {
+        return None;
+    }
+    UNCHECKED.store(0, Relaxed);
+    allocate()
+}
