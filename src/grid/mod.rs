@@ -4,21 +4,29 @@
 //! then used in place. Anything else goes through [`encoding`] and [`lines`], which tidy it into a copy or find the
 //! fault, and [`faults`] puts that into words.
 
+mod bit_rows;
+pub(crate) mod blocks;
 mod clean;
 mod encoding;
 mod faults;
 mod lines;
+pub(crate) mod packed;
+mod region;
 mod source;
 #[cfg(feature = "mpi")]
 pub(crate) mod stored;
+mod text;
 
 use std::path::Path;
 
-use fearless_simd::{prelude::*, u8x32};
+use fearless_simd::{Level, prelude::*, u8x32};
 
 use crate::names::named_enum;
 use crate::{Error, ErrorKind, Result};
+pub(crate) use blocks::Block;
 use clean::Shape;
+use packed::Packed;
+pub use region::Region;
 pub use source::Loader;
 use source::Text;
 
@@ -66,7 +74,7 @@ pub struct Grid<'a> {
     puzzle: Puzzle,
     text: Text<'a>,
     shape: Shape,
-    starts_empty: bool,
+    packed: Packed,
     warnings: Vec<String>,
 }
 
@@ -78,6 +86,15 @@ impl Grid<'static> {
 }
 
 impl<'a> Grid<'a> {
+    fn new(puzzle: Puzzle, text: Text<'a>, shape: Shape, warnings: Vec<String>, level: Level) -> Result<Self> {
+        let mut packed = Packed::new(puzzle, shape.width, shape.height)?;
+        packed.fill(0, |batch| {
+            let first = shape.start + batch.region.row * shape.stride + batch.region.col;
+            batch.pack(&text[first..], shape.stride, level).ok_or(Error::new(ErrorKind::Io, "the file changed"))
+        })?;
+        Ok(Self { puzzle, text, shape, packed: packed.finish(), warnings })
+    }
+
     /// Borrows a grid from its text.
     pub fn from_bytes(puzzle: Puzzle, text: &'a [u8]) -> Result<Self> {
         Loader::new(puzzle).borrow(text)
@@ -111,6 +128,30 @@ impl<'a> Grid<'a> {
         &self.text[self.shape.start + row * self.shape.stride..][..self.width()]
     }
 
+    /// The whole grid as a window.
+    pub fn region(&self) -> Region {
+        Region { row: 0, col: 0, height: self.height(), width: self.width() }
+    }
+
+    /// One tile, or `None` outside the grid.
+    pub fn tile(&self, row: usize, col: usize) -> Option<u8> {
+        (row < self.height() && col < self.width()).then(|| {
+            let mut tile = [0];
+            self.packed.unpack(row, col, &mut tile);
+            tile[0]
+        })
+    }
+
+    /// Fills `out` with the tiles of `row` from column `col` on. Unlike [`row`](Self::row), it keeps nothing.
+    ///
+    /// # Panics
+    ///
+    /// If some of those tiles lie outside the grid.
+    pub fn copy_row(&self, row: usize, col: usize, out: &mut [u8]) {
+        assert!(row < self.height() && col.saturating_add(out.len()) <= self.width(), "the tiles are outside the grid");
+        self.packed.unpack(row, col, out);
+    }
+
     /// What was skipped to read the grid, in words for people.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings.iter().map(String::as_str)
@@ -122,7 +163,7 @@ impl<'a> Grid<'a> {
 
     /// Whether the grid holds no `#`.
     pub(crate) fn starts_empty(&self) -> bool {
-        self.starts_empty
+        !self.packed.census.any_occupied
     }
 
     /// Fails unless the grid is one of `puzzle`.
@@ -131,6 +172,49 @@ impl<'a> Grid<'a> {
             return Ok(());
         }
         Err(Error::new(ErrorKind::WrongPuzzle, format!("a {} grid was given to the {puzzle} solver", self.puzzle)))
+    }
+}
+
+/// The packed form of a beam grid, as [`blocks`] lays it out.
+#[allow(dead_code)]
+impl Grid<'_> {
+    #[inline]
+    pub(crate) fn blocks(&self) -> &[Block] {
+        debug_assert_eq!(self.puzzle(), Puzzle::Beam);
+        bytemuck::cast_slice(&self.packed.words)
+    }
+
+    /// The blocks in a strip.
+    #[inline]
+    pub(crate) fn stride(&self) -> usize {
+        blocks::stride(self.width())
+    }
+
+    pub(crate) fn mirrors(&self) -> u64 {
+        self.packed.census.mirrors
+    }
+
+    pub(crate) fn splitters(&self) -> u64 {
+        self.packed.census.splitters
+    }
+}
+
+/// The packed form of a seats grid, as [`bit_rows`] lays it out.
+#[allow(dead_code)]
+impl Grid<'_> {
+    /// The cells of `row` that are `L` or `#`.
+    #[inline]
+    pub(crate) fn seat_row(&self, row: usize) -> &[u64] {
+        debug_assert_eq!(self.puzzle(), Puzzle::Seats);
+        let stride = bit_rows::stride(self.width());
+        &self.packed.words[row * stride..][..stride]
+    }
+
+    /// The cells of `row` that are `#`, or `None` if the whole grid has none.
+    #[inline]
+    pub(crate) fn occupied_row(&self, row: usize) -> Option<&[u64]> {
+        let stride = bit_rows::stride(self.width());
+        (!self.starts_empty()).then(|| &self.packed.occupied[row * stride..][..stride])
     }
 }
 
@@ -153,3 +237,6 @@ pub(crate) fn load<S: Simd>(simd: S, row: &[u8], left: isize) -> u8x32<S> {
     inside[..len].copy_from_slice(&rest[..len]);
     u8x32::from_slice(simd, &cells)
 }
+
+#[cfg(test)]
+mod tests;

@@ -137,10 +137,10 @@ impl Loader {
         let text = encoding::from_utf16(&text)?.map_or(text, Text::Owned);
         let start = encoding::after_marks(&text);
         if let Some(shape) = Shape::of(&text, start, puzzle, level)
-            && let Some(starts_empty) = shape.verify(&text, puzzle, level)
+            && shape.verify(&text, puzzle, level).is_some()
         {
             super::check_size(shape.width, shape.height)?;
-            return Ok(Grid { puzzle, text, shape, starts_empty, warnings: Vec::new() });
+            return Grid::new(puzzle, text, shape, Vec::new(), level);
         }
 
         // Faults are looked for first, so that a bad grid is not refused for the memory that its copy would take.
@@ -151,9 +151,7 @@ impl Loader {
         lines::scan(&text[start..], puzzle, level, |row| {
             tiles.extend(row.iter().map(|&tile| if tile == b'l' { b'L' } else { tile }));
         })?;
-        let (shape, starts_empty) =
-            (Shape { start: 0, width, height, stride: width }, memchr::memchr(b'#', &tiles).is_none());
-        Ok(Grid { puzzle, text: Text::Owned(tiles), shape, starts_empty, warnings })
+        Grid::new(puzzle, Text::Owned(tiles), Shape { start: 0, width, height, stride: width }, warnings, level)
     }
 }
 

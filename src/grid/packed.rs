@@ -1,0 +1,206 @@
+//! A grid's bits, and how the work of packing them is cut into batches.
+
+use std::ops::Add;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::blocks::{self, Block};
+use super::text::{LANES, Text};
+use super::{Puzzle, Region, bit_rows};
+use crate::{Result, memory, parallel};
+
+/// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
+const LARGEST_BATCH: usize = 2 << 20;
+/// The fewest, below which a batch takes less time than handing it to another thread.
+const SMALLEST_BATCH: usize = 64 << 10;
+/// The batches for each thread, so that one that starts late or runs slowly holds up no other.
+const BATCHES_PER_THREAD: usize = 8;
+
+/// What packing has seen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Census {
+    pub mirrors: u64,
+    pub splitters: u64,
+    pub any_occupied: bool,
+}
+
+impl Add for Census {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            mirrors: self.mirrors + other.mirrors,
+            splitters: self.splitters + other.splitters,
+            any_occupied: self.any_occupied | other.any_occupied,
+        }
+    }
+}
+
+impl Puzzle {
+    /// The rows that are packed together.
+    pub(super) fn strip_rows(self) -> usize {
+        match self {
+            Self::Beam => blocks::SIDE,
+            Self::Seats => 1,
+        }
+    }
+
+    /// The words of a strip of this width.
+    fn strip_words(self, width: usize) -> usize {
+        match self {
+            Self::Beam => blocks::stride(width) * size_of::<Block>() / size_of::<u64>(),
+            Self::Seats => bit_rows::stride(width),
+        }
+    }
+
+    /// The words of `cols` columns of a strip, where those are whole vectors.
+    fn inner_words(self, cols: usize) -> usize {
+        self.strip_words(cols) - self.strip_words(0)
+    }
+}
+
+/// The bits of a grid.
+pub(crate) struct Packed {
+    pub puzzle: Puzzle,
+    pub width: usize,
+    pub height: usize,
+    /// The blocks of a beam grid, or the seats of a seats grid.
+    pub words: Vec<u64>,
+    /// The occupied seats. It is empty for beam.
+    pub occupied: Vec<u64>,
+    pub census: Census,
+}
+
+impl Packed {
+    /// Room for a grid, whose rows are yet to be [filled](Self::fill).
+    pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Result<Self> {
+        super::check_size(width, height)?;
+        let len = puzzle.strip_words(width) * height.div_ceil(puzzle.strip_rows());
+        memory::ensure((len * size_of::<u64>()) as u64, &"the grid", memory::MORE_MEMORY)?;
+        let words = memory::dense(len)?;
+        let occupied = memory::dense(if puzzle == Puzzle::Seats { len } else { 0 })?;
+        Ok(Self { puzzle, width, height, words, occupied, census: Census::default() })
+    }
+
+    /// Has `pack` fill the rows from `top` on, batch by batch, in parallel if they are many. It stops at a failure.
+    pub fn fill<E: Send>(&mut self, top: usize, pack: impl Fn(Batch) -> Result<Census, E> + Sync) -> Result<(), E> {
+        let Self { puzzle, width, .. } = *self;
+        debug_assert!(top.is_multiple_of(puzzle.strip_rows()));
+        let region = Region { row: top, col: 0, height: self.height - top, width };
+        let skipped = top / puzzle.strip_rows() * puzzle.strip_words(width);
+        let (words, occupied) = (&mut self.words[skipped..], self.occupied.get_mut(skipped..).unwrap_or_default());
+        let whole = Batch { puzzle, region, words, occupied };
+
+        let cells = region.width * region.height;
+        let census = match parallel::threads_for(cells as u64) {
+            1 => whole.split(LARGEST_BATCH).try_fold(Census::default(), |sum, batch| Ok(sum + pack(batch)?))?,
+            threads => {
+                let size = (cells / (threads * BATCHES_PER_THREAD)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+                // Rayon keeps a thread on consecutive batches, so threads seldom fault on the same huge page.
+                let batches: Vec<Batch> = whole.split(size).collect();
+                batches.into_par_iter().with_max_len(1).map(&pack).try_reduce(Census::default, |a, b| Ok(a + b))?
+            }
+        };
+        self.census = self.census + census;
+        Ok(())
+    }
+
+    /// Gives back a plane of occupied seats that holds none.
+    pub fn finish(mut self) -> Self {
+        if !self.census.any_occupied {
+            self.occupied = Vec::new();
+        }
+        self
+    }
+
+    /// Writes the tiles of `row` from column `left` on.
+    pub fn unpack(&self, row: usize, left: usize, out: &mut [u8]) {
+        let stride = self.puzzle.strip_words(self.width);
+        let strip = row / self.puzzle.strip_rows() * stride..(row / self.puzzle.strip_rows() + 1) * stride;
+        match self.puzzle {
+            Puzzle::Beam => {
+                let blocks: &[Block] = bytemuck::cast_slice(&self.words[strip]);
+                unpack_by_eights(left, out, |index| blocks[index].row_text(row % blocks::SIDE));
+            }
+            Puzzle::Seats => {
+                let (seats, occupied) = (&self.words[strip.clone()], self.occupied.get(strip).unwrap_or_default());
+                let byte = |words: &[u64], index: usize| words.get(index / 8).map_or(0, |word| word >> (index % 8 * 8));
+                unpack_by_eights(left, out, |index| {
+                    bit_rows::byte_text(byte(seats, index) as u8, byte(occupied, index) as u8)
+                });
+            }
+        }
+    }
+}
+
+/// Fills `out` from column `left` on, where `eight(i)` is the text from column `8 * i` on.
+#[inline(always)]
+fn unpack_by_eights(left: usize, out: &mut [u8], eight: impl Fn(usize) -> [u8; 8]) {
+    let (head, rest) = out.split_at_mut(out.len().min(left.next_multiple_of(8) - left));
+    if !head.is_empty() {
+        head.copy_from_slice(&eight(left / 8)[left % 8..][..head.len()]);
+    }
+    let (first, (body, tail)) = (left.div_ceil(8), rest.as_chunks_mut());
+    for (out, index) in body.iter_mut().zip(first..) {
+        *out = eight(index);
+    }
+    if !tail.is_empty() {
+        tail.copy_from_slice(&eight(first + body.len())[..tail.len()]);
+    }
+}
+
+/// A part of a grid that is packed on its own: whole strips, or some columns of one strip.
+pub(crate) struct Batch<'p> {
+    puzzle: Puzzle,
+    pub region: Region,
+    words: &'p mut [u64],
+    occupied: &'p mut [u64],
+}
+
+impl<'p> Batch<'p> {
+    /// Cuts the batch into those of about so many `cells`.
+    pub fn split(self, cells: usize) -> impl Iterator<Item = Batch<'p>> {
+        let Self { puzzle, region, mut words, mut occupied } = self;
+        let strip_rows = puzzle.strip_rows();
+        let strip_words = words.len() / region.height.div_ceil(strip_rows).max(1);
+        let rows = (cells / (region.width * strip_rows)).max(1) * strip_rows;
+        let cols = (cells / strip_rows).next_multiple_of(LANES);
+        let (bottom, right) = (region.rows().end, region.cols().end);
+        let corners =
+            region.rows().step_by(rows).flat_map(move |row| region.cols().step_by(cols).map(move |col| (row, col)));
+        corners.map(move |(row, col)| {
+            let part = Region { row, col, height: rows.min(bottom - row), width: cols.min(right - col) };
+            let len = if part.cols().end < right {
+                puzzle.inner_words(cols)
+            } else {
+                part.height.div_ceil(strip_rows) * strip_words - puzzle.inner_words(col - region.col)
+            };
+            let words = words.split_off_mut(..len).expect("the parts add up to the batch");
+            Batch { puzzle, region: part, words, occupied: occupied.split_off_mut(..len).unwrap_or_default() }
+        })
+    }
+
+    /// Validates and packs the batch's tiles, whose rows are `pitch` apart in `bytes`. It is `None` if one is no tile.
+    pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Option<Census> {
+        let text = Text { bytes, pitch, width: self.region.width, height: self.region.height };
+        match self.puzzle {
+            Puzzle::Beam => {
+                let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.words);
+                let stride = blocks.len() / text.height.div_ceil(blocks::SIDE);
+                dispatch!(level, simd => blocks::pack(simd, text, stride, blocks).then(|| {
+                    let mut census = Census::default();
+                    for block in blocks {
+                        census.mirrors += u64::from(block.mirrors().count_ones());
+                        census.splitters += u64::from(block.splitters().count_ones());
+                    }
+                    census
+                }))
+            }
+            Puzzle::Seats => {
+                let found = dispatch!(level, simd => bit_rows::pack(simd, text, self.words, self.occupied));
+                found.all_tiles.then_some(Census { any_occupied: found.any_occupied, ..Census::default() })
+            }
+        }
+    }
+}

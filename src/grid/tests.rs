@@ -1,0 +1,68 @@
+//! The packed forms, against their definitions.
+
+use super::{Block, Loader, Puzzle};
+use crate::Simd;
+use crate::generate::{Generator, Pattern};
+
+/// Sizes at each side of a block and of a vector, and those that are cut into batches of rows and of columns.
+fn sizes() -> impl Iterator<Item = (usize, usize)> {
+    let small =
+        [1, 2, 7, 8, 9, 63, 64, 65, 128, 131].into_iter().flat_map(|width| [1, 7, 8, 17].map(|height| (width, height)));
+    small.chain([(3, 50_001), (50_001, 3), (16_384, 9), (140_032, 2), (700, 701)])
+}
+
+fn text_of(generator: Generator) -> Vec<u8> {
+    let mut text = Vec::new();
+    generator.write_to(&mut text).unwrap();
+    text
+}
+
+#[test]
+fn blocks_hold_each_tile_and_wall() {
+    for (width, height) in sizes() {
+        let text = text_of(Generator::new(Puzzle::Beam, width, height).density(0.8));
+        let stride = (width + 1).div_ceil(8);
+        let mut expected = vec![Block::default(); stride * height.div_ceil(8)];
+        for (row, col) in (0..height.next_multiple_of(8)).flat_map(|row| (0..stride * 8).map(move |col| (row, col))) {
+            let code = match text.get(row * (width + 1) + col) {
+                _ if col >= width => [0, 1, 1],
+                None => [1, 0, 1],
+                Some(b'-') => [1, 0, 0],
+                Some(b'|') => [0, 1, 0],
+                Some(b'/') => [1, 1, 0],
+                Some(b'\\') => [1, 1, 1],
+                Some(_) => [0, 0, 0],
+            };
+            let block: &mut [u64; 3] = bytemuck::cast_mut(&mut expected[row / 8 * stride + col / 8]);
+            block.iter_mut().zip(code).for_each(|(word, bit)| *word |= bit << (row % 8 * 8 + col % 8));
+        }
+        let count = |tiles: &[u8]| text.iter().filter(|tile| tiles.contains(tile)).count() as u64;
+        for &simd in Simd::ALL {
+            let grid = Loader::new(Puzzle::Beam).simd(simd).borrow(&text).unwrap();
+            assert!(grid.blocks() == expected, "{width}x{height}, {simd}");
+            assert_eq!((grid.stride(), grid.mirrors(), grid.splitters()), (stride, count(br"/\"), count(b"|-")));
+            assert_eq!(grid.tile(height - 1, width - 1), Some(text[text.len() - 2]));
+        }
+    }
+}
+
+#[test]
+fn bit_rows_hold_each_seat() {
+    for ((width, height), pattern) in sizes().flat_map(|size| [(size, Pattern::Random), (size, Pattern::Mixed)]) {
+        let text = text_of(Generator::new(Puzzle::Seats, width, height).pattern(pattern));
+        let bits = |row: &[u8], tiles: &[u8]| -> Vec<u64> {
+            let word =
+                |cells: &[u8]| cells.iter().rev().fold(0, |word, cell| word << 1 | u64::from(tiles.contains(cell)));
+            row[..width].chunks(64).map(word).collect()
+        };
+        let any_occupied = text.contains(&b'#');
+        for &simd in Simd::ALL {
+            let grid = Loader::new(Puzzle::Seats).simd(simd).borrow(&text).unwrap();
+            for (row, line) in text.chunks(width + 1).enumerate() {
+                assert_eq!(grid.seat_row(row), bits(line, b"L#"), "{width}x{height}, {simd}");
+                assert_eq!(grid.occupied_row(row), any_occupied.then(|| bits(line, b"#")).as_deref());
+                assert_eq!(grid.tile(row, row % width), Some(line[row % width]));
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! A rectangle of text, as the packing kernels read it.
+
+use fearless_simd::{prelude::*, u8x64};
+
+/// The tiles in a vector, and the bits in a word.
+pub(super) const LANES: usize = 64;
+/// Eight `.` in a word.
+pub(super) const FLOOR: u64 = u64::from_le_bytes([b'.'; 8]);
+
+/// Rows of bytes that are yet to be validated.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'t> {
+    /// From the first tile on. It may go on past the last.
+    pub bytes: &'t [u8],
+    /// The bytes from one row to the next.
+    pub pitch: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Text<'_> {
+    /// The bytes from `offset` on, with zeros for those past the end.
+    #[inline(always)]
+    pub fn load<S: Simd>(self, simd: S, offset: usize) -> u8x64<S> {
+        #[cold]
+        fn padded(rest: &[u8]) -> [u8; LANES] {
+            let mut bytes = [0; LANES];
+            bytes[..rest.len()].copy_from_slice(rest);
+            bytes
+        }
+        match self.bytes.get(offset..offset + LANES) {
+            Some(bytes) => u8x64::from_slice(simd, bytes),
+            None => u8x64::from_slice(simd, &padded(self.bytes.get(offset..).unwrap_or_default())),
+        }
+    }
+}
+
+/// A word with its lowest `count` bits set, or all.
+#[inline(always)]
+pub(super) fn low_bits(count: usize) -> u64 {
+    if count < LANES { (1 << count) - 1 } else { !0 }
+}
+
+/// A word whose byte `i` is bit `i` of `bits`.
+#[inline(always)]
+pub(super) fn spread(bits: u8) -> u64 {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let own_bits = (u64::from(bits) * EACH_BYTE) & 0x8040_2010_0804_0201;
+    (own_bits + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE
+}
