@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::blocks::{self, Block};
 use super::text::{LANES, Text};
 use super::{Puzzle, Region, bit_rows};
+use crate::memory::Buffer;
 use crate::{Result, memory, parallel};
 
 /// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
@@ -66,9 +67,9 @@ pub(crate) struct Packed {
     pub width: usize,
     pub height: usize,
     /// The blocks of a beam grid, or the seats of a seats grid.
-    pub words: Vec<u64>,
+    pub words: Buffer<u64>,
     /// The occupied seats. It is empty for beam.
-    pub occupied: Vec<u64>,
+    pub occupied: Buffer<u64>,
     pub census: Census,
 }
 
@@ -78,8 +79,8 @@ impl Packed {
         super::check_size(width, height)?;
         let len = puzzle.strip_words(width) * height.div_ceil(puzzle.strip_rows());
         memory::ensure((len * size_of::<u64>()) as u64, &"the grid", memory::MORE_MEMORY)?;
-        let words = memory::dense(len)?;
-        let occupied = memory::dense(if puzzle == Puzzle::Seats { len } else { 0 })?;
+        let words = Buffer::dense(len)?;
+        let occupied = Buffer::dense(if puzzle == Puzzle::Seats { len } else { 0 })?;
         Ok(Self { puzzle, width, height, words, occupied, census: Census::default() })
     }
 
@@ -109,7 +110,7 @@ impl Packed {
     /// Gives back a plane of occupied seats that holds none.
     pub fn finish(mut self) -> Self {
         if !self.census.any_occupied {
-            self.occupied = Vec::new();
+            self.occupied = Buffer::default();
         }
         self
     }
