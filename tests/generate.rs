@@ -38,6 +38,18 @@ fn the_bytes_of_every_pattern_are_pinned() {
         lines +=
             &format!("{puzzle}\tdensity 0.37\t{:016x}\n", hash(&text(Generator::new(puzzle, 131, 97).density(0.37))));
     }
+    let motifs = [(Puzzle::Beam, "\\//\n|/.\n"), (Puzzle::Seats, "L.L#L\nLL.L.\n.L#LL\n")];
+    let choices = [(Puzzle::Beam, "-//|"), (Puzzle::Beam, "\\"), (Puzzle::Seats, "LL#")];
+    let mut pin = |puzzle: Puzzle, name: &str, generator: Generator| {
+        let [plain, transposed] = [generator, generator.seed(5).transposed(true)].map(|each| hash(&text(each)));
+        lines += &format!("{puzzle}\t{name}\t{plain:016x}\t{transposed:016x}\n");
+    };
+    for (puzzle, tiles) in choices {
+        pin(puzzle, &format!("tiles {tiles}"), Generator::new(puzzle, 131, 97).tiles(tiles));
+    }
+    for (puzzle, motif) in motifs {
+        pin(puzzle, "repeat", Generator::new(puzzle, 131, 97).repeat(&Grid::from_text(puzzle, motif).unwrap()));
+    }
     assert_eq!(lines, include_str!("cases/generated.tsv"));
 }
 
@@ -54,6 +66,69 @@ fn threads_and_streaming_do_not_change_the_bytes() {
             assert!(pool.install(|| text(generator)) == expected, "{threads} threads");
         }
     }
+}
+
+/// Sizes that are painted by rows and by columns, in one batch and in many.
+const SIZES: [(usize, usize); 7] = [(1, 1), (131, 97), (3, 5000), (5000, 3), (15, 16), (40_000, 9), (600, 601)];
+
+#[test]
+fn a_grid_is_the_one_that_is_written() {
+    for (&puzzle, (width, height)) in Puzzle::ALL.iter().flat_map(|puzzle| SIZES.map(|size| (puzzle, size))) {
+        let plain = Generator::new(puzzle, width, height).seed(3);
+        let patterns =
+            Pattern::ALL.iter().filter(|pattern| pattern.fits(puzzle)).map(|&pattern| plain.pattern(pattern));
+        for generator in patterns.chain([plain.tiles(if puzzle == Puzzle::Beam { "//|" } else { "#LL" })]) {
+            for generator in [generator, generator.transposed(true)] {
+                assert!(generator.grid().unwrap().to_string().into_bytes() == text(generator), "{generator:?}");
+            }
+        }
+    }
+}
+
+fn transpose(grid: &Grid) -> Grid<'static> {
+    let turned = |row, col| match grid.tile(col, row).unwrap() {
+        b'|' => b'-',
+        b'-' => b'|',
+        tile => tile,
+    };
+    Grid::from_fn(grid.puzzle(), grid.height(), grid.width(), turned).unwrap()
+}
+
+#[test]
+fn a_transposed_grid_is_the_transpose() {
+    for (width, height) in SIZES {
+        let generator = |width, height| Generator::new(Puzzle::Beam, width, height).seed(9).density(0.5);
+        let (plain, turned) = (generator(width, height), generator(height, width).transposed(true));
+        for (plain, turned) in [(plain, turned), (plain.tiles("-/"), turned.tiles("-/"))] {
+            assert_eq!(transpose(&plain.grid().unwrap()), turned.grid().unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_motif_is_repeated_and_cut_off() {
+    for (cols, rows) in [(1, 1), (3, 2), (9, 7), (200, 130)] {
+        let motif = Generator::new(Puzzle::Beam, cols, rows).density(0.9).grid().unwrap();
+        for (width, height) in SIZES {
+            let expected =
+                Grid::from_fn(Puzzle::Beam, width, height, |row, col| motif.row(row % rows)[col % cols]).unwrap();
+            let generator = Generator::new(Puzzle::Beam, width, height).repeat(&motif);
+            assert_eq!(generator.grid().unwrap(), expected);
+            assert!(text(generator) == expected.to_string().into_bytes());
+            let turned = Generator::new(Puzzle::Beam, height, width).repeat(&motif).transposed(true);
+            assert_eq!(turned.grid().unwrap(), transpose(&expected));
+        }
+    }
+}
+
+#[test]
+fn each_occurrence_of_a_tile_is_equally_likely() {
+    let text = text(Generator::new(Puzzle::Beam, 600, 500).tiles("-//|/").density(0.5));
+    for (tile, expected) in [(b'.', 0.5), (b'/', 0.3), (b'-', 0.1), (b'|', 0.1)] {
+        let share = text.iter().filter(|&&other| other == tile).count() as f64 / 300_000.0;
+        assert!((share - expected).abs() < 0.005, "{}: {share}", char::from(tile));
+    }
+    assert!(!text.contains(&b'\\'));
 }
 
 #[test]
@@ -93,7 +168,19 @@ fn part_1_of_a_default_beam_grid_lights_much_of_it() {
 #[test]
 fn options_that_cannot_apply_are_refused() {
     let (beam, seats) = (Generator::new(Puzzle::Beam, 5, 5), Generator::new(Puzzle::Seats, 5, 5));
+    let motif = Grid::from_text(Puzzle::Seats, "L.").unwrap();
+    assert_eq!(beam.repeat(&motif).grid().unwrap_err().kind(), ErrorKind::WrongPuzzle);
     for generator in [
+        beam.tiles(""),
+        beam.tiles("/."),
+        beam.tiles("L"),
+        beam.tiles("\u{12F}"),
+        beam.tiles("/").pattern(Pattern::Mirrors),
+        seats.tiles("L").settling(true),
+        seats.tiles("L").repeat(&motif),
+        seats.repeat(&motif).density(0.5),
+        seats.repeat(&motif).settling(true),
+        seats.repeat(&motif).pattern(Pattern::Far),
         Generator::new(Puzzle::Beam, 0, 5),
         beam.density(1.5),
         beam.density(f64::NAN),

@@ -83,14 +83,6 @@ fn every_form_gives_the_clean_grid() {
     }
 }
 
-#[test]
-fn clean_text_is_used_in_place() {
-    for text in ["./\n|-\n", "./\r\n|-", "\u{FEFF}./\r\n|-\r\n\r\n"] {
-        let grid = Grid::from_bytes(Puzzle::Beam, text.as_bytes()).unwrap();
-        assert!(text.as_bytes().as_ptr_range().contains(&grid.row(1).as_ptr()), "{text:?}");
-    }
-}
-
 fn summary(error: &Error) -> (ErrorKind, u64, u64) {
     (error.kind(), error.line().unwrap(), error.column().unwrap())
 }

@@ -13,16 +13,20 @@
 //! ```
 
 mod noise;
+mod painter;
 mod patterns;
 mod settling;
 
 use std::io::Write;
+use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
+use crate::memory::Buffer;
 use crate::progress::Watch;
-use crate::{Error, ErrorKind, Grid, Loader, Progress, Puzzle, Result, grid, memory, parallel};
-use noise::{Noise, Scatter};
+use crate::{Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, grid, parallel};
+use noise::Mixture;
+use painter::{Painter, Source};
 use patterns::LeadIn;
 pub use patterns::Pattern;
 use settling::Rooms;
@@ -41,6 +45,8 @@ pub struct Generator<'a> {
     seed: u64,
     density: Option<f64>,
     pattern: Pattern,
+    tiles: Option<&'a str>,
+    motif: Option<&'a Grid<'a>>,
     transposed: bool,
     settling: bool,
     watch: Watch<'a>,
@@ -50,7 +56,19 @@ impl<'a> Generator<'a> {
     /// A random grid that is as dense as a real input, with seed 0.
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Self {
         let (pattern, watch) = (Pattern::Random, Watch::default());
-        Self { puzzle, width, height, seed: 0, density: None, pattern, transposed: false, settling: false, watch }
+        Self {
+            puzzle,
+            width,
+            height,
+            seed: 0,
+            density: None,
+            pattern,
+            tiles: None,
+            motif: None,
+            transposed: false,
+            settling: false,
+            watch,
+        }
     }
 
     /// Chooses the seed.
@@ -68,6 +86,18 @@ impl<'a> Generator<'a> {
         Self { pattern, ..self }
     }
 
+    /// Scatters these tiles in place of a pattern, each occurrence equally likely: `"//|"` gives two `/` for each `|`.
+    ///
+    /// They may not include `.`, whose share the density sets. Nothing is planted to lead the beam of part 1 inward.
+    pub fn tiles(self, tiles: &'a str) -> Self {
+        Self { tiles: Some(tiles), ..self }
+    }
+
+    /// Repeats `motif` across and down in place of a pattern, cut off at the size. It takes no density.
+    pub fn repeat(self, motif: &'a Grid<'a>) -> Self {
+        Self { motif: Some(motif), ..self }
+    }
+
     /// Whether the pattern's rows become the grid's columns. The size stays the one asked for.
     pub fn transposed(self, transposed: bool) -> Self {
         Self { transposed, ..self }
@@ -83,29 +113,38 @@ impl<'a> Generator<'a> {
         Self { watch: Watch(Some(progress)), ..self }
     }
 
-    /// The grid, in memory.
+    /// The grid, in memory. Its text is never held.
     pub fn grid(&self) -> Result<Grid<'static>> {
+        self.grid_rows(0..self.height)
+    }
+
+    /// Some rows, at least one, as a grid of their own. The limit on cells holds for those rows alone.
+    pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid<'static>> {
+        self.check()?;
+        grid::check_size(self.width, rows.len()).and(grid::check_size(1, self.height))?;
+        debug_assert!(!rows.is_empty() && rows.end <= self.height);
         let painter = self.painter()?;
-        memory::ensure(self.bytes(), &"the grid", memory::MORE_MEMORY)?;
-        let mut text = memory::dense(self.bytes() as usize)?;
-        for (buffer, offset) in text.chunks_mut(BUFFER).zip((0..).step_by(BUFFER)) {
-            painter.paint(offset, buffer)?;
-        }
-        Loader::new(self.puzzle).adopt(text)
+        Grid::paint(self.puzzle, self.width, rows.len(), self.watch, |region, out| {
+            painter.paint(Region { row: rows.start + region.row, ..region }, out, region.width);
+        })
     }
 
     /// Writes the grid with LF line ends, in a few megabytes of memory whatever its size.
     pub fn write_to(&self, mut out: impl Write) -> Result<()> {
+        self.check()?;
+        grid::check_size(self.width, self.height)?;
         let painter = self.painter()?;
-        let (mut ready, mut next) = (Vec::new(), Vec::new());
-        for offset in (0..self.bytes()).step_by(BUFFER) {
-            next.resize((self.bytes() - offset).min(BUFFER as u64) as usize, 0);
+        self.watch.expect(self.height as u64);
+        let bytes = (self.width + 1) * self.height;
+        let (mut ready, mut next) = (Buffer::default(), Buffer::default());
+        for offset in (0..bytes).step_by(BUFFER) {
+            next.resize(BUFFER.min(bytes - offset))?;
             let mut painted = Ok(());
             if ready.is_empty() {
-                painted = painter.paint(offset, &mut next);
+                painted = self.paint_text(&painter, offset, &mut next);
             } else {
                 rayon::in_place_scope(|scope| {
-                    scope.spawn(|_| painted = painter.paint(offset, &mut next));
+                    scope.spawn(|_| painted = self.paint_text(&painter, offset, &mut next));
                     out.write_all(&ready)
                 })?;
             }
@@ -115,109 +154,91 @@ impl<'a> Generator<'a> {
         Ok(out.write_all(&ready).and_then(|()| out.flush())?)
     }
 
-    fn bytes(&self) -> u64 {
-        (self.width as u64 + 1) * self.height as u64
+    /// Fills `out` with the grid's text from the byte at `offset` on.
+    fn paint_text(&self, painter: &Painter, offset: usize, out: &mut [u8]) -> Result<()> {
+        let pitch = self.width + 1;
+        let finished_rows = (offset + out.len()) / pitch - offset / pitch;
+        parallel::for_each(parallel::threads_for(out.len() as u64), out.chunks_mut(PIECE), |index, mut piece| {
+            let mut offset = offset + index * PIECE;
+            // A piece is the end of a row, whole rows, and the start of a row.
+            while !piece.is_empty() {
+                let (row, col) = (offset / pitch, offset % pitch);
+                let height = if col == 0 { (piece.len() / pitch).max(1) } else { 1 };
+                let (lines, rest) = piece.split_at_mut(piece.len().min(height * pitch - col));
+                let width = lines.len().min(self.width - col);
+                painter.paint(Region { row, col, height, width }, lines, pitch);
+                lines.iter_mut().skip(width).step_by(pitch).for_each(|line_end| *line_end = b'\n');
+                (offset, piece) = (offset + lines.len(), rest);
+            }
+            Ok(())
+        })?;
+        self.watch.advance(finished_rows as u64)
     }
 
-    fn painter(&self) -> Result<Painter<'_>> {
+    fn density_or_default(&self) -> f64 {
+        self.density.unwrap_or(if self.puzzle == Puzzle::Beam { 0.10 } else { 0.84 })
+    }
+
+    /// Fails if the options do not go together.
+    fn check(&self) -> Result<()> {
         let Self { puzzle, pattern, .. } = *self;
         let refuse = |message: String| Err(Error::new(ErrorKind::BadOption, message));
-        let density = self.density.unwrap_or(if puzzle == Puzzle::Beam { 0.10 } else { 0.84 });
-        let scatter = pattern.scatter(puzzle, density);
+        let density = self.density_or_default();
+        let choices = [pattern != Pattern::Random, self.tiles.is_some(), self.motif.is_some()];
         if self.width == 0 || self.height == 0 {
-            return refuse("a grid has at least one row and one column".into());
+            refuse("a grid has at least one row and one column".into())
         } else if !(0.0..=1.0).contains(&density) {
-            return refuse(format!("the density must be from 0 to 1, not {density}"));
+            refuse(format!("the density must be from 0 to 1, not {density}"))
+        } else if choices.iter().filter(|&&chosen| chosen).count() > 1 {
+            refuse("a pattern, tiles to scatter and a grid to repeat exclude each other".into())
         } else if !pattern.fits(puzzle) {
             let fitting: Vec<_> =
                 Pattern::ALL.iter().filter(|other| other.fits(puzzle)).map(|other| other.name()).collect();
-            return refuse(format!("{pattern} is no {puzzle} pattern; choose from {}", fitting.join(", ")));
-        } else if self.density.is_some() && scatter.is_none() {
-            return refuse(format!("the pattern {pattern} has no random part, so it takes no density"));
-        } else if self.settling && (puzzle, pattern, self.transposed) != (Puzzle::Seats, Pattern::Random, false) {
-            return refuse("only a random seats grid that is not transposed can be made to settle".into());
+            refuse(format!("{pattern} is no {puzzle} pattern; choose from {}", fitting.join(", ")))
+        } else if self.density.is_some() && pattern.scatter(puzzle, density).is_none() {
+            refuse(format!("the pattern {pattern} has no random part, so it takes no density"))
+        } else if self.density.is_some() && self.motif.is_some() {
+            refuse("a repeated grid has no random part, so it takes no density".into())
+        } else if self.settling && (puzzle != Puzzle::Seats || pattern != Pattern::Random || self.transposed) {
+            refuse("only a random seats grid that is not transposed can be made to settle".into())
+        } else if self.settling && choices.contains(&true) {
+            refuse("a grid of chosen tiles, or a repeated one, cannot be made to settle".into())
+        } else if let Some(motif) = self.motif.filter(|motif| motif.puzzle() != puzzle) {
+            let message = format!("a {} grid cannot be repeated into a {puzzle} grid", motif.puzzle());
+            Err(Error::new(ErrorKind::WrongPuzzle, message))
+        } else {
+            self.tiles.map_or(Ok(()), |tiles| check_tiles(puzzle, tiles))
         }
-        grid::check_size(self.width, self.height)?;
+    }
 
-        let (width, height) = if self.transposed { (self.height, self.width) } else { (self.width, self.height) };
-        let source = match scatter {
-            _ if self.settling && density < 1.0 => Source::Rooms(Rooms::new(width, height, density, self.seed)?),
-            Some(scatter) => {
-                let led = (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0;
-                Source::Random(scatter, LeadIn::new(width, height).filter(|_| led))
-            }
-            None => Source::Designed { width, height },
+    fn painter(&self) -> Result<Painter<'a>> {
+        let Self { puzzle, pattern, seed, transposed, .. } = *self;
+        let density = self.density_or_default();
+        let (width, height) = if transposed { (self.height, self.width) } else { (self.width, self.height) };
+        let source = if let Some(motif) = self.motif {
+            Source::Repeated(motif)
+        } else if let Some(tiles) = self.tiles {
+            Source::Mixture(Mixture::new(puzzle, density, tiles.as_bytes()))
+        } else if self.settling && density < 1.0 {
+            Source::Rooms(Rooms::new(width, height, density, seed)?)
+        } else if let Some(scatter) = pattern.scatter(puzzle, density) {
+            let led = (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0;
+            Source::Random(scatter, LeadIn::new(width, height).filter(|_| led))
+        } else {
+            Source::Designed { pattern, width, height }
         };
-        self.watch.expect(self.height as u64);
-        Ok(Painter { options: self, source, level: Level::new() })
+        Ok(Painter { source, seed, transposed, level: Level::new() })
     }
 }
 
-enum Source {
-    Random(Scatter, Option<LeadIn>),
-    /// With the size before any transposition.
-    Designed {
-        width: usize,
-        height: usize,
-    },
-    Rooms(Rooms),
-}
-
-struct Painter<'a> {
-    options: &'a Generator<'a>,
-    source: Source,
-    level: Level,
-}
-
-impl Painter<'_> {
-    /// Fills `out` with the grid's text from the byte at `offset` on.
-    fn paint(&self, offset: u64, out: &mut [u8]) -> Result<()> {
-        let stride = self.options.width as u64 + 1;
-        let rows = (offset + out.len() as u64) / stride - offset / stride;
-        parallel::for_each(parallel::threads_for(out.len() as u64), out.chunks_mut(PIECE), |index, piece| {
-            let offset = offset + (index * PIECE) as u64;
-            dispatch!(self.level, _simd => self.paint_piece((offset / stride) as usize, (offset % stride) as usize, piece));
-            Ok(())
-        })?;
-        self.options.watch.advance(rows)
-    }
-
-    #[inline(always)]
-    fn paint_piece(&self, mut row: usize, mut left: usize, mut out: &mut [u8]) {
-        loop {
-            let (cells, rest) = out.split_at_mut(out.len().min(self.options.width - left));
-            if self.options.transposed {
-                for (cell, col) in cells.iter_mut().zip(left..) {
-                    self.fill(col, row, std::slice::from_mut(cell));
-                    *cell = patterns::transposed(*cell);
-                }
-            } else if !cells.is_empty() {
-                self.fill(row, left, cells);
-            }
-            let Some((line_end, rest)) = rest.split_first_mut() else { return };
-            *line_end = b'\n';
-            (row, left, out) = (row + 1, 0, rest);
-        }
-    }
-
-    /// Writes the cells of the pattern's `row` from column `left` on.
-    #[inline(always)]
-    fn fill(&self, row: usize, left: usize, out: &mut [u8]) {
-        match self.source {
-            Source::Random(scatter, lead_in) => {
-                let noise = Noise::new(self.options.seed, row);
-                for (index, cell) in out.iter_mut().enumerate() {
-                    *cell = scatter.tile(noise.at((left as u32).wrapping_add(index as u32)));
-                }
-                let (len, Some(lead_in)) = (out.len(), lead_in) else { return };
-                let place = |col: usize| col.saturating_sub(left).min(len);
-                lead_in.runs(row, |cols, tile| out[place(cols.start)..place(cols.end)].fill(tile));
-            }
-            Source::Designed { width, height } => {
-                let pattern = self.options.pattern;
-                out.iter_mut().zip(left..).for_each(|(cell, col)| *cell = pattern.tile(row, col, width, height));
-            }
-            Source::Rooms(ref rooms) => rooms.fill(row, left, out),
-        }
-    }
+/// Fails unless `tiles` can be scattered on a grid of `puzzle`.
+fn check_tiles(puzzle: Puzzle, tiles: &str) -> Result<()> {
+    let allowed = &puzzle.tiles()[1..];
+    let cause = match tiles.chars().find(|&tile| !allowed.iter().any(|&other| char::from(other) == tile)) {
+        Some('.') => "'.' cannot be scattered, since the density sets its share".to_owned(),
+        Some(other) => format!("{other:?} is no {puzzle} tile"),
+        None if tiles.is_empty() => "there are no tiles to scatter".to_owned(),
+        None => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::BadOption, format!("{cause}; choose from {}", grid::spell(allowed))))
 }

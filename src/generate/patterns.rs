@@ -1,6 +1,7 @@
 //! The kinds of grid, and the tile that each has at a given place. These must never change.
 
 use super::noise::Scatter;
+use super::painter::Line;
 use crate::Puzzle;
 use crate::names::named_enum;
 
@@ -61,9 +62,59 @@ impl Pattern {
         Some(Scatter::new(density, *tiles))
     }
 
+    /// Writes a designed pattern's cells of `line` from the one at `first` on.
+    ///
+    /// A line is periodic between a few breaks, so only one period of each stretch is worked out, and the rest is copied.
+    pub(super) fn fill(self, line: Line, first: usize, out: &mut [u8], width: usize, height: usize) {
+        let (mut start, end) = (first, first + out.len());
+        let mut breaks = self.breaks(line, width, height);
+        breaks.sort_unstable();
+        for stop in breaks.into_iter().chain([end]).map(|stop| stop.clamp(first, end)) {
+            fill_periodic(&mut out[start - first..stop - first], self.period(line), |period| {
+                for (cell, (row, col)) in period.iter_mut().zip((start..).map(|along| line.cell(along))) {
+                    *cell = self.tile(row, col, width, height);
+                }
+            });
+            start = stop;
+        }
+    }
+
+    /// The distance at which `line` repeats itself between its [breaks](Self::breaks).
+    fn period(self, line: Line) -> usize {
+        match (self, line) {
+            (Self::Path | Self::Fork, Line::Column(_)) => 2,
+            (Self::Loops | Self::Fan, _) => 3,
+            (Self::Corridor, Line::Column(_)) => 6,
+            (Self::Rooms, Line::Column(_)) => 7,
+            (Self::Rooms, Line::Row(_)) => 9,
+            (Self::Aisles, _) => 48,
+            _ => 1,
+        }
+    }
+
+    /// The places along `line` at which another stretch may begin, in any order.
+    fn breaks(self, line: Line, width: usize, height: usize) -> [usize; 10] {
+        let side = width / 3;
+        let (len, across, fork_dash) = match line {
+            Line::Row(row) => (width, row, row + side),
+            Line::Column(col) => (height, col, col.saturating_sub(side)),
+        };
+        let mut breaks = [0; 10];
+        let inner: &[usize] = match self {
+            Self::Stairs => &[across.saturating_sub(1), across, across + 1, across + 2],
+            Self::Fork => {
+                let (left, right) = (side.saturating_sub(1), width - side - 1);
+                &[left, side, side + 1, fork_dash, fork_dash + 1, right, right + 1, right + 2]
+            }
+            _ => &[2, len.saturating_sub(2)],
+        };
+        breaks[..2].copy_from_slice(&[1, len - 1]);
+        breaks[2..][..inner.len()].copy_from_slice(inner);
+        breaks
+    }
+
     /// The tile of a designed pattern.
-    #[inline(always)]
-    pub(super) fn tile(self, row: usize, col: usize, width: usize, height: usize) -> u8 {
+    fn tile(self, row: usize, col: usize, width: usize, height: usize) -> u8 {
         let seat = |present: bool| if present { b'L' } else { b'.' };
         match self {
             Self::Dashes => b'-',
@@ -80,6 +131,21 @@ impl Pattern {
             Self::Far => seat(row.min(height - 1 - row).min(col).min(width - 1 - col) < 2),
             _ => b'.',
         }
+    }
+}
+
+/// Has `fill` write the first `period` cells of `out`, and repeats them over the rest.
+#[inline(always)]
+pub(super) fn fill_periodic(out: &mut [u8], period: usize, fill: impl FnOnce(&mut [u8])) {
+    let mut done = period.min(out.len());
+    fill(&mut out[..done]);
+    if let (1, [first, rest @ ..]) = (period, &mut *out) {
+        return rest.fill(*first);
+    }
+    while done < out.len() {
+        let len = done.min(out.len() - done);
+        out.copy_within(..len, done);
+        done += len;
     }
 }
 
@@ -144,9 +210,30 @@ impl LeadIn {
         (width.min(height) >= 8).then_some(Self { row: height / 2, col: width / 2, arm: width.min(height) / 4 })
     }
 
+    /// Overwrites the cells of `line` that it has tiles for. `out` begins with the one at `first`.
+    pub fn plant(self, line: Line, first: usize, out: &mut [u8]) {
+        let len = out.len();
+        let place = |along: usize| along.saturating_sub(first).min(len);
+        match line {
+            Line::Row(row) => self.runs(row, |cols, tile| out[place(cols.start)..place(cols.end)].fill(tile)),
+            Line::Column(col) => {
+                // Two rows reach across, and three columns down.
+                let reaches_down = [self.col - self.arm, self.col, self.col + self.arm].contains(&col);
+                let rows = if reaches_down { [first..first + len, 0..0] } else { [0..1, self.row..self.row + 1] };
+                for row in rows.into_iter().flatten().filter(|row| (first..first + len).contains(row)) {
+                    self.runs(row, |cols, tile| {
+                        if cols.contains(&col) {
+                            out[row - first] = tile;
+                        }
+                    });
+                }
+            }
+        }
+    }
+
     /// Calls `put` with each run of columns in `row` and the tile for it. Later runs overwrite earlier ones.
     #[inline(always)]
-    pub fn runs(self, row: usize, mut put: impl FnMut(std::ops::Range<usize>, u8)) {
+    fn runs(self, row: usize, mut put: impl FnMut(std::ops::Range<usize>, u8)) {
         let (left, right) = (self.col - self.arm, self.col + self.arm);
         if row == 0 || row == self.row {
             put(if row == 0 { 0..self.col } else { left..right }, b'.');
@@ -167,10 +254,35 @@ impl LeadIn {
 }
 
 /// The tile that does in the transposed grid what `tile` does in the original.
+#[inline(always)]
 pub(super) fn transposed(tile: u8) -> u8 {
     match tile {
         b'|' => b'-',
         b'-' => b'|',
         _ => tile,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_part_of_a_line_has_the_tiles_of_its_pattern() {
+        let sides = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 30, 31, 32, 110];
+        let sizes = sides.into_iter().flat_map(|width| sides.map(|height| (width, height)));
+        let designed = Pattern::ALL.iter().filter(|pattern| pattern.scatter(Puzzle::Beam, 0.5).is_none());
+        for (pattern, (width, height)) in designed.flat_map(|pattern| sizes.clone().map(move |size| (pattern, size))) {
+            let rows = (0..height).map(|row| (Line::Row(row), width));
+            for (line, len) in rows.chain((0..width).map(|col| (Line::Column(col), height))) {
+                let cells = (0..len).map(|along| line.cell(along));
+                let expected: Vec<u8> = cells.map(|(row, col)| pattern.tile(row, col, width, height)).collect();
+                for part in [0..len, len / 3..len, 0..len / 2] {
+                    let mut out = vec![0; part.len()];
+                    pattern.fill(line, part.start, &mut out, width, height);
+                    assert_eq!(out, expected[part], "{pattern}, {width}x{height}, through {:?}", line.cell(0));
+                }
+            }
+        }
     }
 }

@@ -11,24 +11,29 @@ mod encoding;
 mod faults;
 mod lines;
 pub(crate) mod packed;
+mod painted;
 mod region;
 mod source;
 #[cfg(feature = "mpi")]
 pub(crate) mod stored;
 mod text;
+mod unpacked;
 
+use std::io::Write;
+use std::marker::PhantomData;
 use std::path::Path;
 
 use fearless_simd::{Level, prelude::*, u8x32};
 
 use crate::names::named_enum;
-use crate::{Error, ErrorKind, Result};
+use crate::progress::Watch;
+use crate::{Error, ErrorKind, Result, Tiles};
 pub(crate) use blocks::Block;
 use clean::Shape;
 use packed::Packed;
 pub use region::Region;
 pub use source::Loader;
-use source::Text;
+use unpacked::RowCache;
 
 named_enum! {
     /// Which puzzle a grid belongs to, and so which tiles it may hold.
@@ -43,7 +48,7 @@ named_enum! {
 
 impl Puzzle {
     #[inline(always)]
-    fn tiles(self) -> &'static [u8] {
+    pub(crate) fn tiles(self) -> &'static [u8] {
         match self {
             Self::Beam => br"./\|-",
             Self::Seats => b".L#",
@@ -51,10 +56,15 @@ impl Puzzle {
     }
 }
 
+/// Tiles for a message, apart by spaces.
+pub(crate) fn spell(tiles: &[u8]) -> String {
+    tiles.iter().map(|&tile| char::from(tile).to_string()).collect::<Vec<_>>().join(" ")
+}
+
 /// The most rows, and the most columns: a row or column number and a direction fit in 32 bits.
 const MAX_SIDE: u64 = 2_000_000_000;
 /// The most cells: blocks of 8×8 are numbered in 32 bits, however thin the grid.
-const MAX_CELLS: u64 = if usize::BITS < 64 { 100_000_000 } else { 100_000_000_000 };
+const MAX_CELLS: u64 = 100_000_000_000;
 
 /// Fails if a grid of this size is past the limit.
 pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
@@ -68,14 +78,14 @@ pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
 
 /// A rectangle of valid tiles, from 1×1 up.
 ///
-/// Text with LF or CRLF line ends is used in place. Other line ends, byte order marks, UTF-16, indents, trailing spaces,
-/// and titles or code fences around the grid are accepted too, at the price of a copy.
+/// It holds three bits a tile for beam and one or two for seats, and nothing of the text that it was read from. It
+/// displays as plain rows with LF line ends. Two grids are equal if their puzzles and tiles are.
 pub struct Grid<'a> {
-    puzzle: Puzzle,
-    text: Text<'a>,
-    shape: Shape,
     packed: Packed,
     warnings: Vec<String>,
+    row_cache: RowCache,
+    /// Nothing is borrowed, but the lifetime is part of the public type.
+    lifetime: PhantomData<&'a [u8]>,
 }
 
 impl Grid<'static> {
@@ -83,41 +93,88 @@ impl Grid<'static> {
     pub fn open(puzzle: Puzzle, path: impl AsRef<Path>) -> Result<Self> {
         Loader::new(puzzle).open(path)
     }
+
+    /// Reads a grid from its text, owned or borrowed. The grid does not hold on to it.
+    pub fn from_text(puzzle: Puzzle, text: impl AsRef<[u8]>) -> Result<Self> {
+        Loader::new(puzzle).adopt(text.as_ref())
+    }
+
+    /// The grid whose tile at each row and column is the one that `tile` gives. A large one is made in parallel.
+    ///
+    /// ```
+    /// use gridsolve::{Grid, Puzzle};
+    ///
+    /// let grid = Grid::from_fn(Puzzle::Beam, 3, 2, |row, col| if row == col { b'/' } else { b'.' })?;
+    /// assert_eq!(grid.to_string(), "/..\n./.\n");
+    /// # Ok::<(), gridsolve::Error>(())
+    /// ```
+    pub fn from_fn(
+        puzzle: Puzzle,
+        width: usize,
+        height: usize,
+        tile: impl Fn(usize, usize) -> u8 + Sync,
+    ) -> Result<Self> {
+        Self::paint(puzzle, width, height, Watch::default(), |region, out| {
+            for (row, out) in region.rows().zip(out.chunks_exact_mut(region.width)) {
+                region.cols().zip(out).for_each(|(col, out)| *out = tile(row, col));
+            }
+        })
+    }
+
+    /// The grid whose tiles `paint` writes, a small region at a time, with nothing between its rows. `watch` counts rows.
+    pub(crate) fn paint(
+        puzzle: Puzzle,
+        width: usize,
+        height: usize,
+        watch: Watch,
+        paint: impl Fn(Region, &mut [u8]) + Sync,
+    ) -> Result<Self> {
+        Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?, Vec::new()))
+    }
 }
 
 impl<'a> Grid<'a> {
-    fn new(puzzle: Puzzle, text: Text<'a>, shape: Shape, warnings: Vec<String>, level: Level) -> Result<Self> {
-        let mut packed = Packed::new(puzzle, shape.width, shape.height)?;
-        packed.fill(0, |batch| {
-            let first = shape.start + batch.region.row * shape.stride + batch.region.col;
-            batch.pack(&text[first..], shape.stride, level).ok_or(Error::new(ErrorKind::Io, "the file changed"))
-        })?;
-        Ok(Self { puzzle, text, shape, packed: packed.finish(), warnings })
+    fn new(packed: Packed, warnings: Vec<String>) -> Self {
+        Self { packed: packed.finish(), warnings, row_cache: RowCache::default(), lifetime: PhantomData }
     }
 
-    /// Borrows a grid from its text.
+    fn pack(puzzle: Puzzle, text: &[u8], shape: Shape, warnings: Vec<String>, level: Level) -> Result<Self> {
+        let mut packed = Packed::new(puzzle, shape.width, shape.height)?;
+        packed
+            .fill(0, |batch| {
+                let first = shape.start + batch.region.row * shape.stride + batch.region.col;
+                batch.pack(&text[first..], shape.stride, level)
+            })
+            .map_err(|_| Error::new(ErrorKind::Io, "the file changed"))?;
+        Ok(Self::new(packed, warnings))
+    }
+
+    /// Reads a grid from its text.
     pub fn from_bytes(puzzle: Puzzle, text: &'a [u8]) -> Result<Self> {
         Loader::new(puzzle).borrow(text)
     }
 
     /// The puzzle whose tiles the grid holds.
     pub fn puzzle(&self) -> Puzzle {
-        self.puzzle
+        self.packed.puzzle
     }
 
     /// The number of columns.
     #[inline]
     pub fn width(&self) -> usize {
-        self.shape.width
+        self.packed.width
     }
 
     /// The number of rows.
     #[inline]
     pub fn height(&self) -> usize {
-        self.shape.height
+        self.packed.height
     }
 
     /// The tiles of one row.
+    ///
+    /// On first use, the row and those around it are unpacked and kept, at a byte a tile. To go through a large grid,
+    /// prefer [`copy_row`](Self::copy_row).
     ///
     /// # Panics
     ///
@@ -125,7 +182,7 @@ impl<'a> Grid<'a> {
     #[inline]
     pub fn row(&self, row: usize) -> &[u8] {
         assert!(row < self.height(), "the row is outside the grid");
-        &self.text[self.shape.start + row * self.shape.stride..][..self.width()]
+        self.row_cache.row(&self.packed, row)
     }
 
     /// The whole grid as a window.
@@ -152,6 +209,11 @@ impl<'a> Grid<'a> {
         self.packed.unpack(row, col, out);
     }
 
+    /// Writes the grid as plain rows with LF line ends, in little memory whatever its size.
+    pub fn write_to(&self, mut out: impl Write) -> Result<()> {
+        Ok(unpacked::for_each_piece(&self.packed, |text| out.write_all(text)).and_then(|()| out.flush())?)
+    }
+
     /// What was skipped to read the grid, in words for people.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings.iter().map(String::as_str)
@@ -168,10 +230,10 @@ impl<'a> Grid<'a> {
 
     /// Fails unless the grid is one of `puzzle`.
     pub(crate) fn expect(&self, puzzle: Puzzle) -> Result<()> {
-        if self.puzzle == puzzle {
+        if self.puzzle() == puzzle {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::WrongPuzzle, format!("a {} grid was given to the {puzzle} solver", self.puzzle)))
+        Err(Error::new(ErrorKind::WrongPuzzle, format!("a {} grid was given to the {puzzle} solver", self.puzzle())))
     }
 }
 
@@ -216,11 +278,42 @@ impl Grid<'_> {
         let stride = bit_rows::stride(self.width());
         (!self.starts_empty()).then(|| &self.packed.occupied[row * stride..][..stride])
     }
+
+    /// The same seats, with exactly those of `occupied` taken.
+    pub(crate) fn with_occupied(&self, occupied: &Tiles) -> Result<Grid<'static>> {
+        debug_assert_eq!((occupied.width(), occupied.height()), (self.width(), self.height()));
+        let mut packed = Packed::new(Puzzle::Seats, self.width(), self.height())?;
+        packed.words.copy_from_slice(&self.packed.words);
+        for (row, out) in packed.occupied.chunks_exact_mut(bit_rows::stride(self.width())).enumerate() {
+            for ((out, seats), taken) in out.iter_mut().zip(self.seat_row(row)).zip(occupied.row_words(row)) {
+                *out = seats & taken;
+                packed.census.any_occupied |= *out != 0;
+            }
+        }
+        Ok(Grid::new(packed, Vec::new()))
+    }
+}
+
+impl PartialEq for Grid<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let (one, other) = (&self.packed, &other.packed);
+        (one.puzzle, one.width, one.height) == (other.puzzle, other.width, other.height)
+            && one.words[..] == other.words[..]
+            && one.occupied[..] == other.occupied[..]
+    }
+}
+
+impl Eq for Grid<'_> {}
+
+impl std::fmt::Display for Grid<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        unpacked::for_each_piece(&self.packed, |text| formatter.write_str(&String::from_utf8_lossy(text)))
+    }
 }
 
 impl std::fmt::Debug for Grid<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Grid({}, {}x{})", self.puzzle, self.width(), self.height())
+        write!(formatter, "Grid({}, {}x{})", self.puzzle(), self.width(), self.height())
     }
 }
 

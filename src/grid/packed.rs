@@ -1,6 +1,8 @@
 //! A grid's bits, and how the work of packing them is cut into batches.
 
+use std::iter::Sum;
 use std::ops::Add;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -9,7 +11,7 @@ use super::blocks::{self, Block};
 use super::text::{LANES, Text};
 use super::{Puzzle, Region, bit_rows};
 use crate::memory::Buffer;
-use crate::{Result, memory, parallel};
+use crate::{Error, Result, memory, parallel};
 
 /// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
 const LARGEST_BATCH: usize = 2 << 20;
@@ -35,6 +37,27 @@ impl Add for Census {
             splitters: self.splitters + other.splitters,
             any_occupied: self.any_occupied | other.any_occupied,
         }
+    }
+}
+
+impl Sum for Census {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Add::add)
+    }
+}
+
+/// Why packing stopped.
+pub(crate) enum Stop {
+    /// The text is not plain tiles, somewhere from the strip at this row on.
+    NotPlain {
+        row: usize,
+    },
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
 }
 
@@ -84,8 +107,10 @@ impl Packed {
         Ok(Self { puzzle, width, height, words, occupied, census: Census::default() })
     }
 
-    /// Has `pack` fill the rows from `top` on, batch by batch, in parallel if they are many. It stops at a failure.
-    pub fn fill<E: Send>(&mut self, top: usize, pack: impl Fn(Batch) -> Result<Census, E> + Sync) -> Result<(), E> {
+    /// Has `pack` fill the rows from `top` on, batch by batch, in parallel if they are many.
+    ///
+    /// It fails as the first batch that fails. The rows above that one's are then packed, and the census is as before.
+    pub fn fill(&mut self, top: usize, pack: impl Fn(Batch) -> Result<Census, Stop> + Sync) -> Result<(), Stop> {
         let Self { puzzle, width, .. } = *self;
         debug_assert!(top.is_multiple_of(puzzle.strip_rows()));
         let region = Region { row: top, col: 0, height: self.height - top, width };
@@ -95,12 +120,19 @@ impl Packed {
 
         let cells = region.width * region.height;
         let census = match parallel::threads_for(cells as u64) {
-            1 => whole.split(LARGEST_BATCH).try_fold(Census::default(), |sum, batch| Ok(sum + pack(batch)?))?,
+            1 => whole.split(LARGEST_BATCH).map(pack).sum::<Result<Census, Stop>>()?,
             threads => {
                 let size = (cells / (threads * BATCHES_PER_THREAD)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+                let first_failed = AtomicUsize::new(usize::MAX);
+                let pack_unless_moot = |(index, batch)| {
+                    if index > first_failed.load(Relaxed) {
+                        return Ok(Census::default());
+                    }
+                    pack(batch).inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))
+                };
                 // Rayon keeps a thread on consecutive batches, so threads seldom fault on the same huge page.
-                let batches: Vec<Batch> = whole.split(size).collect();
-                batches.into_par_iter().with_max_len(1).map(&pack).try_reduce(Census::default, |a, b| Ok(a + b))?
+                let batches = whole.split(size).collect::<Vec<Batch>>().into_par_iter().enumerate().with_max_len(1);
+                batches.map(pack_unless_moot).reduce(|| Ok(Census::default()), |above, below| Ok(above? + below?))?
             }
         };
         self.census = self.census + census;
@@ -182,10 +214,10 @@ impl<'p> Batch<'p> {
         })
     }
 
-    /// Validates and packs the batch's tiles, whose rows are `pitch` apart in `bytes`. It is `None` if one is no tile.
-    pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Option<Census> {
+    /// Validates and packs the batch's tiles, whose rows are `pitch` apart in `bytes`.
+    pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Result<Census, Stop> {
         let text = Text { bytes, pitch, width: self.region.width, height: self.region.height };
-        match self.puzzle {
+        let census = match self.puzzle {
             Puzzle::Beam => {
                 let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.words);
                 let stride = blocks.len() / text.height.div_ceil(blocks::SIDE);
@@ -202,6 +234,7 @@ impl<'p> Batch<'p> {
                 let found = dispatch!(level, simd => bit_rows::pack(simd, text, self.words, self.occupied));
                 found.all_tiles.then_some(Census { any_occupied: found.any_occupied, ..Census::default() })
             }
-        }
+        };
+        census.ok_or(Stop::NotPlain { row: self.region.row })
     }
 }

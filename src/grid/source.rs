@@ -83,8 +83,8 @@ impl Loader {
         self.parse(Text::Borrowed(text))
     }
 
-    pub(crate) fn adopt(&self, text: Vec<u8>) -> Result<Grid<'static>> {
-        self.parse(Text::Owned(text))
+    pub(crate) fn adopt(&self, text: &[u8]) -> Result<Grid<'static>> {
+        self.parse(Text::Borrowed(text))
     }
 
     /// Reads a stream that is likely `size` bytes long, and looks at what has come whenever that has doubled.
@@ -101,7 +101,7 @@ impl Loader {
             memory::ensure(step, &what, memory::MORE_MEMORY)?;
             memory::reserve_exact(&mut text, usize::try_from(step).unwrap_or(usize::MAX))?;
             if (reader.by_ref().take(step).read_to_end(&mut text)? as u64) < step {
-                return self.adopt(text);
+                return self.adopt(&text);
             }
             if text.len() >= 2 * checked {
                 self.check_start(&text)?;
@@ -132,7 +132,7 @@ impl Loader {
         lines::scan(text, self.puzzle, self.simd.level(), |_| ())
     }
 
-    fn parse<'a>(&self, text: Text<'a>) -> Result<Grid<'a>> {
+    fn parse(&self, text: Text) -> Result<Grid<'static>> {
         let (puzzle, level) = (self.puzzle, self.simd.level());
         let text = encoding::from_utf16(&text)?.map_or(text, Text::Owned);
         let start = encoding::after_marks(&text);
@@ -140,7 +140,7 @@ impl Loader {
             && shape.verify(&text, puzzle, level).is_some()
         {
             super::check_size(shape.width, shape.height)?;
-            return Grid::new(puzzle, text, shape, Vec::new(), level);
+            return Grid::pack(puzzle, &text, shape, Vec::new(), level);
         }
 
         // Faults are looked for first, so that a bad grid is not refused for the memory that its copy would take.
@@ -151,7 +151,7 @@ impl Loader {
         lines::scan(&text[start..], puzzle, level, |row| {
             tiles.extend(row.iter().map(|&tile| if tile == b'l' { b'L' } else { tile }));
         })?;
-        Grid::new(puzzle, Text::Owned(tiles), Shape { start: 0, width, height, stride: width }, warnings, level)
+        Grid::pack(puzzle, &tiles, Shape { start: 0, width, height, stride: width }, warnings, level)
     }
 }
 

@@ -64,7 +64,7 @@ impl Stored {
         }
         let Loader { puzzle, simd, .. } = self.loader;
         let verdict = shape.verify(&text, puzzle, simd.level());
-        verdict.map(|_| Grid::new(puzzle, text, shape, Vec::new(), simd.level())).transpose()
+        verdict.map(|_| Grid::pack(puzzle, &text, shape, Vec::new(), simd.level())).transpose()
     }
 
     /// Why the file is not clean: the fault that one machine would name, or else its form.

@@ -1,0 +1,134 @@
+//! The text of any part of a generated grid.
+//!
+//! Every source can write a line along either of its axes, so neither a transposed grid nor a thin one is made a cell at
+//! a time.
+
+use fearless_simd::{Level, dispatch};
+
+use super::noise::{Mixture, Noise, Scatter};
+use super::patterns::{self, LeadIn, Pattern};
+use super::settling::Rooms;
+use crate::{Grid, Region};
+
+/// Below this width, a row is too short for a vector, and a region is painted column by column.
+const NARROW: usize = 16;
+/// The cells of a column that are painted at a time.
+const COLUMN_PIECE: usize = 2 << 10;
+
+/// Where the tiles come from, before any transposition.
+pub(super) enum Source<'a> {
+    Random(Scatter, Option<LeadIn>),
+    Mixture(Mixture),
+    Designed { pattern: Pattern, width: usize, height: usize },
+    Repeated(&'a Grid<'a>),
+    Rooms(Rooms),
+}
+
+/// A row or a column of a source.
+#[derive(Clone, Copy)]
+pub(super) enum Line {
+    Row(usize),
+    Column(usize),
+}
+
+impl Line {
+    /// The row and column of the cell so far along the line.
+    #[inline(always)]
+    pub fn cell(self, along: usize) -> (usize, usize) {
+        match self {
+            Self::Row(row) => (row, along),
+            Self::Column(col) => (along, col),
+        }
+    }
+}
+
+pub(super) struct Painter<'a> {
+    pub source: Source<'a>,
+    pub seed: u64,
+    pub transposed: bool,
+    pub level: Level,
+}
+
+impl Painter<'_> {
+    /// Writes the tiles of `region` into `out`, with its rows `pitch` apart. What lies between the rows is left alone.
+    pub fn paint(&self, region: Region, out: &mut [u8], pitch: usize) {
+        dispatch!(self.level, _simd => self.paint_lines(region, out, pitch));
+    }
+
+    #[inline(always)]
+    fn paint_lines(&self, region: Region, out: &mut [u8], pitch: usize) {
+        if region.width >= NARROW || region.height < NARROW {
+            for (row, out) in region.rows().zip(out.chunks_mut(pitch)) {
+                let line = if self.transposed { Line::Column(row) } else { Line::Row(row) };
+                self.fill(line, region.col, &mut out[..region.width]);
+            }
+            return;
+        }
+        let mut column = [0; COLUMN_PIECE];
+        for (top, out) in region.rows().step_by(COLUMN_PIECE).zip(out.chunks_mut(pitch * COLUMN_PIECE)) {
+            let column = &mut column[..COLUMN_PIECE.min(region.rows().end - top)];
+            for (offset, col) in region.cols().enumerate() {
+                self.fill(if self.transposed { Line::Row(col) } else { Line::Column(col) }, top, column);
+                for (row, &tile) in column.iter().enumerate() {
+                    out[row * pitch + offset] = tile;
+                }
+            }
+        }
+    }
+
+    /// Writes the cells of `line` from the one at `first` on.
+    #[inline(always)]
+    fn fill(&self, line: Line, first: usize, out: &mut [u8]) {
+        match self.source {
+            Source::Random(scatter, lead_in) => {
+                self.fill_random(line, first, out, |random| scatter.tile(random));
+                if let Some(lead_in) = lead_in {
+                    lead_in.plant(line, first, out);
+                }
+            }
+            Source::Mixture(mixture) => self.fill_random(line, first, out, |random| mixture.tile(random)),
+            Source::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
+            Source::Repeated(motif) => fill_repeated(motif, line, first, out),
+            Source::Rooms(ref rooms) => match line {
+                Line::Row(row) => rooms.fill(row, first, out),
+                Line::Column(col) => out.chunks_mut(1).zip(first..).for_each(|(out, row)| rooms.fill(row, col, out)),
+            },
+        }
+        if self.transposed {
+            out.iter_mut().for_each(|tile| *tile = patterns::transposed(*tile));
+        }
+    }
+
+    #[inline(always)]
+    fn fill_random(&self, line: Line, first: usize, out: &mut [u8], tile: impl Fn(u32) -> u8) {
+        match line {
+            Line::Row(row) => {
+                let noise = Noise::new(self.seed, row);
+                for (index, cell) in out.iter_mut().enumerate() {
+                    *cell = tile(noise.at((first as u32).wrapping_add(index as u32)));
+                }
+            }
+            Line::Column(col) => {
+                for (index, cell) in out.iter_mut().enumerate() {
+                    *cell = tile(Noise::new(self.seed, first + index).at(col as u32));
+                }
+            }
+        }
+    }
+}
+
+fn fill_repeated(motif: &Grid, line: Line, first: usize, out: &mut [u8]) {
+    match line {
+        Line::Row(row) => patterns::fill_periodic(out, motif.width(), |period| {
+            let (row, col) = (row % motif.height(), first % motif.width());
+            let (to_edge, wrapped) = period.split_at_mut(period.len().min(motif.width() - col));
+            motif.copy_row(row, col, to_edge);
+            motif.copy_row(row, 0, wrapped);
+        }),
+        Line::Column(col) => patterns::fill_periodic(out, motif.height(), |period| {
+            let rows = (first % motif.height()..motif.height()).chain(0..);
+            let col = col % motif.width();
+            period.chunks_mut(1).zip(rows).for_each(|(out, row)| motif.copy_row(row, col, out));
+        }),
+    }
+}

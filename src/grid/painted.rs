@@ -1,0 +1,61 @@
+//! Packing tiles that a function writes, so that their text never leaves the cache.
+
+use fearless_simd::Level;
+
+use super::packed::{Census, Packed, Stop};
+use super::text::LANES;
+use super::{Puzzle, Region};
+use crate::phase::phase;
+use crate::progress::Watch;
+use crate::{Error, ErrorKind, Result};
+
+/// The tiles that are written and then packed at a time. They fit in the first-level cache.
+const PIECE: usize = 32 << 10;
+
+/// Writes the tiles of a region, with nothing between its rows.
+type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
+
+pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: Watch, paint: &Paint) -> Result<Packed> {
+    if width == 0 || height == 0 {
+        return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column"));
+    }
+    phase!("generate");
+    let mut packed = Packed::new(puzzle, width, height)?;
+    watch.expect(height as u64);
+    let level = Level::new();
+    let outcome = packed.fill(0, |batch| {
+        watch.check()?;
+        let region = batch.region;
+        // A vector may be loaded from the last tile on.
+        let mut text = vec![0; PIECE.min(region.width * region.height) + LANES];
+        let pieces = batch.split(PIECE).map(|piece| {
+            let region = piece.region;
+            paint(region, &mut text[..region.width * region.height]);
+            piece.pack(&text, region.width, level)
+        });
+        let census = pieces.sum::<Result<Census, Stop>>()?;
+        watch.advance(if region.cols().end == width { region.height as u64 } else { 0 })?;
+        Ok(census)
+    });
+    match outcome {
+        Ok(()) => Ok(packed),
+        Err(Stop::Failed(error)) => Err(error),
+        Err(Stop::NotPlain { row }) => {
+            Err(first_bad_tile(puzzle, Region { row, col: 0, height: height - row, width }, paint))
+        }
+    }
+}
+
+/// Names the first byte in `region` that is no tile, in reading order.
+fn first_bad_tile(puzzle: Puzzle, region: Region, paint: &Paint) -> Error {
+    let rule = format!("is no {puzzle} tile (those are {})", super::spell(puzzle.tiles()));
+    for (row, col) in region.rows().flat_map(|row| region.cols().map(move |col| (row, col))) {
+        let mut tile = [0];
+        paint(Region { row, col, height: 1, width: 1 }, &mut tile);
+        if !puzzle.tiles().contains(&tile[0]) {
+            let message = format!("'{}' {rule}", tile.escape_ascii());
+            return Error::new(ErrorKind::BadTile, message).at(row as u64 + 1, col as u64 + 1);
+        }
+    }
+    Error::new(ErrorKind::BadTile, format!("a byte {rule}, and was another when it was asked for again"))
+}
