@@ -6,6 +6,7 @@ mod manual;
 mod mpi;
 mod outputs;
 mod pictures;
+mod report;
 mod solve;
 
 use std::path::{Path, PathBuf};

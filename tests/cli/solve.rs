@@ -33,8 +33,9 @@ fn json_has_the_promised_fields() {
     let desk = Desk::new();
     let report = |args| {
         let mut report = desk.run(args).json().remove(0);
-        let seconds = report.as_object_mut().unwrap().remove("seconds").unwrap();
-        assert!(seconds["read"].is_f64() && seconds["solve"].is_f64());
+        let [seconds, phases, _] =
+            ["seconds", "phases", "peak_bytes"].map(|field| report.as_object_mut().unwrap().remove(field).unwrap());
+        assert!(seconds["read"].is_f64() && seconds["solve"].is_f64() && phases.is_array());
         report
     };
     assert_eq!(
@@ -122,7 +123,15 @@ fn wrong_usage_exits_with_2() {
         ("beam beam.txt --json --quiet", "--quiet"),
         ("beam beam.txt --show --all-starts", "--all-starts"),
         ("seats seats.txt --history --json", "--history"),
-        ("beam beam.txt beam.txt -q", "--quiet is for one file"),
+        ("beam beam.txt --size 10", "--size"),
+        ("beam beam.txt --seed 1", "--seed"),
+        ("seats --seed 1", "--size"),
+        ("beam --size 9 --tiles / --pattern mirrors", "--pattern"),
+        ("beam --size 9 --tiles / --repeat beam.txt", "--repeat"),
+        ("beam --size 9 --repeat beam.txt --density 0.5", "--density"),
+        ("seats --size 9 --repeat seats.txt --settling", "--settling"),
+        ("generate seats --size 9 --tiles L --settling", "--settling"),
+        ("beam --size 9 --pattern corridor", "no beam pattern"),
         ("seats seats.txt seats.txt --history", "--history is for one file"),
         ("beam beam.txt beam.txt --image a.png", "--image is for one file"),
         ("beam beam.txt --view path", "needs --show"),
@@ -150,6 +159,63 @@ fn generated_grids_solve_from_a_pipe() {
 }
 
 #[test]
+fn a_recipe_gives_the_answers_of_its_file() {
+    let desk = Desk::new();
+    for (puzzle, recipe) in [
+        ("beam", "--size 90x70 --seed 3"),
+        ("beam", "--size 70 --tiles -//| --density 0.4 --transpose"),
+        ("beam", "--size 47x33 --repeat beam.txt"),
+        ("beam", "--size 40 --pattern fork"),
+        ("seats", "--size 200x150 --settling"),
+        ("seats", "--size 50 --tiles LL#"),
+        ("seats", "--size 33x47 --repeat seats.txt"),
+    ] {
+        let text = desk.run(&format!("generate {puzzle} {recipe}")).ok();
+        assert_eq!(desk.run(&format!("{puzzle} {recipe} -q")).ok(), desk.pipe(text, &format!("{puzzle} -q")).ok());
+    }
+    assert_eq!(desk.pipe("\\/\n", "generate beam --size 5x2 --repeat -").ok(), "\\/\\/\\\n".repeat(2));
+    desk.run("beam --size 9 --repeat seats.txt").fails(1, "seats.txt");
+
+    let report = desk.run("beam --size 9x4 --seed 5 --tiles / --json").json().remove(0);
+    assert_eq!((report.get("file"), &report["width"]), (Some(&Value::Null), &json!(9)));
+    let expected = json!({
+        "pattern": "random", "seed": 5, "density": null, "transpose": false, "settling": false, "tiles": "/", "repeat": null,
+    });
+    assert_eq!(report["generated"], expected);
+}
+
+#[test]
+fn phases_add_up_to_read_plus_solve() {
+    let desk = Desk::new();
+    for args in
+        ["beam --size 1500", "beam --size 100 --engine trace", "seats --size 700", "seats seats.txt --engine csr"]
+    {
+        let ran = desk.run(&format!("{args} --json --time -j 2"));
+        let report = ran.json().remove(0);
+        let phases = report["phases"].as_array().unwrap();
+        let sum: f64 = phases.iter().map(|phase| phase["seconds"].as_f64().unwrap()).sum();
+        let whole = report["seconds"]["read"].as_f64().unwrap() + report["seconds"]["solve"].as_f64().unwrap();
+        assert!((sum - whole).abs() < 1e-8, "{report}");
+        for phase in phases {
+            assert!(
+                phase["cpu_seconds"].is_f64() && ran.err.contains(&format!("\n  {} ", phase["name"].as_str().unwrap()))
+            );
+        }
+        assert_eq!(report["peak_bytes"].as_u64().is_some_and(|bytes| bytes > 1 << 20), cfg!(unix));
+        assert_eq!(ran.err.contains("peak memory"), cfg!(unix));
+    }
+}
+
+#[test]
+fn quiet_gives_each_of_several_files_a_line() {
+    let desk = Desk::new();
+    std::fs::copy(case("seats-blink.txt"), desk.path("blink.txt")).unwrap();
+    let ran = desk.run("seats seats.txt missing.txt blink.txt -q");
+    assert_eq!(ran.out, "37 26  seats.txt\n0,12 8  blink.txt\n");
+    ran.fails(1, "missing.txt");
+}
+
+#[test]
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(Desk::new().run(&format!("completions {shell}")).ok().contains("all-starts"), "{shell}");
@@ -170,7 +236,7 @@ fn a_file_name_stays_text() {
     desk.write(name, "..\n");
     assert!(desk.run(&format!("beam {name}")).ok().starts_with(r#"=a\u{1b}[31m\n"<b>&,\u{202e}.txt: beam"#));
     assert_eq!(desk.run(&format!("beam {name} --json")).json()[0]["file"], name);
-    desk.run(&format!("bench beam {name} --csv a.csv --plot a.svg")).ok();
+    desk.run(&format!("bench beam {name} --runs 3 --csv a.csv --plot a.svg")).ok();
     let (csv, svg) = (String::from_utf8(desk.read("a.csv")).unwrap(), String::from_utf8(desk.read("a.svg")).unwrap());
     assert!(csv.contains(r#","./=a\u{1b}[31m\n""<b>&,\u{202e}.txt","#), "{csv}");
     assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains('\x1B'));

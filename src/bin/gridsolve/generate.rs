@@ -5,12 +5,14 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result};
 
 use crate::args::GenerateArgs;
+use crate::recipe::Recipe;
 use crate::system::output::Output;
 use crate::system::{pool, progress};
 
 pub fn run(args: &GenerateArgs) -> Result<()> {
     pool::start(args.threads)?;
-    let generator = args.recipe.generator(args.puzzle, args.size).settling(args.settling);
+    let recipe = Recipe::load(args.puzzle, &args.recipe)?;
+    let generator = recipe.generator(args.size);
     let mut output = Output::create(args.output.as_deref().unwrap_or("-".as_ref()))?;
     let written = if args.output.is_none() && std::io::stdout().is_terminal() {
         generator.write_to(&mut output)

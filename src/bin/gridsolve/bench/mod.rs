@@ -1,51 +1,93 @@
-//! The command `bench`: timing one engine on one grid over thread counts, for each engine and size.
+//! The subcommand `bench`: a study of how solving scales, with one series over thread counts for each engine and size.
 
-mod export;
+mod csv;
+mod engine;
+pub mod exports;
+mod memory;
 mod plot;
-mod results;
-mod subject;
-mod table;
+pub mod results;
+mod runner;
+mod source;
+pub mod statistics;
+mod status;
+mod stopping;
+mod summary;
+pub mod tables;
+mod warnings;
 
-use std::collections::HashMap;
 use std::io::Write;
+use std::time::{Instant, SystemTime};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use gridsolve::Simd;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::args::{BenchArgs, Size};
-use crate::output::Output;
-use crate::{console, pool, progress};
-use results::{Machine, Point, Results, Series};
-use subject::{Engine, Source};
+use crate::args::BenchArgs;
+use crate::phases;
+use crate::system::{console, pool};
+use engine::Engine;
+use exports::{Exports, NamedStudy};
+use results::{Machine, Scaling, Series, Study, VERSION};
+use runner::Runner;
+use source::Grids;
+use status::Status;
+use stopping::StoppingRule;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     let engines = Engine::list(args.puzzle, &args.engine)?;
-    let threads = thread_counts(&args.threads)?;
-    let outputs = [(args.csv.as_deref(), "csv"), (args.plot.as_deref(), "svg")];
-    let [csv, plot] = Output::create_all(outputs, args.file.as_deref())?;
-    pool::start(pool::cores())?;
-
-    let file = args.file.as_deref().map(Source::file).transpose()?;
-    let mut bench = Bench { args, threads, file, answers: HashMap::new(), skipped: Vec::new() };
-    let mut series = Vec::new();
-    for size in args.size.iter().copied().map(Some).chain(args.size.is_empty().then_some(None)) {
-        for &engine in &engines {
-            let size = size.unwrap_or(engine.default_size());
-            series.push(progress::watch(&format!("timing {engine}"), "", |_| bench.series(engine, size))?);
-        }
-    }
-    let results = Results { args, machine: Machine::this(args.simd), series, skipped: bench.skipped };
+    let thread_counts = thread_counts(&args.threads)?;
+    let exports = Exports::create(&args.exports, args.file.as_deref().or(args.recipe.repeat.as_deref()))?;
+    let study = measure(args, &engines, &thread_counts)?;
 
     let printed = console::print(|out| {
-        if args.json { writeln!(out, "{}", export::json(&results)) } else { table::write(out, &results) }
+        if args.json { writeln!(out, "{}", serde_json::to_string(&study)?) } else { tables::write(out, &study) }
     });
-    results.warnings().iter().for_each(|warning| console::note(format_args!("gridsolve: warning: {warning}")));
-    if let Some(output) = csv {
-        output.save(&export::csv(&results)?)?;
+    for warning in &study.warnings {
+        console::note(format_args!("gridsolve: warning: {warning}"));
     }
-    if let Some(output) = plot {
-        output.save(plot::svg(&results)?.as_bytes())?;
+    exports.save(&[NamedStudy { name: String::new(), study }]).and(printed)
+}
+
+fn measure(args: &BenchArgs, engines: &[Engine], thread_counts: &[usize]) -> Result<Study> {
+    let (began, date) = (Instant::now(), SystemTime::now());
+    phases::subscribe();
+    // This thread alone is the global pool, so that a study of one thread starts no other.
+    pool::start(1)?;
+    let grids = Grids::new(args)?;
+    let mut runner = Runner::new(args, &grids, thread_counts)?;
+
+    let plan: Vec<_> = match &args.size[..] {
+        [] => engines.iter().map(|&engine| (engine, engine.default_size())).collect(),
+        sizes => sizes.iter().flat_map(|&size| engines.iter().map(move |&engine| (engine, size))).collect(),
+    };
+    let mut status = Status::new(plan.len());
+    let mut series = Vec::new();
+    for (done, &(engine, size)) in plan.iter().enumerate() {
+        // What one series leaves of its share of the time goes to those after it.
+        let share = args.max_time.saturating_sub(began.elapsed()) / (plan.len() - done) as u32;
+        let rule = args.runs.map_or(StoppingRule::NarrowWithin(share), |runs| StoppingRule::Runs(runs as usize));
+        status.begin_series(engine);
+        series.push(runner.series(engine, size, &rule, &status)?);
     }
-    printed
+
+    let machine = this_machine(args.simd);
+    let mut warnings = runner.into_warnings();
+    warnings.extend(warnings::about(&series, &machine));
+    Ok(Study {
+        version: VERSION,
+        puzzle: args.puzzle.name().into(),
+        file: args.file.as_ref().map(|path| path.to_string_lossy().into()),
+        generated: grids.recipe().map(|recipe| recipe.to_json()),
+        part: args.part,
+        scaling: if args.weak { Scaling::Weak } else { Scaling::Strong },
+        runs: series.iter().map(Series::runs).min().unwrap_or(0),
+        warmup: args.warmup,
+        machine,
+        warnings,
+        series,
+        gridsolve: Some(env!("CARGO_PKG_VERSION").into()),
+        date: Some(humantime::format_rfc3339_seconds(date).to_string()),
+    })
 }
 
 /// In rising order, from 1.
@@ -60,52 +102,14 @@ fn thread_counts(asked: &[usize]) -> Result<Vec<usize>> {
     Ok(counts)
 }
 
-struct Bench<'a> {
-    args: &'a BenchArgs,
-    threads: Vec<usize>,
-    file: Option<Source<'a>>,
-    /// The first answer for each grid, which every later run must repeat.
-    answers: HashMap<Size, String>,
-    skipped: Vec<String>,
-}
-
-impl Bench<'_> {
-    /// `size` is for a generated grid, on one thread.
-    fn series(&mut self, mut engine: Engine, size: Size) -> Result<Series> {
-        let args = self.args;
-        let generate = |size| Source::generated(&args.recipe.generator(args.puzzle, size));
-        let generated = if self.file.is_none() { Some(generate(size)?) } else { None };
-        let first = self.file.as_ref().or(generated.as_ref());
-        if let Some(source) = first.filter(|_| engine.is_auto()) {
-            engine = source.run(engine, args)?.engine;
-        }
-        let (exponent, mut entries) = (engine.exponent(args.part), Vec::new());
-        for &threads in &self.threads {
-            let grow = |side: usize| (side as f64 * (threads as f64).powf(exponent.recip())).round() as usize;
-            let grown = Size { width: grow(size.width), height: grow(size.height) };
-            let own = (args.weak && threads > 1).then(|| generate(grown)).transpose()?;
-            entries.push((pool::separate(threads)?, own, Point::new(threads)));
-        }
-
-        // The thread counts take turns, so that a slow spell of the machine hits them all alike.
-        for round in 0..u64::from(args.warmup) + u64::from(args.runs) {
-            for (pool, own, point) in &mut entries {
-                let Some(source) = own.as_ref().or(first) else { continue };
-                let sample = pool.install(|| source.run(engine, args))?;
-                let expected = self.answers.entry(sample.size).or_insert_with(|| sample.answer.clone());
-                if *expected != sample.answer {
-                    bail!(
-                        "{engine} on {} threads answered {}, but an earlier run {expected}",
-                        point.threads,
-                        sample.answer
-                    );
-                }
-                self.skipped.clone_from(&sample.warnings);
-                if round >= args.warmup.into() {
-                    point.record(sample);
-                }
-            }
-        }
-        Ok(Series { engine, exponent, points: entries.into_iter().map(|(.., point)| point).collect() })
+fn this_machine(simd: Simd) -> Machine {
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let brand = system.iter().flat_map(System::cpus).next().map(|cpu| cpu.brand().trim());
+    let logical_cores = pool::cores();
+    Machine {
+        cpu: brand.filter(|brand| !brand.is_empty()).unwrap_or(std::env::consts::ARCH).into(),
+        physical_cores: System::physical_core_count().unwrap_or(logical_cores).min(logical_cores),
+        logical_cores,
+        simd: simd.resolve().name().into(),
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use gridsolve::Grid;
 use rayon::prelude::*;
 
-use crate::output::Output;
+use crate::system::output::Output;
 
 /// The longest side of a still picture and of an animation, in pixels.
 const STILL_SIDE: usize = 1200;

@@ -1,15 +1,15 @@
-//! The command `beam`.
+//! The subcommand `beam`.
 
 use std::io::Write;
 
 use gridsolve::beam::{Report, Solver, Start};
 use gridsolve::{Answers, Grid, Progress, Puzzle, Result};
 
-use super::report::{Finding, Label};
-use super::{Command, Listing, Solution, show};
+use super::answer::{self, Answer, Part};
+use super::{Listing, PuzzleCommand, Solution, show};
 use crate::args::{BeamArgs, SolveArgs, View};
-use crate::failure;
 use crate::picture::{self, Film, Picture};
+use crate::system::failure;
 
 impl BeamArgs {
     pub(super) fn solver<'a>(&self, grid: &'a Grid) -> Solver<'a> {
@@ -17,61 +17,65 @@ impl BeamArgs {
     }
 
     /// What the options ask for, given how to count one start and how to solve both parts.
-    pub(super) fn find(
+    pub(super) fn answers(
         &self,
         one: impl FnOnce(Start) -> Result<Report>,
         both: impl FnOnce() -> Result<Answers<Report>>,
-    ) -> Result<Vec<(Label, Finding)>> {
+    ) -> Result<Vec<Answer>> {
         let reports = match (self.start, self.common.part.or(self.common.show.then_some(1))) {
-            (Some(start), _) => vec![(Label::Result, one(start)?)],
-            (None, Some(1)) => vec![(Label::Part1, one(Start::PART1)?)],
-            (None, Some(_)) => vec![(Label::Part2, both()?.part2)],
-            (None, None) => both().map(|answers| vec![(Label::Part1, answers.part1), (Label::Part2, answers.part2)])?,
+            (Some(start), _) => vec![(Part::Custom, one(start)?)],
+            (None, Some(1)) => vec![(Part::One, one(Start::PART1)?)],
+            (None, Some(_)) => vec![(Part::Two, both()?.part2)],
+            (None, None) => both().map(|answers| vec![(Part::One, answers.part1), (Part::Two, answers.part2)])?,
         };
-        Ok(reports.into_iter().map(|(label, report)| (label, Finding::Beam(report))).collect())
+        Ok(reports.into_iter().map(|(part, report)| Answer { part, report: answer::Report::Beam(report) }).collect())
     }
 }
 
-impl Command for BeamArgs {
+impl PuzzleCommand for BeamArgs {
     const PUZZLE: Puzzle = Puzzle::Beam;
-    const UNIT: &str = "starts";
+    const PROGRESS_UNIT: &str = "starts";
 
     fn common(&self) -> &SolveArgs {
         &self.common
     }
 
-    fn check(&self) -> anyhow::Result<Option<&'static str>> {
+    fn check(&self) -> anyhow::Result<()> {
         if self.view.is_some() && !self.common.show {
             return Err(failure::usage("--view chooses what --show draws, so it needs --show"));
         }
-        Ok(self.all_starts.then_some("--all-starts"))
+        Ok(())
+    }
+
+    fn csv_flag(&self) -> Option<&'static str> {
+        self.all_starts.then_some("--all-starts")
     }
 
     fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> Result<Solution<'a>> {
         let solver = self.solver(grid).progress(progress);
         if self.all_starts {
-            return solver.all_starts().map(list);
+            return solver.all_starts().map(list_starts);
         }
-        let findings = self.find(|start| solver.start(start), || solver.solve())?;
+        let answers = self.answers(|start| solver.start(start), || solver.solve())?;
         let listing: Option<Listing> = match self.view {
             _ if !self.common.show => None,
             Some(View::Path) => {
                 let mut headings = vec![0; grid.width() * grid.height()];
-                solver.spread(shown(&findings), |_, beam| {
+                solver.spread(shown(&answers), |_, beam| {
                     headings[beam.row * grid.width() + beam.col] |= 1 << beam.heading as u8
                 })?;
                 Some(Box::new(move |out| show::path(out, grid, &headings)))
             }
             _ => {
-                let lit = solver.energized(shown(&findings))?;
+                let lit = solver.energized(shown(&answers))?;
                 Some(Box::new(move |out| show::energized(out, grid, &lit)))
             }
         };
-        Ok(Solution { findings, listing })
+        Ok(Solution { answers, listing })
     }
 
-    fn draw(&self, grid: &Grid, findings: &[(Label, Finding)], film: Option<&mut Film>) -> Result<Picture> {
-        let (solver, start) = (self.solver(grid), shown(findings));
+    fn draw(&self, grid: &Grid, answers: &[Answer], film: Option<&mut Film>) -> Result<Picture> {
+        let (solver, start) = (self.solver(grid), shown(answers));
         if let Some(film) = film {
             picture::beam::film(grid, &solver, start, film)?;
         }
@@ -80,20 +84,20 @@ impl Command for BeamArgs {
 }
 
 /// The start that grids and pictures are about.
-fn shown(findings: &[(Label, Finding)]) -> Start {
-    match findings.first() {
-        Some((_, Finding::Beam(report))) => report.start,
+fn shown(answers: &[Answer]) -> Start {
+    match answers.first() {
+        Some(Answer { report: answer::Report::Beam(report), .. }) => report.start,
         _ => Start::PART1,
     }
 }
 
 /// Every start's count, as CSV.
-pub(super) fn list(mut reports: impl Iterator<Item = Report> + 'static) -> Solution<'static> {
+pub(super) fn list_starts(mut reports: impl Iterator<Item = Report> + 'static) -> Solution<'static> {
     let listing: Listing = Box::new(move |out| {
         writeln!(out, "row,col,heading,energized")?;
         reports.try_for_each(|Report { start, energized, .. }| {
             writeln!(out, "{},{},{},{energized}", start.row, start.col, start.heading)
         })
     });
-    Solution { findings: Vec::new(), listing: Some(listing) }
+    Solution { answers: Vec::new(), listing: Some(listing) }
 }

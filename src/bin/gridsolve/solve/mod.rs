@@ -1,153 +1,137 @@
-//! The commands `beam` and `seats`: for each file, read, solve, draw and report.
+//! The subcommands `beam` and `seats`: for each input, read, solve, draw and print.
 
+mod answer;
+mod batch;
 mod beam;
-#[cfg_attr(feature = "mpi", path = "job_mpi.rs")]
-#[cfg_attr(not(feature = "mpi"), path = "job_alone.rs")]
-mod job;
-mod report;
+mod input;
+mod json;
+#[cfg(feature = "mpi")]
+pub mod mpi;
 mod seats;
 mod show;
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use gridsolve::{Grid, Loader, Progress, Puzzle};
 
 use crate::args::{Size, SolveArgs};
-use crate::console::{self, Out};
-use crate::output::Output;
+use crate::phases::Timings;
 use crate::picture::{self, Film, Picture};
-use crate::{failure, pool, progress};
-pub use job::Job;
-use report::{Finding, Label, Reporter};
+use crate::system::console::Out;
+use crate::system::output::Output;
+use crate::system::{failure, pool, progress};
+use answer::Answer;
+use batch::{Batch, Failure};
+use input::Input;
 
-/// What differs between the two commands.
-pub trait Command: job::Shared {
+/// What differs between the two subcommands.
+pub trait PuzzleCommand {
     const PUZZLE: Puzzle;
-    /// What its progress counts.
-    const UNIT: &str;
+    /// What the solver's progress counts.
+    const PROGRESS_UNIT: &str;
 
     fn common(&self) -> &SolveArgs;
 
-    /// Fails for wrong usage. Returns the flag of the command's own that is for one file, if it is given.
-    fn check(&self) -> Result<Option<&'static str>>;
+    /// Fails for wrong usage that the argument parser cannot see.
+    fn check(&self) -> Result<()>;
+
+    /// The flag that asks for CSV, if it is given.
+    fn csv_flag(&self) -> Option<&'static str>;
 
     fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> gridsolve::Result<Solution<'a>>;
 
-    /// The picture of the first of `findings`. With a `film`, the run that leads up to it goes there.
-    fn draw(&self, grid: &Grid, findings: &[(Label, Finding)], film: Option<&mut Film>) -> gridsolve::Result<Picture>;
+    /// The picture of the first of `answers`. With a `film`, the run that leads up to it goes there.
+    fn draw(&self, grid: &Grid, answers: &[Answer], film: Option<&mut Film>) -> gridsolve::Result<Picture>;
 }
 
+/// Prints a grid, or CSV.
 type Listing<'a> = Box<dyn FnOnce(&mut Out) -> io::Result<()> + 'a>;
 
 pub struct Solution<'a> {
-    findings: Vec<(Label, Finding)>,
-    /// What goes to standard output in place of the findings: a grid, or CSV.
+    answers: Vec<Answer>,
+    /// What goes to standard output in place of the answers.
     listing: Option<Listing<'a>>,
 }
 
-/// A file, as far as it has got.
-pub struct Sheet {
+/// What is printed about a run, beside its solution.
+pub struct RunInfo {
     size: Size,
     warnings: Vec<String>,
-    read: Duration,
-    solve: Duration,
-    /// More for `--time` to say.
-    remark: String,
+    timings: Timings,
+    draw: Option<Duration>,
+    /// What the ranks sent each other, in words.
+    traffic: Option<String>,
 }
 
-impl Sheet {
-    fn new(grid: &Grid, read: Duration, solve: Duration) -> Self {
-        let size = Size { width: grid.width(), height: grid.height() };
-        Self { size, warnings: grid.warnings().map(str::to_owned).collect(), read, solve, remark: String::new() }
+impl RunInfo {
+    fn new(grid: &Grid, timings: Timings) -> Self {
+        let warnings = grid.warnings().map(str::to_owned).collect();
+        Self { size: Size::of(grid), warnings, timings, draw: None, traffic: None }
     }
 }
 
-/// Returns the exit code.
-pub fn run<C: Command>(command: &C, job: &Job) -> Result<u8> {
+/// Solves every input in this process. Returns the exit code.
+pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     let args = command.common();
-    let files = files(command)?;
-    let threads = job.start(args, || pool::start(args.threads))?;
-    let reporter = Reporter { args, puzzle: C::PUZZLE, threads };
-    let loader = Loader::new(C::PUZZLE).mmap(!args.no_mmap).simd(args.simd);
+    check(command)?;
+    if args.mpi {
+        let remedy = "install an MPI library and libclang, and run `cargo install --path . --features mpi`";
+        return Err(failure::usage(format!("--mpi needs a build with the `mpi` feature; {remedy}")));
+    }
+    let threads = pool::start(args.threads)?;
+    let inputs = Input::list(C::PUZZLE, args)?;
     let pictures = [(args.image.as_deref(), "png"), (args.animate.as_deref(), "gif")];
-    let mut pictures = Output::create_all(pictures, Some(&files[0]))?;
+    let mut pictures = Output::create_all(pictures, inputs[0].path().or(args.recipe.repeat.as_deref()))?;
 
-    let mut code = 0;
-    for path in &files {
-        let outcome = if args.mpi {
-            job.solve(command, &loader, path).map(|(sheet, solution)| reporter.success(path, &sheet, solution))
-        } else {
-            solve_here(command, &loader, path, std::mem::take(&mut pictures), &reporter)
-        };
-        let printed = outcome.unwrap_or_else(|error| {
-            let printed = reporter.failure(path, &error);
-            code = failure::report(&failure::in_file(error, path)).max(code);
-            printed
-        });
-        if let Err(error) = job.agree(printed) {
-            return Ok(failure::report(&error).max(code));
+    let mut batch = Batch::new(args, C::PUZZLE, threads);
+    for input in &inputs {
+        let outcome = solve_input(command, input, std::mem::take(&mut pictures), &batch);
+        if let Err(error) = batch.record(input, outcome) {
+            return Ok(batch.abandon(&error));
         }
     }
-    Ok(code)
+    Ok(batch.exit_code())
 }
 
-/// The files to solve, if the options suit them.
-fn files<C: Command>(command: &C) -> Result<Vec<PathBuf>> {
+/// Fails for wrong usage that the argument parser cannot see.
+fn check(command: &impl PuzzleCommand) -> Result<()> {
+    command.check()?;
     let args = command.common();
-    let single = [
-        (args.quiet, "--quiet"),
-        (args.show, "--show"),
-        (args.image.is_some(), "--image"),
-        (args.animate.is_some(), "--animate"),
-    ];
-    let single = command.check()?.or(single.into_iter().find_map(|(given, flag)| given.then_some(flag)));
-    match (&args.files[..], single) {
-        ([], _) if io::stdin().is_terminal() && !args.mpi => Err(failure::usage(format!(
-            "no grid given; name a FILE or pipe one in, as in `gridsolve {} input.txt`",
-            C::PUZZLE
-        ))),
-        ([], _) => Ok(vec!["-".into()]),
-        ([_, _, ..], Some(flag)) => {
-            Err(failure::usage(format!("{flag} is for one file, but {} are given", args.files.len())))
-        }
-        (files, _) => Ok(files.to_vec()),
+    let drawings = [(args.show, "--show"), (args.image.is_some(), "--image"), (args.animate.is_some(), "--animate")];
+    let drawing_flag = drawings.into_iter().find_map(|(given, flag)| given.then_some(flag));
+    match (command.csv_flag().or(drawing_flag), args.files.len()) {
+        (Some(flag), files @ 2..) => Err(failure::usage(format!("{flag} is for one file, but {files} are given"))),
+        _ => Ok(()),
     }
 }
 
-/// The outer error is this file's own, and lets a batch go on. The inner is a failure to write.
-fn solve_here<C: Command>(
+fn loader(puzzle: Puzzle, args: &SolveArgs) -> Loader {
+    Loader::new(puzzle).mmap(!args.no_mmap).simd(args.simd)
+}
+
+fn solve_input<C: PuzzleCommand>(
     command: &C,
-    loader: &Loader,
-    path: &Path,
+    input: &Input,
     [image, animation]: [Option<Output>; 2],
-    reporter: &Reporter,
-) -> gridsolve::Result<Result<()>> {
-    let (grid, read) = timed(|| match path.to_str() {
-        Some("-") => loader.read(io::stdin().lock()),
-        _ => progress::watch("reading", "", |_| loader.open(path)),
-    })?;
-    let (solution, solve) = progress::watch("solving", C::UNIT, |progress| timed(|| command.solve(&grid, progress)))?;
-    let mut sheet = Sheet::new(&grid, read, solve);
+    batch: &Batch,
+) -> Result<(), Failure> {
+    let mut timings = Timings::default();
+    let grid = input.load(&loader(C::PUZZLE, command.common()), &mut timings)?;
+    let solution =
+        progress::watch("solving", C::PROGRESS_UNIT, |progress| timings.solve(|| command.solve(&grid, progress)))?;
+    let mut info = RunInfo::new(&grid, timings);
+
     let mut saved = Ok(());
     if image.is_some() || animation.is_some() {
+        let began = Instant::now();
         let mut film = animation.is_some().then(Film::default);
-        let draw;
-        (saved, draw) = timed(|| {
-            progress::watch("drawing", "", |_| {
-                let picture = command.draw(&grid, &solution.findings, film.as_mut())?;
-                Ok(picture::save(&picture, image, film.zip(animation)))
-            })
-        })?;
-        sheet.remark = format!(", draw {}", console::duration(draw));
+        let picture = progress::watch("drawing", "", |_| command.draw(&grid, &solution.answers, film.as_mut()))?;
+        saved = picture::save(&picture, image, film.zip(animation));
+        info.draw = Some(began.elapsed());
     }
     // The answer is worth having even if its picture could not be saved.
-    Ok(saved.and(reporter.success(path, &sheet, solution)))
-}
-
-fn timed<T>(work: impl FnOnce() -> gridsolve::Result<T>) -> gridsolve::Result<(T, Duration)> {
-    let began = Instant::now();
-    Ok((work()?, began.elapsed()))
+    let printed = batch.print(input, &info, solution);
+    Ok(saved.and(printed)?)
 }

@@ -1,26 +1,32 @@
-//! The command `seats`.
+//! The subcommand `seats`.
 
 use std::io::Write;
 
-use gridsolve::seats::{Engine, Run, Solver};
+use gridsolve::seats::{Engine, Report, Run, Solver};
 use gridsolve::{Grid, Progress, Puzzle, Result};
 
-use super::report::{Finding, Label};
-use super::{Command, Listing, Solution, show};
+use super::answer::{self, Answer, Part};
+use super::{Listing, PuzzleCommand, Solution, show};
 use crate::args::{SeatsArgs, SolveArgs};
-use crate::failure;
 use crate::picture::{self, Film, Picture};
+use crate::system::failure;
 
 impl SeatsArgs {
     /// The runs that the options ask for. Grids, histories and pictures are about the first.
-    pub(super) fn runs(&self) -> Vec<(Label, Run)> {
+    pub(super) fn runs(&self) -> Vec<(Part, Run)> {
         let runs = match (self.rule.map(Run::new), self.common.part) {
-            (Some(run), _) => vec![(Label::Result, self.tolerance.map_or(run, |tolerance| run.tolerance(tolerance)))],
-            (None, Some(1)) => vec![(Label::Part1, Run::PART1)],
-            (None, Some(_)) => vec![(Label::Part2, Run::PART2)],
-            (None, None) => vec![(Label::Part1, Run::PART1), (Label::Part2, Run::PART2)],
+            (Some(run), _) => vec![(Part::Custom, self.tolerance.map_or(run, |tolerance| run.tolerance(tolerance)))],
+            (None, Some(1)) => vec![(Part::One, Run::PART1)],
+            (None, Some(_)) => vec![(Part::Two, Run::PART2)],
+            (None, None) => vec![(Part::One, Run::PART1), (Part::Two, Run::PART2)],
         };
-        runs.into_iter().map(|(label, run)| (label, self.generations.map_or(run, |at| run.generation(at)))).collect()
+        runs.into_iter().map(|(part, run)| (part, self.generations.map_or(run, |at| run.generation(at)))).collect()
+    }
+
+    pub(super) fn answer(&self, part: Part, report: Report) -> Answer {
+        let report =
+            if self.generations.is_some() { answer::Report::SeatsAt(report) } else { answer::Report::Seats(report) };
+        Answer { part, report }
     }
 
     fn solver<'a>(&self, grid: &'a Grid) -> Solver<'a> {
@@ -28,26 +34,30 @@ impl SeatsArgs {
     }
 }
 
-impl Command for SeatsArgs {
+impl PuzzleCommand for SeatsArgs {
     const PUZZLE: Puzzle = Puzzle::Seats;
-    const UNIT: &str = "generations";
+    const PROGRESS_UNIT: &str = "generations";
 
     fn common(&self) -> &SolveArgs {
         &self.common
     }
 
-    fn check(&self) -> anyhow::Result<Option<&'static str>> {
+    fn check(&self) -> anyhow::Result<()> {
         if self.common.mpi && self.engine == Engine::Csr {
             return Err(failure::usage("--engine csr cannot work across ranks; --mpi uses bits"));
         }
-        Ok(self.history.then_some("--history"))
+        Ok(())
+    }
+
+    fn csv_flag(&self) -> Option<&'static str> {
+        self.history.then_some("--history")
     }
 
     fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> Result<Solution<'a>> {
         let (solver, runs) = (self.solver(grid).progress(progress), self.runs());
         let mut listing: Option<Listing> = None;
         let reports = match runs[..] {
-            [(_, run), ..] if self.history => return solver.history(run).map(|(_, history)| list(history)),
+            [(_, run), ..] if self.history => return solver.history(run).map(|(_, history)| list_history(history)),
             [(_, run), ..] if self.common.show => {
                 let (report, snapshot) = solver.snapshot(run)?;
                 listing = Some(Box::new(move |out| show::seats(out, grid, &snapshot)));
@@ -59,12 +69,11 @@ impl Command for SeatsArgs {
                 vec![answers.part1, answers.part2]
             }
         };
-        let findings =
-            runs.iter().zip(reports).map(|(&(label, _), report)| (label, Finding::Seats(report, self.generations)));
-        Ok(Solution { findings: findings.collect(), listing })
+        let answers = runs.iter().zip(reports).map(|(&(part, _), report)| self.answer(part, report));
+        Ok(Solution { answers: answers.collect(), listing })
     }
 
-    fn draw(&self, grid: &Grid, _: &[(Label, Finding)], film: Option<&mut Film>) -> Result<Picture> {
+    fn draw(&self, grid: &Grid, _: &[Answer], film: Option<&mut Film>) -> Result<Picture> {
         let (solver, (_, run)) = (self.solver(grid), self.runs()[0]);
         let (report, snapshot) = solver.snapshot(run)?;
         if let Some(film) = film {
@@ -75,10 +84,10 @@ impl Command for SeatsArgs {
 }
 
 /// Every generation's count, as CSV.
-pub(super) fn list(history: Vec<u64>) -> Solution<'static> {
+pub(super) fn list_history(history: Vec<u64>) -> Solution<'static> {
     let listing: Listing = Box::new(move |out| {
         writeln!(out, "generation,occupied")?;
         history.iter().enumerate().try_for_each(|(generation, occupied)| writeln!(out, "{generation},{occupied}"))
     });
-    Solution { findings: Vec::new(), listing: Some(listing) }
+    Solution { answers: Vec::new(), listing: Some(listing) }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gridsolve::seats::Snapshot;
 use gridsolve::{Grid, Tiles};
 
-use crate::console::{self, Out};
+use crate::system::console::{self, Out};
 
 /// Terminal styles. Yellow against blue is a pair that color-blind readers tell apart.
 const DIM: &str = "\x1B[0;2m";

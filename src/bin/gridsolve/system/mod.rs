@@ -8,5 +8,4 @@ pub mod output;
 pub mod pool;
 pub mod progress;
 pub mod signals;
-#[allow(dead_code)]
 pub mod usage;

@@ -1,16 +1,12 @@
-//! What is timed: an engine of either puzzle, on a grid from anywhere.
+//! An engine of either puzzle, as a study times it.
 
 use std::fmt::{self, Display};
-use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
-use gridsolve::generate::Generator;
 use gridsolve::seats::Run;
-use gridsolve::{Grid, Loader, Puzzle, beam, seats};
+use gridsolve::{Grid, Puzzle, beam, seats};
 
 use crate::args::{BenchArgs, Size};
-use crate::{console, failure};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Engine {
@@ -53,7 +49,7 @@ impl Engine {
     }
 
     /// The answer in words that are the same for every engine, and the engine that the last part ran on.
-    fn solve(self, grid: &Grid, args: &BenchArgs) -> gridsolve::Result<(String, Self)> {
+    pub fn solve(self, grid: &Grid, args: &BenchArgs) -> gridsolve::Result<(String, Self)> {
         let parts: Vec<(String, Self)> = match self {
             Self::Beam(engine) => {
                 let solver = beam::Solver::new(grid).engine(engine).simd(args.simd);
@@ -90,56 +86,5 @@ impl Display for Engine {
             Self::Beam(engine) => engine.fmt(formatter),
             Self::Seats(engine) => engine.fmt(formatter),
         }
-    }
-}
-
-/// One run. The times are in seconds.
-pub struct Sample {
-    pub size: Size,
-    pub engine: Engine,
-    pub answer: String,
-    pub read: f64,
-    pub solve: f64,
-    /// What was skipped to read the grid.
-    pub warnings: Vec<String>,
-}
-
-pub enum Source<'a> {
-    /// Opened anew for every run, as the solve commands would.
-    File(&'a Path),
-    /// For this, reading is validation alone.
-    Text(Vec<u8>),
-}
-
-impl<'a> Source<'a> {
-    pub fn file(path: &'a Path) -> Result<Self> {
-        if path == "-" || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
-            let name = console::name(path);
-            return Err(failure::usage(format!(
-                "bench reads its grid once for each run, so save {name} to a file first"
-            )));
-        }
-        Ok(Self::File(path))
-    }
-
-    pub fn generated(generator: &Generator) -> Result<Self> {
-        let grid = generator.grid()?;
-        let mut text = vec![b'\n'; (grid.width() + 1) * grid.height()];
-        for (row, line) in text.chunks_mut(grid.width() + 1).enumerate() {
-            line[..grid.width()].copy_from_slice(grid.row(row));
-        }
-        Ok(Self::Text(text))
-    }
-
-    pub fn run(&self, engine: Engine, args: &BenchArgs) -> Result<Sample> {
-        let (loader, began) = (Loader::new(args.puzzle).simd(args.simd), Instant::now());
-        let grid = match self {
-            Self::File(path) => loader.open(path).map_err(|error| failure::in_file(error, path))?,
-            Self::Text(text) => loader.borrow(text)?,
-        };
-        let (read, began) = (began.elapsed().as_secs_f64(), Instant::now());
-        let (answer, engine) = engine.solve(&grid, args)?;
-        let (solve, size) = (began.elapsed().as_secs_f64(), Size { width: grid.width(), height: grid.height() });
-        Ok(Sample { size, engine, answer, read, solve, warnings: grid.warnings().map(str::to_owned).collect() })
     }
 }

@@ -1,0 +1,101 @@
+//! The options of `bench` and `report`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum, value_parser};
+use gridsolve::{Puzzle, Simd, beam, seats};
+
+use super::{RecipeArgs, Size, one_of};
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// The puzzle to solve
+    #[arg(value_parser = one_of(Puzzle::ALL, Puzzle::name))]
+    pub puzzle: Puzzle,
+    /// The grid to solve; with none, one is generated
+    #[arg(conflicts_with_all = ["size", "weak", "RecipeArgs"])]
+    pub file: Option<PathBuf>,
+    /// The sizes to generate, each N or WIDTHxHEIGHT [default: one that suits each engine]
+    #[arg(long, value_name = "SIZE,...", value_delimiter = ',')]
+    pub size: Vec<Size>,
+    /// The thread counts; 1 is always added [default: powers of two up to the cores, and the cores]
+    #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
+    pub threads: Vec<usize>,
+    /// The engines [default: trace,graph or csr,bits]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = engine_names())]
+    pub engine: Vec<String>,
+    /// Solve one part only
+    #[arg(long, value_name = "1|2", value_parser = value_parser!(u8).range(1..=2))]
+    pub part: Option<u8>,
+    /// Grow the grid with the threads, so that each has the same work
+    #[arg(long)]
+    pub weak: bool,
+    /// The timed runs for each thread count [default: at least 5, and more until the intervals are narrow]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub runs: Option<u32>,
+    /// Without --runs, stop adding runs when the whole command has taken this long
+    #[arg(long, value_name = "SECONDS", default_value = "50", value_parser = parse_seconds, conflicts_with = "runs")]
+    pub max_time: Duration,
+    /// The untimed runs before the timed ones
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub warmup: u32,
+    /// Cap the vector instructions used
+    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = one_of(Simd::ALL, Simd::name))]
+    pub simd: Simd,
+    /// Print JSON with every sample, in place of the table
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub exports: ExportArgs,
+    #[command(flatten)]
+    pub recipe: RecipeArgs,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// What `bench --json` printed; with several, each is compared with the first
+    #[arg(value_name = "FILE.json", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub exports: ExportArgs,
+}
+
+// The files that a study is saved to.
+#[derive(Args)]
+pub struct ExportArgs {
+    /// Save every sample as CSV
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Save a plot
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// What the plot shows
+    #[arg(long, value_name = "KIND", value_enum, default_value_t, requires = "plot")]
+    pub plot_kind: PlotKind,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum PlotKind {
+    /// Speedup against threads
+    #[default]
+    Speedup,
+    /// Speedup for each thread, against threads
+    Efficiency,
+    /// The time to solve against the grid's size
+    Size,
+    /// The time of each phase against threads
+    Phases,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, from 0 up")
+}
+
+/// The engines of both puzzles. Whether one suits the puzzle is checked later.
+fn engine_names() -> PossibleValuesParser {
+    let seats = seats::Engine::ALL.iter().filter(|&&engine| engine != seats::Engine::Auto).map(|engine| engine.name());
+    PossibleValuesParser::new(beam::Engine::ALL.iter().map(|engine| engine.name()).chain(seats))
+}

@@ -1,0 +1,90 @@
+//! The command line's grammar.
+//!
+//! A struct of options has no doc comment, since clap would take it for the description of the subcommand.
+
+mod bench;
+mod generate;
+mod solve;
+
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+
+pub use bench::{BenchArgs, ExportArgs, PlotKind, ReportArgs};
+pub use generate::{GenerateArgs, RecipeArgs, Size};
+pub use solve::{BeamArgs, SeatsArgs, SolveArgs, View};
+
+/// Fast, exact solvers for two grid puzzles, at any size
+#[derive(Parser)]
+#[command(
+    name = "gridsolve",
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  gridsolve beam input.txt
+  gridsolve seats input.txt --part 2 --quiet
+  gridsolve beam --size 10000 --seed 1 --time
+  gridsolve bench seats --size 2000 --plot scaling.svg
+
+Exit codes: 0 solved, 1 bad input or an I/O failure, 2 wrong usage."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+// Only the subcommand that is named has its options built, which shortens the start.
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Count the tiles that light energizes among mirrors and splitters (Advent of Code 2023, day 16)
+    #[command(
+        visible_alias = "day16",
+        after_help = "Examples:
+  gridsolve beam input.txt
+  gridsolve beam input.txt --start 0,3,south --show --view path
+  gridsolve beam --size 10000 --tiles '//|' --time
+  gridsolve beam input.txt --part 2 --image best.png"
+    )]
+    Beam(BeamArgs),
+    /// Run the seating automaton until it stops changing (Advent of Code 2020, day 11)
+    #[command(
+        visible_alias = "day11",
+        after_help = "Examples:
+  gridsolve seats input.txt
+  gridsolve seats input.txt --rule sight --tolerance 4 --history
+  gridsolve seats input.txt --generations 3 --show"
+    )]
+    Seats(SeatsArgs),
+    /// Write a seeded grid of any size
+    #[command(after_help = "Examples:
+  gridsolve generate beam --size 10000 -o big.txt
+  gridsolve generate beam --size 4000 --repeat motif.txt
+  gridsolve generate seats --size 2000x500 --seed 7 --settling")]
+    Generate(GenerateArgs),
+    /// Measure how solving scales with threads
+    #[command(after_help = "Examples:
+  gridsolve bench beam --size 800 --engine trace,graph --plot scaling.svg
+  gridsolve bench seats input.txt --threads 1,2,4 --csv samples.csv")]
+    Bench(BenchArgs),
+    /// Print, plot or compare saved results of bench
+    #[command(after_help = "Examples:
+  gridsolve bench seats --json > study.json
+  gridsolve report study.json --plot phases.svg --plot-kind phases
+  gridsolve report before.json after.json")]
+    Report(ReportArgs),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Reads one of `all` by its name, and lets the help and the completions list them.
+fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = gridsolve::Error> + Copy + Send + Sync,
+{
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(|text| text.parse())
+}

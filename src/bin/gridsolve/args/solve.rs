@@ -1,0 +1,114 @@
+//! The options of `beam` and `seats`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, ValueEnum, value_parser};
+use gridsolve::beam::{self, Start};
+use gridsolve::{Simd, seats};
+
+use super::generate::RECIPE_HEADING;
+use super::{RecipeArgs, Size, one_of};
+
+// The options that both puzzles take.
+#[derive(Args)]
+#[command(group(ArgGroup::new("format").args(["json", "quiet", "show"])))]
+#[command(mut_group("RecipeArgs", |recipe| recipe.requires("size")))]
+pub struct SolveArgs {
+    /// The grids to solve; `-` or none reads standard input
+    #[arg(value_name = "FILE", conflicts_with_all = ["size", "RecipeArgs"])]
+    pub files: Vec<PathBuf>,
+    /// Solve one part only
+    #[arg(long, value_name = "1|2", value_parser = value_parser!(u8).range(1..=2))]
+    pub part: Option<u8>,
+    /// The number of threads; 0 takes RAYON_NUM_THREADS, or else every core
+    #[arg(short = 'j', long, value_name = "N", default_value_t = 0)]
+    pub threads: usize,
+    /// Cap the vector instructions used
+    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = one_of(Simd::ALL, Simd::name))]
+    pub simd: Simd,
+    /// Print one JSON object for each file, one on a line
+    #[arg(long)]
+    pub json: bool,
+    /// Print the answers alone, one on a line; with several files, a line for each file
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the wall and CPU time of each phase, and the peak memory, on standard error
+    #[arg(long)]
+    pub time: bool,
+    /// Read the file instead of mapping it, which is safer if it may be cut short meanwhile
+    #[arg(long)]
+    pub no_mmap: bool,
+    /// Print the resulting grid, with the answer on standard error
+    #[arg(long)]
+    pub show: bool,
+    /// Save a picture of the result
+    #[arg(long, value_name = "FILE.png")]
+    pub image: Option<PathBuf>,
+    /// Save an animation of the run
+    #[arg(long, value_name = "FILE.gif")]
+    pub animate: Option<PathBuf>,
+    /// Share the work among the ranks of an MPI job
+    #[arg(long, conflicts_with_all = ["show", "image", "animate"])]
+    pub mpi: bool,
+    /// Solve a generated grid in place of a file: N for a square, or WIDTHxHEIGHT
+    #[arg(long, help_heading = RECIPE_HEADING)]
+    pub size: Option<Size>,
+    #[command(flatten)]
+    pub recipe: RecipeArgs,
+}
+
+#[derive(Args)]
+pub struct BeamArgs {
+    #[command(flatten)]
+    pub common: SolveArgs,
+    /// How the edge starts are counted
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(beam::Engine::ALL, beam::Engine::name))]
+    pub engine: beam::Engine,
+    /// One start on any tile, in place of the two parts, such as 0,3,south
+    #[arg(long, value_name = "ROW,COL,HEADING", value_parser = parse_start, conflicts_with_all = ["part", "all_starts"])]
+    pub start: Option<Start>,
+    /// Print the count of every edge start, as CSV
+    #[arg(long, conflicts_with_all = ["part", "format"])]
+    pub all_starts: bool,
+    /// What --show draws [default: energized]
+    #[arg(long, value_enum)]
+    pub view: Option<View>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum View {
+    /// `#` for an energized tile and `.` for a dark one
+    Energized,
+    /// The optics, and on an empty tile an arrow for one beam or the count for several
+    Path,
+}
+
+fn parse_start(text: &str) -> Result<Start, String> {
+    let [row, col, heading] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err("expected ROW,COL,HEADING, such as 0,3,south".into());
+    };
+    let index = |text: &str| text.parse().map_err(|_| format!("{text:?} is no row or column; they count from 0"));
+    let heading = heading.to_lowercase().parse().map_err(|error: gridsolve::Error| error.to_string())?;
+    Ok(Start { row: index(row)?, col: index(col)?, heading })
+}
+
+#[derive(Args)]
+pub struct SeatsArgs {
+    #[command(flatten)]
+    pub common: SolveArgs,
+    /// How generations are computed
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(seats::Engine::ALL, seats::Engine::name))]
+    pub engine: seats::Engine,
+    /// One run under this rule, in place of the two parts
+    #[arg(long, value_parser = one_of(seats::Rule::ALL, seats::Rule::name), conflicts_with = "part")]
+    pub rule: Option<seats::Rule>,
+    /// The occupied neighbors that empty a seat, 1 to 9, in place of the rule's 4 or 5
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=9), requires = "rule", conflicts_with = "part")]
+    pub tolerance: Option<u8>,
+    /// Report generation N instead of the last
+    #[arg(long, value_name = "N")]
+    pub generations: Option<u64>,
+    /// Print the occupied seats of every generation, as CSV
+    #[arg(long, conflicts_with = "format")]
+    pub history: bool,
+}

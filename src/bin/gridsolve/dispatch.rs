@@ -1,0 +1,52 @@
+//! From the command line to its subcommand.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Cli, Command};
+use crate::system::console;
+use crate::{bench, generate, report, solve};
+
+/// Returns the exit code.
+pub fn run() -> Result<u8> {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return print_usage(&error),
+    };
+    match command {
+        #[cfg(feature = "mpi")]
+        Command::Beam(args) if args.common.mpi => return solve::mpi::run(&args),
+        #[cfg(feature = "mpi")]
+        Command::Seats(args) if args.common.mpi => return solve::mpi::run(&args),
+        Command::Beam(args) => return solve::run(&args),
+        Command::Seats(args) => return solve::run(&args),
+        Command::Generate(args) => generate::run(&args)?,
+        Command::Bench(args) => bench::run(&args)?,
+        Command::Report(args) => report::run(&args)?,
+        Command::Completions { shell } => print_completions(shell)?,
+    }
+    Ok(0)
+}
+
+/// Prints the help that was asked for, or what is wrong with the arguments. Returns the exit code.
+fn print_usage(error: &clap::Error) -> Result<u8> {
+    #[cfg(feature = "mpi")]
+    let _cluster = solve::mpi::join_to_print_usage();
+    if !console::is_muted() {
+        let printed = error.print();
+        // With no standard error, there is nowhere to complain.
+        if !error.use_stderr() {
+            printed.context("cannot write to standard output")?;
+        }
+    }
+    Ok(error.exit_code() as u8)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "gridsolve", &mut script);
+    console::print(|out| out.write_all(&script))
+}

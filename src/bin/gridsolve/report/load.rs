@@ -1,0 +1,63 @@
+//! Reading a saved study, and checking it so that tables and plots can trust it.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::Value;
+
+use crate::bench::results::{Point, Series, Study, VERSION};
+use crate::table::printable;
+
+/// Far beyond any real time or speedup, and far within what arithmetic on them can hold.
+const PLAUSIBLE: RangeInclusive<f64> = 1e-12..=1e12;
+
+pub fn study(path: &Path) -> Result<Study> {
+    let bytes: Box<dyn Read> = if path == "-" { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+    // PowerShell's `>` saves with a byte order mark, or as UTF-16.
+    let text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes));
+    let json: Value = match serde_json::from_reader(text) {
+        Err(error) if error.is_io() => return Err(io::Error::from(error).into()),
+        parsed => parsed.map_err(no_report)?,
+    };
+    if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION.into()) {
+        bail!("this report has version {version}, and this gridsolve reads version {VERSION}; use a later gridsolve");
+    }
+    if json.get("series").is_none() {
+        return Err(no_report("it has no series"));
+    }
+    let mut study: Study = serde_json::from_value(json).map_err(no_report)?;
+    check(&study).map_err(no_report)?;
+    for series in study.series.iter_mut().filter(|series| series.first().speedup_low.is_none()) {
+        series.compute_intervals();
+    }
+    Ok(study)
+}
+
+fn no_report(cause: impl ToString) -> anyhow::Error {
+    anyhow!("this is no report of bench ({}); save one with `gridsolve bench --json`", printable(&cause.to_string()))
+}
+
+fn check(study: &Study) -> Result<()> {
+    ensure!(study.version == VERSION, "there is no version {}", study.version);
+    ensure!(!study.series.is_empty(), "it has no series");
+    for series in &study.series {
+        let threads = || series.points.iter().map(|point| point.threads);
+        ensure!(threads().next() == Some(1) && threads().is_sorted(), "a series does not rise from one thread");
+        series.points.iter().try_for_each(|point| check_point(series, point))?;
+    }
+    Ok(())
+}
+
+fn check_point(series: &Series, point: &Point) -> Result<()> {
+    let (read, solve) = (&point.samples.read, &point.samples.solve);
+    ensure!(!solve.is_empty() && [read.len(), solve.len()] == [series.runs(); 2], "a point lacks samples");
+    ensure!(point.size.cells() > 0.0, "a point has no cells");
+    let positive = solve.iter().chain([&point.median, &point.speedup]);
+    let maybe_zero = read.iter().chain(point.phases.iter().map(|phase| &phase.seconds)).filter(|&&time| time != 0.0);
+    let implausible = positive.chain(maybe_zero).find(|number| !PLAUSIBLE.contains(number));
+    implausible.map_or(Ok(()), |number| bail!("{number:e} is no time or speedup"))
+}
