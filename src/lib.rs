@@ -50,14 +50,15 @@ pub mod seats;
 mod simd;
 mod tiles;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Remedy, Result};
 pub use grid::{Grid, Loader, Puzzle, Region};
 pub use progress::Progress;
 pub use simd::Simd;
 pub use tiles::Tiles;
 
 /// The reports of both parts of a puzzle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Answers<R> {
     /// Part 1.

@@ -1,28 +1,17 @@
 //! Enums whose variants have stable names, for flags and reports.
 
-/// Declares a public enum with `ALL`, `name`, `Display` and `FromStr`.
-macro_rules! named_enum {
-    (
-        $(#[$meta:meta])*
-        pub enum $type:ident as $what:literal {
-            $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
-        }
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $type {
-            $($(#[$variant_meta])* $variant,)+
-        }
-
+/// Gives an enum `ALL`, `name`, `Display`, `FromStr` and, with the feature `serde`, its name as its stored form.
+///
+/// The enum derives strum's `IntoStaticStr` and `VariantArray`. `$what` is the enum's name in a message.
+macro_rules! impl_names {
+    ($type:ident, $what:literal) => {
         impl $type {
             /// Every variant.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            pub const ALL: &'static [Self] = <Self as strum::VariantArray>::VARIANTS;
 
             /// The stable name, which `Display` writes and `FromStr` reads.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)+
-                }
+                self.into()
             }
         }
 
@@ -36,12 +25,52 @@ macro_rules! named_enum {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> $crate::Result<Self> {
-                Self::ALL.iter().copied().find(|variant| variant.name() == text).ok_or_else(|| {
-                    let message = format!("{text:?} is no {}; choose from {}", $what, [$($name),+].join(", "));
-                    $crate::Error::new($crate::ErrorKind::BadOption, message)
-                })
+                $crate::names::parse(text, Self::ALL, $what)
             }
         }
+
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+pub(crate) use impl_names;
+
+/// The one of `variants` that is named `text`.
+pub(crate) fn parse<T: Copy + Into<&'static str>>(text: &str, variants: &[T], what: &str) -> crate::Result<T> {
+    let names = || variants.iter().map(|&variant| variant.into());
+    names().position(|name: &str| name == text).map(|index| variants[index]).ok_or_else(|| {
+        let choices = names().collect::<Vec<_>>().join(", ");
+        crate::Error::new(crate::ErrorKind::BadOption, format!("{text:?} is no {what}; choose from {choices}"))
+    })
+}
+
+/// Declares a public enum and its names.
+macro_rules! named_enum {
+    (
+        $(#[$meta:meta])*
+        pub enum $type:ident as $what:literal {
+            $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+        pub enum $type {
+            $($(#[$variant_meta])* #[strum(serialize = $name)] $variant,)+
+        }
+
+        $crate::names::impl_names!($type, $what);
     };
 }
 

@@ -3,44 +3,45 @@
 use super::noise::Scatter;
 use super::painter::Line;
 use crate::Puzzle;
-use crate::names::named_enum;
+use crate::names::impl_names;
 
-named_enum! {
-    /// A kind of grid. Those with no random part are designed to be hard for a solver.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Pattern as "pattern" {
-        /// Both puzzles: tiles at random, as dense as in real inputs.
-        #[default]
-        Random = "random",
-        /// beam: mirrors at random, and no splitter.
-        Mirrors = "mirrors",
-        /// beam: splitters at random, and no mirror.
-        Splitters = "splitters",
-        /// beam: every tile is `-`.
-        Dashes = "dashes",
-        /// beam: one path through every tile.
-        Path = "path",
-        /// beam: one long chain of splitters down the diagonal.
-        Stairs = "stairs",
-        /// beam: long chains of separate loops, each of which feeds the next.
-        Loops = "loops",
-        /// beam: a wide fan of separate loops, fed by a chain along the top.
-        Fan = "fan",
-        /// beam: starts that each light two long paths. The worst case known for counting every start.
-        Fork = "fork",
-        /// seats: seats at random, half of them occupied.
-        Mixed = "mixed",
-        /// seats: one narrow passage that winds through the grid.
-        Corridor = "corridor",
-        /// seats: many small rooms, a cell apart.
-        Rooms = "rooms",
-        /// seats: blocks of seats between wide aisles.
-        Aisles = "aisles",
-        /// seats: seats only along the edges, which see each other across the whole floor.
-        Far = "far",
-    }
+/// A kind of grid. Those with no random part are designed to be hard for a solver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Pattern {
+    /// Both puzzles: tiles at random, as dense as in real inputs.
+    #[default]
+    Random,
+    /// beam: mirrors at random, and no splitter.
+    Mirrors,
+    /// beam: splitters at random, and no mirror.
+    Splitters,
+    /// beam: every tile is `-`.
+    Dashes,
+    /// beam: one path through every tile.
+    Path,
+    /// beam: one long chain of splitters down the diagonal.
+    Stairs,
+    /// beam: long chains of separate loops, each of which feeds the next.
+    Loops,
+    /// beam: a wide fan of separate loops, fed by a chain along the top.
+    Fan,
+    /// beam: starts that each light two long paths. The worst case known for counting every start.
+    Fork,
+    /// seats: seats at random, half of them occupied.
+    Mixed,
+    /// seats: one narrow passage that winds through the grid.
+    Corridor,
+    /// seats: many small rooms, a cell apart.
+    Rooms,
+    /// seats: blocks of seats between wide aisles.
+    Aisles,
+    /// seats: seats only along the edges, which see each other across the whole floor.
+    Far,
 }
+
+impl_names!(Pattern, "pattern");
 
 impl Pattern {
     /// Whether the pattern makes grids of `puzzle`.

@@ -2,7 +2,7 @@
 
 use super::Puzzle;
 use super::lines::Line;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Remedy};
 
 /// The bytes that an excerpt shows to either side of its place.
 const CONTEXT: usize = 24;
@@ -26,8 +26,8 @@ pub(super) fn bad_tile(line: &Line, offset: usize, puzzle: Puzzle, wide_note: bo
 
 pub(super) fn wrong_puzzle(line: &Line, offset: usize, puzzle: Puzzle, other: Puzzle) -> Error {
     let tile = char::from(line.content[offset]);
-    let cause = format!("'{tile}' is no {puzzle} tile; this looks like a {other} grid, so use `gridsolve {other}`");
-    fault(ErrorKind::WrongPuzzle, line, offset, cause)
+    let cause = format!("'{tile}' is no {puzzle} tile; this looks like a {other} grid");
+    fault(ErrorKind::WrongPuzzle, line, offset, cause).with_remedy(Remedy::OtherPuzzle(other))
 }
 
 pub(super) fn bad_width(line: &Line, first: &Line) -> Error {
@@ -65,7 +65,7 @@ pub(super) fn skipped(note: &Line) -> String {
 }
 
 fn fault(kind: ErrorKind, line: &Line, offset: usize, cause: String) -> Error {
-    line.blame(Error::new(kind, format!("{cause}: {}", excerpt(line.content, offset))), offset)
+    line.blame(Error::new(kind, cause).with_excerpt(excerpt(line.content, offset)), offset)
 }
 
 /// The text around `offset`, in quotes, with nothing in it that a terminal would act on.

@@ -25,7 +25,7 @@ use std::path::Path;
 
 use fearless_simd::{Level, prelude::*, u8x32};
 
-use crate::names::named_enum;
+use crate::names::impl_names;
 use crate::progress::Watch;
 use crate::{Error, ErrorKind, Result, Tiles};
 pub(crate) use blocks::Block;
@@ -35,16 +35,18 @@ pub use region::Region;
 pub use source::Loader;
 use unpacked::RowCache;
 
-named_enum! {
-    /// Which puzzle a grid belongs to, and so which tiles it may hold.
-    #[non_exhaustive]
-    pub enum Puzzle as "puzzle" {
-        /// Mirrors and splitters: `.`, `/`, `\`, `|` and `-`.
-        Beam = "beam",
-        /// Floor and seats: `.`, `L` and `#`.
-        Seats = "seats",
-    }
+/// Which puzzle a grid belongs to, and so which tiles it may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Puzzle {
+    /// Mirrors and splitters: `.`, `/`, `\`, `|` and `-`.
+    Beam,
+    /// Floor and seats: `.`, `L` and `#`.
+    Seats,
 }
+
+impl_names!(Puzzle, "puzzle");
 
 impl Puzzle {
     #[inline(always)]

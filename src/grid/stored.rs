@@ -73,8 +73,8 @@ impl Stored {
         match text.map_or(Ok("its form"), |text| self.form(&text)) {
             Err(fault) => fault,
             Ok(form) => {
-                let remedy = "make a plain copy with `gridsolve seats FILE --generations 0 --show`";
-                Error::new(ErrorKind::BadOption, format!("ranks cannot share this grid because of {form}; {remedy}"))
+                let cause = format!("ranks cannot share this grid because of {form}");
+                Error::new(ErrorKind::BadOption, cause).with_remedy(crate::Remedy::PlainCopy)
             }
         }
     }
