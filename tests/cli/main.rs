@@ -1,12 +1,17 @@
 //! The command line, end to end.
 
 mod bench;
+mod interface_1_0;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod outputs;
 mod pictures;
 mod report;
+#[cfg(target_os = "linux")]
+mod signals;
 mod solve;
 
 use std::path::{Path, PathBuf};
@@ -22,9 +27,20 @@ fn case(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
 }
 
+/// The user and the group that root runs a command as, where it must not be root.
+#[cfg(target_os = "linux")]
+const NOBODY: &str = "65534";
+
+#[cfg(target_os = "linux")]
+fn is_root() -> bool {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::geteuid() == 0 }
+}
+
 /// How a command ended.
 #[derive(Debug)]
 struct Ran {
+    /// The exit code, or minus the number of the signal that it died of.
     code: i32,
     out: String,
     err: String,
@@ -93,10 +109,32 @@ impl Desk {
         self.finish(Command::new("bash").args(["-o", "pipefail", "-c", script, BINARY]))
     }
 
+    /// Like [`Self::shell`], but not as root, to whom limits and permissions do not apply.
+    #[cfg(target_os = "linux")]
+    fn shell_as_user(&self, script: &str) -> Ran {
+        use std::os::unix::fs::PermissionsExt;
+
+        if !is_root() {
+            return self.shell(script);
+        }
+        // The other user may not be let into the folder that the command was built in.
+        let copy = Self::new();
+        copy.shell("chmod 755 . && install $0 gridsolve").ok();
+        std::fs::set_permissions(&self.0, PermissionsExt::from_mode(0o777)).unwrap();
+        let user = ["--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"];
+        let shell = ["bash", "-o", "pipefail", "-c", script];
+        self.finish(Command::new("setpriv").args(user).args(shell).arg(copy.path("gridsolve")))
+    }
+
     fn finish(&self, command: &mut Command) -> Ran {
         command.current_dir(&self.0).env_remove("CLICOLOR_FORCE").env_remove("RAYON_NUM_THREADS");
         let output = command.timeout(std::time::Duration::from_secs(300)).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+        #[cfg(unix)]
+        let signal = std::os::unix::process::ExitStatusExt::signal(&output.status);
+        #[cfg(not(unix))]
+        let signal: Option<i32> = None;
+        let code = signal.map_or(output.status.code().unwrap_or(-1), |signal| -signal);
+        Ran { code, out: text(&output.stdout), err: text(&output.stderr) }
     }
 }

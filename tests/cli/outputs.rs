@@ -79,37 +79,64 @@ fn a_closed_pipe_ends_quietly() {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
-fn a_signal_leaves_no_draft() {
-    // Under `nohup`, the hang-up must go unheard and the other signals still tidy up.
-    for (prefix, signal) in [("", "INT"), ("", "TERM"), ("", "HUP"), ("nohup", "TERM")] {
+fn a_closed_pipe_costs_no_other_output() {
+    for (command, file) in [
+        ("beam beam.txt --image - --animate a.gif", "a.gif"),
+        ("seats seats.txt --image a.png --animate -", "a.png"),
+        ("seats seats.txt --image a.png --show", "a.png"),
+        ("bench beam beam.txt --runs 1 --csv - --plot a.svg", "a.svg"),
+        ("bench beam beam.txt --runs 1 --json --csv a.csv", "a.csv"),
+    ] {
         let desk = Desk::new();
-        desk.write("out", "old");
-        // The command has made its draft, and waits for a grid that never comes.
-        let script = format!(
-            "mkfifo fifo; env --default-signal {prefix} $0 beam fifo --image out & exec 3> fifo
-             ls .gridsolve-* && kill -{signal} $!; wait $!; code=$?; rm fifo; exit $code"
-        );
-        assert_eq!(desk.shell(&script).code, 130);
-        assert_eq!((desk.read("out"), desk.others()), (b"old".into(), vec!["out".to_owned()]));
+        // The reader has ended before the command begins.
+        desk.shell(&format!("exec 3> >(true); wait $!; $0 {command} >&3")).ok();
+        assert_eq!(desk.others(), [file], "{command}");
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
-fn an_ignored_signal_stays_ignored() {
-    let script = "mkfifo fifo; nohup $0 beam fifo -q --image out & exec 3> fifo; kill -HUP $!; sleep 0.1
-                  cat beam.txt >&3; exec 3>&-; wait $!";
-    assert_eq!(Desk::new().shell(script).ok(), "46\n51\n");
+fn a_late_write_error_keeps_the_old_file() {
+    let desk = Desk::new();
+    if desk.shell("strace -o /dev/null true").code != 0 {
+        return eprintln!("skipped: strace cannot run here");
+    }
+    desk.write("out", "old");
+    let script = "strace -f -o /dev/null -e inject=fsync,fdatasync:error=EIO $0 generate beam --size 9 -o out";
+    desk.shell(script).fails(1, "cannot write to out: Input/output error");
+    assert_eq!((desk.read("out"), desk.others()), (b"old".into(), vec!["out".to_owned()]));
 }
 
-#[cfg(all(target_os = "linux", not(feature = "mpi")))]
+#[cfg(target_os = "linux")]
 #[test]
-fn running_out_of_memory_leaves_no_draft() {
+fn a_replaced_file_keeps_its_owner_or_warns() {
+    if !crate::is_root() {
+        return eprintln!("skipped: only root can make another user's file");
+    }
     let desk = Desk::new();
-    desk.run("generate beam --size 100 --pattern path -o beam.txt").ok();
-    // The frames alone take 50 MB.
-    desk.shell("ulimit -v 45000; $0 beam beam.txt -j 1 --animate a.gif").fails(1, "raise the memory limit");
-    assert_eq!(desk.others(), [""; 0]);
+    let replace = "$0 generate beam --size 9 -o out && stat -c '%u %g %a %s' out";
+    let ran = desk.shell(&format!("touch out; chown 12:34 out; chmod 646 out; {replace}"));
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("12 34 646 90\n", ""));
+    let ran = desk.shell_as_user(replace);
+    assert!(ran.err.contains("warning") && ran.err.contains("owner and group"), "{ran:?}");
+    assert_eq!(ran.ok(), format!("{0} {0} 646 90\n", crate::NOBODY));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_cannot_be_replaced_is_refused_before_the_work() {
+    let desk = Desk::new();
+    let mut cases = vec![("555", "folder is read-only")];
+    if crate::is_root() {
+        cases.push(("1777", "another user's file in a sticky folder"));
+    }
+    for (mode, cause) in cases {
+        desk.shell(&format!("mkdir {mode}; echo old > {mode}/a.png; chmod 666 {mode}/a.png; chmod {mode} {mode}")).ok();
+        let ran = desk.shell_as_user(&format!("$0 beam beam.txt --image {mode}/a.png"));
+        ran.fails(1, cause);
+        assert_eq!(ran.out, "");
+        assert_eq!(desk.shell(&format!("chmod 755 {mode}; ls -A {mode}; cat {mode}/a.png")).ok(), "a.png\nold\n");
+    }
 }

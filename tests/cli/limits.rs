@@ -1,0 +1,72 @@
+//! Caps on memory and on threads.
+
+use crate::Desk;
+
+/// A build with MPI maps its libraries, which alone take tens of megabytes.
+#[cfg(not(feature = "mpi"))]
+mod memory {
+    use super::*;
+
+    #[test]
+    fn a_batch_goes_on_after_a_grid_that_does_not_fit() {
+        let desk = Desk::new();
+        for (puzzle, recipe, engine) in
+            [("seats", "1800", "csr"), ("seats", "3000 --density 0.3", "bits"), ("beam", "4000 --density 0.6", "trace")]
+        {
+            desk.run(&format!("generate {puzzle} --size {recipe} -o big.txt")).ok();
+            // Each leaves a few megabytes once the program is loaded.
+            for cap in ["-v 23000", "-v 27000", "-d 9000", "-d 11000"] {
+                let ran = desk
+                    .shell(&format!("ulimit {cap}; $0 {puzzle} big.txt {puzzle}.txt --engine {engine} --json -j 2"));
+                ran.fails(1, "big.txt");
+                let [big, small] = &ran.json()[..] else { panic!("{puzzle} under {cap}: {ran:?}") };
+                assert_eq!(big["error"]["kind"], "out-of-memory", "{ran:?}");
+                assert!(small["part2"].is_object(), "{ran:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_cap_on_data_is_checked_before_the_work() {
+        let desk = Desk::new();
+        desk.run("generate seats --size 3000 -o big.txt").ok();
+        desk.shell("ulimit -d 40000; $0 seats big.txt --engine csr -j 2").fails(1, "of memory, but only");
+    }
+
+    /// The hazard is a thread whose stack just fits, so the caps pass over one stack's size in small steps.
+    #[test]
+    fn threads_that_barely_fit_do_not_abort() {
+        let desk = Desk::new();
+        for cap in (30_000..32_100).step_by(8) {
+            let ran = desk.shell(&format!("ulimit -v {cap}; exec $0 seats seats.txt -q -j 16"));
+            let whole = ran.err.starts_with("gridsolve: ") && ran.err.ends_with('\n') && ran.err.lines().count() == 1;
+            assert!(ran.code == 1 && whole, "under {cap} KiB: {ran:?}");
+        }
+    }
+
+    #[test]
+    fn running_out_of_memory_leaves_no_draft() {
+        let desk = Desk::new();
+        desk.run("generate beam --size 100 --pattern path -o beam.txt").ok();
+        // The frames of an animation are the command's own, so the library cannot check for them.
+        desk.shell("ulimit -d 2500; $0 beam beam.txt -j 1 --animate a.gif").fails(1, "raise the memory limit");
+        assert_eq!(desk.others(), [""; 0]);
+    }
+}
+
+#[test]
+fn one_thread_needs_no_other() {
+    let desk = Desk::new();
+    let run = |args: &str| desk.shell_as_user(&format!("prlimit --nproc=1 $0 {args}"));
+    run("generate beam --size 1000 -j 1 -o big.txt").ok();
+    assert_eq!(run("beam big.txt -q -j 1").ok(), desk.run("beam big.txt -q").ok());
+    run("beam big.txt -j 2").fails(1, "cannot start 2 threads");
+}
+
+#[test]
+#[ignore = "bench still starts a pool on every core"]
+fn bench_on_one_thread_needs_no_other() {
+    let ran = Desk::new().shell_as_user("prlimit --nproc=1 $0 bench seats --size 400 --runs 1 --threads 1 --json");
+    assert_eq!(ran.code, 0, "{ran:?}");
+    assert_eq!(ran.json()[0]["series"][1]["points"][0]["threads"], 1);
+}
