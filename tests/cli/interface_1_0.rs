@@ -85,8 +85,8 @@ fn seats_json() {
 fn error_kinds() {
     let desk = Desk::new();
     let cases = [
-        ("", "empty", None),
-        ("<!DOCTYPE html>\n<html><body></body></html>\n", "not-a-grid", None),
+        ("", "empty", Some((1, 1))),
+        ("<!DOCTYPE html>\n<html><body></body></html>\n", "not-a-grid", Some((1, 1))),
         ("......\n..x...\n......\n", "bad-tile", Some((2, 3))),
         ("L.LL.L\nLLLLLL\n", "wrong-puzzle", Some((1, 1))),
         ("......\n.....\n......\n", "bad-width", Some((2, 6))),

@@ -51,13 +51,15 @@ pub fn has_color() -> bool {
     anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi
 }
 
-/// A file's name, with nothing in it that a terminal or a picture would act on.
+/// A file's name, [`printable`].
 pub fn name(path: &Path) -> String {
-    if path == "-" {
-        return "standard input".into();
-    }
-    let mut name = String::new();
-    for character in path.to_string_lossy().chars() {
+    if path == "-" { "standard input".into() } else { printable(&path.to_string_lossy()) }
+}
+
+/// `text`, with escapes for whatever a terminal or a picture would act on.
+pub fn printable(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
         match character {
             '\0'..' '
             | '\x7F'..='\u{9F}'
@@ -65,12 +67,12 @@ pub fn name(path: &Path) -> String {
             | '\u{2066}'..='\u{2069}'
             | '\u{FFFE}'
             | '\u{FFFF}' => {
-                name.extend(character.escape_default());
+                escaped.extend(character.escape_default());
             }
-            _ => name.push(character),
+            _ => escaped.push(character),
         }
     }
-    name
+    escaped
 }
 
 /// A time with three or more digits, in a unit that suits it.
