@@ -90,7 +90,7 @@ fn error_kinds() {
         ("......\n..x...\n......\n", "bad-tile", Some((2, 3))),
         ("L.LL.L\nLLLLLL\n", "wrong-puzzle", Some((1, 1))),
         ("......\n.....\n......\n", "bad-width", Some((2, 6))),
-        ("......\n  ......\n......\n", "bad-indent", Some((2, 1))),
+        ("......\n  ......\n......\n", "bad-indent", Some((2, 3))),
         ("......\n\n......\n", "blank-line", Some((2, 1))),
     ];
     let check = |args: &str, code: i32, kind: &str, place: Option<(u64, u64)>| {

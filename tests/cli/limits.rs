@@ -64,7 +64,6 @@ fn one_thread_needs_no_other() {
 }
 
 #[test]
-#[ignore = "bench still starts a pool on every core"]
 fn bench_on_one_thread_needs_no_other() {
     let ran = Desk::new().shell_as_user("prlimit --nproc=1 $0 bench seats --size 400 --runs 1 --threads 1 --json");
     assert_eq!(ran.code, 0, "{ran:?}");

@@ -1,5 +1,7 @@
 //! Output files appear whole or not at all.
 
+use std::io::Read;
+
 use crate::Desk;
 
 #[test]
@@ -23,12 +25,33 @@ fn bad_paths_are_refused_before_the_work() {
     desk.run("generate beam --size 3 -o .").fails(1, "cannot write to .");
     desk.run("generate beam --size 3 -o missing/").fails(1, "cannot write to missing/");
     desk.run("beam beam.txt --image ./beam.txt").fails(2, "also the input");
+    desk.run("generate beam --size 3 --repeat beam.txt -o beam.txt").fails(2, "also the input");
     desk.run("bench beam beam.txt --csv beam.txt").fails(2, "also the input");
     desk.run("beam beam.txt --image a --animate ./a").fails(2, "two outputs");
     desk.run("beam beam.txt --image - --animate -").fails(2, "two outputs");
     desk.run("beam --image seats.txt beam.txt").fails(2, "ends in .png");
     assert_eq!(desk.run("beam beam.txt -q").ok(), "46\n51\n");
     assert_eq!(desk.others(), [""; 0]);
+}
+
+#[test]
+fn a_grid_is_compressed_as_its_name_says() {
+    let desk = Desk::new();
+    let generate = |name: &str| desk.run(&format!("generate seats --size 700x300 -o {name}"));
+    generate("plain.txt").ok();
+    generate("a.gz").ok();
+    generate("a.txt.ZST").ok();
+    let (gzip, zstd) = (desk.read("a.gz"), desk.read("a.txt.ZST"));
+    let gzip: Box<dyn Read> = Box::new(flate2::read::GzDecoder::new(&gzip[..]));
+    for mut decoder in [gzip, Box::new(structured_zstd::decoding::StreamingDecoder::new(&zstd[..]))] {
+        let mut text = Vec::new();
+        decoder.read_to_end(&mut text).unwrap();
+        assert!(text == desk.read("plain.txt"));
+    }
+    for name in ["a.xz", "a.bz2", "a.ZIP", "a.lz4", "a.tgz"] {
+        generate(name).fails(2, "ends in .gz or .zst");
+    }
+    assert_eq!(desk.others().len(), 3);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
 
 /// Fails on every rank if `result` has on any.
 fn agree<T>(cluster: &Cluster, result: Result<T>) -> Result<T> {
-    let own = result.as_ref().map(drop).map_err(|error| std::io::Error::other(format!("{error:#}")).into());
+    let own = result.as_ref().map(drop).map_err(|error| std::io::Error::other(failure::describe(error)).into());
     let all = cluster.agree(own);
     let value = result?;
     all?;

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
-use gridsolve::ErrorKind;
+use gridsolve::{ErrorKind, Remedy};
 
 use super::console;
 
@@ -24,8 +24,31 @@ pub fn usage(message: impl Into<String>) -> anyhow::Error {
     Usage(message.into()).into()
 }
 
-/// Puts the file, and the line and column if there are any, in front of `error`.
+/// Adds the command that would mend `error`, which the library cannot name.
+pub fn advised(error: gridsolve::Error) -> gridsolve::Error {
+    match error.remedy() {
+        Some(Remedy::OtherPuzzle(other)) => error.with_advice(&format!(", so use `gridsolve {other}`")),
+        Some(Remedy::PlainCopy) => {
+            error.with_advice("; make a plain copy with `gridsolve seats FILE --generations 0 --show`")
+        }
+        _ => error,
+    }
+}
+
+/// `error` and its causes on one line. The library's errors display as their source does, which is said only once.
+pub fn describe(error: &anyhow::Error) -> String {
+    let mut parts: Vec<String> = error.chain().map(ToString::to_string).collect();
+    parts.dedup();
+    parts.join(": ")
+}
+
+/// An error of the library's about a file, as the user reads it.
 pub fn in_file(error: gridsolve::Error, path: &Path) -> anyhow::Error {
+    placed(advised(error), path)
+}
+
+/// Puts the file, and the line and column if there are any, in front of `error`.
+pub fn placed(error: gridsolve::Error, path: &Path) -> anyhow::Error {
     let place = error.line().zip(error.column()).map(|(line, column)| format!(", line {line}, column {column}"));
     anyhow::Error::new(error).context(console::name(path) + &place.unwrap_or_default())
 }
@@ -37,6 +60,6 @@ pub fn report(error: &anyhow::Error) -> u8 {
     if io_kind == Some(io::ErrorKind::BrokenPipe) {
         return 0;
     }
-    console::note(format_args!("gridsolve: {error:#}"));
+    console::note(format_args!("gridsolve: {}", describe(error)));
     if error.is::<Usage>() || library.is_some_and(|error| error.kind() == ErrorKind::BadOption) { 2 } else { 1 }
 }

@@ -24,8 +24,10 @@ enum Sink {
 }
 
 impl Output {
-    /// Opens the output now, so that an unwritable path fails before the long work. `-` is standard output.
-    pub fn create(path: &Path) -> Result<Self> {
+    /// Opens the output now, so that an unwritable path fails before the long work. `-` is standard output. It may not
+    /// be the command's `input`.
+    pub fn create(path: &Path, input: Option<&Path>) -> Result<Self> {
+        refuse_input(path, input)?;
         let sink = if path == "-" { Ok(Sink::Stdout(io::stdout())) } else { open(path) };
         Ok(Self { sink: sink.with_context(|| failure_at(path))?, path: path.to_owned() })
     }
@@ -37,18 +39,15 @@ impl Output {
         paths: [(Option<&Path>, &str); N],
         input: Option<&Path>,
     ) -> Result<[Option<Self>; N]> {
-        let input = input.and_then(|input| if input == "-" { Handle::stdin().ok() } else { regular_file(input) });
         let mut outputs = [const { None }; N];
         for (index, (path, extension)) in paths.into_iter().enumerate() {
             let Some(path) = path else { continue };
             let refuse = |cause: &str| Err(failure::usage(format!("{} {cause}", console::name(path))));
-            if input.is_some() && regular_file(path) == input {
-                return refuse("is also the input; choose another output");
-            }
+            refuse_input(path, input)?;
             if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
                 return refuse(&format!("would be written as {extension}; choose a name that ends in .{extension}"));
             }
-            let output = Self::create(path)?;
+            let output = Self::create(path, None)?;
             if output.target().is_some()
                 && outputs.iter().flatten().any(|other: &Self| other.target() == output.target())
             {
@@ -112,6 +111,14 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush()
     }
+}
+
+fn refuse_input(path: &Path, input: Option<&Path>) -> Result<()> {
+    let input = input.and_then(|input| if input == "-" { Handle::stdin().ok() } else { regular_file(input) });
+    if input.is_some() && regular_file(path) == input {
+        return Err(failure::usage(format!("{} is also the input; choose another output", console::name(path))));
+    }
+    Ok(())
 }
 
 fn failure_at(path: &Path) -> String {

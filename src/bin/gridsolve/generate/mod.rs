@@ -1,0 +1,35 @@
+//! The command `generate`.
+
+mod compression;
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, Result};
+
+use crate::args::GenerateArgs;
+use crate::recipe::Recipe;
+use crate::system::output::Output;
+use crate::system::{pool, progress};
+use compression::Compression;
+
+pub fn run(args: &GenerateArgs) -> Result<()> {
+    let path = args.output.as_deref().unwrap_or("-".as_ref());
+    let compression = Compression::for_name(path)?;
+    pool::start(args.threads)?;
+    let recipe = Recipe::load(args.puzzle, &args.recipe)?;
+    let generator = recipe.generator(args.size);
+    let mut output = Output::create(path, args.recipe.repeat.as_deref())?;
+
+    let written = compression.apply(&mut output, |out| {
+        if path == "-" && std::io::stdout().is_terminal() {
+            // A bar would be drawn among the rows.
+            return generator.write_to(out);
+        }
+        progress::watch("generating", "rows", |progress| generator.progress(progress).write_to(out))
+    });
+    match written {
+        Ok(()) => output.finish(),
+        Err(error) if error.io_kind().is_some() => Err(error).context(output.failure()),
+        Err(error) => Err(error.into()),
+    }
+}
