@@ -23,7 +23,7 @@ impl<'a> Recipe<'a> {
         let Some(path) = &args.repeat else { return Ok(Self { puzzle, args, motif: None }) };
         let loader = Loader::new(puzzle);
         let motif = if path == "-" { loader.read(std::io::stdin().lock()) } else { loader.open(path) };
-        let motif = motif.map_err(|error| failure::in_file(error, path))?;
+        let motif = motif.map_err(|error| failure::placed(error, path))?;
         for warning in motif.warnings() {
             console::note(format_args!("gridsolve: warning: {}: {warning}", console::name(path)));
         }

@@ -36,8 +36,3 @@ impl Display for Table {
         formatter.write_str(&lines.join("\n"))
     }
 }
-
-/// Text with nothing in it that a terminal or a picture would act on.
-pub fn printable(text: &str) -> String {
-    if text == "-" { text.into() } else { crate::system::console::name(text.as_ref()) }
-}

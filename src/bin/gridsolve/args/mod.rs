@@ -13,7 +13,7 @@ use clap::{Parser, Subcommand};
 
 pub use bench::{BenchArgs, ExportArgs, PlotKind, ReportArgs};
 pub use generate::{GenerateArgs, RecipeArgs, Size};
-pub use solve::{BeamArgs, SeatsArgs, SolveArgs, View};
+pub use solve::{BeamArgs, BeamView, SeatsArgs, SeatsView, SolveArgs};
 
 /// Fast, exact solvers for two grid puzzles, at any size
 #[derive(Parser)]
@@ -45,7 +45,7 @@ pub enum Command {
   gridsolve beam input.txt
   gridsolve beam input.txt --start 0,3,south --show --view path
   gridsolve beam --size 10000 --tiles '//|' --time
-  gridsolve beam input.txt --part 2 --image best.png"
+  gridsolve beam input.txt --part 2 --image best.png --view time"
     )]
     Beam(BeamArgs),
     /// Run the seating automaton until it stops changing (Advent of Code 2020, day 11)
@@ -54,7 +54,8 @@ pub enum Command {
         after_help = "Examples:
   gridsolve seats input.txt
   gridsolve seats input.txt --rule sight --tolerance 4 --history
-  gridsolve seats input.txt --generations 3 --show"
+  gridsolve seats input.txt --generations 3 --show
+  gridsolve seats --size 10000 --part 2 --image corner.png --region 0,0,200"
     )]
     Seats(SeatsArgs),
     /// Write a seeded grid of any size

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use gridsolve::beam::{self, Start};
-use gridsolve::{Simd, seats};
+use gridsolve::{Region, Simd, seats};
 
 use super::generate::RECIPE_HEADING;
 use super::{RecipeArgs, Size, one_of};
@@ -12,6 +12,7 @@ use super::{RecipeArgs, Size, one_of};
 // The options that both puzzles take.
 #[derive(Args)]
 #[command(group(ArgGroup::new("format").args(["json", "quiet", "show"])))]
+#[command(group(ArgGroup::new("drawing").args(["show", "image", "animate"]).multiple(true)))]
 #[command(mut_group("RecipeArgs", |recipe| recipe.requires("size")))]
 pub struct SolveArgs {
     /// The grids to solve; `-` or none reads standard input
@@ -47,6 +48,9 @@ pub struct SolveArgs {
     /// Save an animation of the run
     #[arg(long, value_name = "FILE.gif")]
     pub animate: Option<PathBuf>,
+    /// Draw only this window, from its top left tile; SIZE is N or WIDTHxHEIGHT
+    #[arg(long, value_name = "ROW,COL,SIZE", value_parser = parse_region, allow_hyphen_values = true, requires = "drawing")]
+    pub region: Option<Region>,
     /// Share the work among the ranks of an MPI job
     #[arg(long, conflicts_with_all = ["show", "image", "animate"])]
     pub mpi: bool,
@@ -70,26 +74,27 @@ pub struct BeamArgs {
     /// Print the count of every edge start, as CSV
     #[arg(long, conflicts_with_all = ["part", "format"])]
     pub all_starts: bool,
-    /// What --show draws [default: energized]
+    /// What --show draws, or without that, --image [default: energized]
     #[arg(long, value_enum)]
-    pub view: Option<View>,
+    pub view: Option<BeamView>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum View {
-    /// `#` for an energized tile and `.` for a dark one
+pub enum BeamView {
+    /// The tiles that are lit: as text, `#` for those and `.` for the others
     Energized,
-    /// The optics, and on an empty tile an arrow for one beam or the count for several
+    /// The optics and the beams: as text, an arrow for one beam or the count for several
     Path,
+    /// A color for when the light arrives, in an image
+    Time,
 }
 
 fn parse_start(text: &str) -> Result<Start, String> {
     let [row, col, heading] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
         return Err("expected ROW,COL,HEADING, such as 0,3,south".into());
     };
-    let index = |text: &str| text.parse().map_err(|_| format!("{text:?} is no row or column; they count from 0"));
     let heading = heading.to_lowercase().parse().map_err(|error: gridsolve::Error| error.to_string())?;
-    Ok(Start { row: index(row)?, col: index(col)?, heading })
+    Ok(Start { row: parse_index(row)?, col: parse_index(col)?, heading })
 }
 
 #[derive(Args)]
@@ -111,4 +116,27 @@ pub struct SeatsArgs {
     /// Print the occupied seats of every generation, as CSV
     #[arg(long, conflicts_with = "format")]
     pub history: bool,
+    /// What --image draws [default: occupied]
+    #[arg(long, value_enum)]
+    pub view: Option<SeatsView>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SeatsView {
+    /// The seats that are occupied, empty or still flipping
+    Occupied,
+    /// A color for the generation from which each seat is final, in an image
+    Time,
+}
+
+fn parse_region(text: &str) -> Result<Region, String> {
+    let [row, col, size] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err("expected ROW,COL,SIZE, such as 100,200,80x40".into());
+    };
+    let Size { width, height } = size.parse().map_err(|cause| format!("{size:?} is no size; {cause}"))?;
+    Ok(Region { row: parse_index(row)?, col: parse_index(col)?, width, height })
+}
+
+fn parse_index(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("{text:?} is no row or column; they count from 0"))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::exports::NamedStudy;
 use super::results::{Scaling, VERSION};
-use crate::table::printable;
+use crate::system::console::printable;
 
 #[derive(Clone, Copy, Serialize)]
 struct Row<'a> {

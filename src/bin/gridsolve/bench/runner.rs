@@ -14,7 +14,7 @@ use super::status::Status;
 use super::stopping::StoppingRule;
 use super::summary::{self, Runs};
 use crate::args::{BenchArgs, Size};
-use crate::system::pool;
+use crate::system::{failure, pool};
 
 enum Pool {
     /// The global pool, whose one thread is the main one.
@@ -105,7 +105,9 @@ impl<'a> Runner<'a> {
 
     pub fn into_warnings(self) -> Vec<String> {
         let remedy = "to see it, run `beam` or `seats` with --time";
-        let memory = self.memory_failure.map(|error| format!("cannot measure a point's memory: {error:#}; {remedy}"));
+        let memory = self
+            .memory_failure
+            .map(|error| format!("cannot measure a point's memory: {}; {remedy}", failure::describe(&error)));
         self.skipped_lines.into_iter().chain(memory).collect()
     }
 

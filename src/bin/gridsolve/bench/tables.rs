@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use super::results::{Point, Series, Stopped, Study};
 use super::statistics::{FEWEST_RUNS, median};
 use super::stopping::NARROW;
-use crate::system::console::counted;
+use crate::system::console::{counted, printable};
 use crate::table::Table;
-use crate::table::printable;
 use crate::units;
 
 pub fn write(out: &mut impl Write, study: &Study) -> io::Result<()> {

@@ -4,8 +4,8 @@
 
 use crate::bench::results::{Point, Series, Study};
 use crate::bench::statistics::{self, Interval, median};
+use crate::system::console::printable;
 use crate::table::Table;
-use crate::table::printable;
 use crate::units;
 
 /// Two studies of one program on one machine can differ by this ratio, through what changes between them and so shows in

@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
 use crate::bench::results::{Point, Series, Study, VERSION};
-use crate::table::printable;
+use crate::system::console::printable;
 
 /// Far beyond any real time or speedup, and far within what arithmetic on them can hold.
 const PLAUSIBLE: RangeInclusive<f64> = 1e-12..=1e12;

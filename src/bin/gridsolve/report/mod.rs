@@ -11,9 +11,8 @@ use anyhow::{Context, Result};
 use crate::args::ReportArgs;
 use crate::bench::exports::{Exports, NamedStudy};
 use crate::bench::tables;
-use crate::system::console;
+use crate::system::console::{self, printable};
 use crate::system::failure;
-use crate::table::printable;
 
 pub fn run(args: &ReportArgs) -> Result<()> {
     let mut studies = Vec::new();

@@ -1,6 +1,7 @@
 //! Printing what became of each input, and the exit code of them all.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 use gridsolve::Puzzle;
@@ -82,11 +83,11 @@ impl<'a> Batch<'a> {
         let error = match outcome {
             Ok(()) => return Ok(()),
             Err(Failure::Output(error)) => return Err(error),
-            Err(Failure::Input(error)) => error,
+            Err(Failure::Input(error)) => failure::advised(error),
         };
         let printed = if self.args.json { print_json(&FailedJson::new(input, &error)) } else { Ok(()) };
         let error = match input.path() {
-            Some(path) => failure::in_file(error, path),
+            Some(path) => failure::placed(error, path),
             None => error.into(),
         };
         self.exit_code = self.exit_code.max(failure::report(&error));
@@ -112,7 +113,7 @@ fn print_json(object: &impl serde::Serialize) -> Result<()> {
 
 /// What `--time` prints.
 fn print_times(name: &str, RunInfo { timings, draw, traffic, .. }: &RunInfo) {
-    let time = console::duration;
+    let time = |duration: Duration| units::seconds(duration.as_secs_f64());
     let draw = draw.map(|draw| format!(", draw {}", time(draw))).unwrap_or_default();
     let traffic = traffic.as_ref().map(|traffic| format!("; {traffic}")).unwrap_or_default();
     console::note(format_args!("{name}: read {}, solve {}{draw}{traffic}", time(timings.read), time(timings.solve)));

@@ -3,13 +3,14 @@
 use std::io::Write;
 
 use gridsolve::beam::{Report, Solver, Start};
-use gridsolve::{Answers, Grid, Progress, Puzzle, Result};
+use gridsolve::{Answers, Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
-use super::{Listing, PuzzleCommand, Solution, show};
-use crate::args::{BeamArgs, SolveArgs, View};
-use crate::picture::{self, Film, Picture};
-use crate::system::failure;
+use super::{Listing, PuzzleCommand, Solution, Subject};
+use crate::args::{BeamArgs, BeamView, SolveArgs};
+use crate::picture::beam::Headings;
+use crate::picture::times::Times;
+use crate::picture::{self, Animation, Picture, text};
 
 impl BeamArgs {
     pub(super) fn solver<'a>(&self, grid: &'a Grid) -> Solver<'a> {
@@ -41,51 +42,55 @@ impl PuzzleCommand for BeamArgs {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        if self.view.is_some() && !self.common.show {
-            return Err(failure::usage("--view chooses what --show draws, so it needs --show"));
-        }
-        Ok(())
+        self.view.map_or(Ok(()), |view| super::check_view(&self.common, view == BeamView::Time))
     }
 
     fn csv_flag(&self) -> Option<&'static str> {
         self.all_starts.then_some("--all-starts")
     }
 
-    fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> Result<Solution<'a>> {
+    fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> Result<Solution<'a>> {
         let solver = self.solver(grid).progress(progress);
         if self.all_starts {
             return solver.all_starts().map(list_starts);
         }
         let answers = self.answers(|start| solver.start(start), || solver.solve())?;
+        let start = drawn_start(answers.first());
         let listing: Option<Listing> = match self.view {
             _ if !self.common.show => None,
-            Some(View::Path) => {
-                let mut headings = vec![0; grid.width() * grid.height()];
-                solver.spread(shown(&answers), |_, beam| {
-                    headings[beam.row * grid.width() + beam.col] |= 1 << beam.heading as u8
-                })?;
-                Some(Box::new(move |out| show::path(out, grid, &headings)))
+            Some(BeamView::Path) => {
+                let headings = Headings::trace(&solver, start, region)?;
+                Some(Box::new(move |out| text::path(out, grid, &headings)))
             }
             _ => {
-                let lit = solver.energized(shown(&answers))?;
-                Some(Box::new(move |out| show::energized(out, grid, &lit)))
+                let lit = solver.energized(start)?;
+                Some(Box::new(move |out| text::energized(out, region, &lit)))
             }
         };
         Ok(Solution { answers, listing })
     }
 
-    fn draw(&self, grid: &Grid, answers: &[Answer], film: Option<&mut Film>) -> Result<Picture> {
-        let (solver, start) = (self.solver(grid), shown(answers));
-        if let Some(film) = film {
-            picture::beam::film(grid, &solver, start, film)?;
-        }
-        Ok(picture::beam::still(grid, &solver.energized(start)?, start))
+    fn image(&self, Subject { grid, region, answer }: Subject) -> Result<Picture> {
+        let (solver, start) = (self.solver(grid), drawn_start(answer));
+        // Beside `--show`, the view governs only the text.
+        Ok(match self.view.filter(|_| !self.common.show) {
+            None | Some(BeamView::Energized) => {
+                picture::beam::energized(grid, region, &solver.energized(start)?, start)
+            }
+            Some(BeamView::Path) => picture::beam::path(grid, &Headings::trace(&solver, start, region)?, start),
+            Some(BeamView::Time) => picture::beam::time(grid, &Times::of_beam(&solver, start, region)?, start),
+        })
+    }
+
+    fn animation(&self, Subject { grid, region, answer }: Subject) -> Result<Animation> {
+        let start = drawn_start(answer);
+        Ok(picture::beam::animation(grid, &Times::of_beam(&self.solver(grid), start, region)?, start))
     }
 }
 
 /// The start that grids and pictures are about.
-fn shown(answers: &[Answer]) -> Start {
-    match answers.first() {
+fn drawn_start(answer: Option<&Answer>) -> Start {
+    match answer {
         Some(Answer { report: answer::Report::Beam(report), .. }) => report.start,
         _ => Start::PART1,
     }

@@ -8,18 +8,17 @@ mod json;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 mod seats;
-mod show;
 
 use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gridsolve::{Grid, Loader, Progress, Puzzle};
+use gridsolve::{Grid, Loader, Progress, Puzzle, Region};
 
 use crate::args::{Size, SolveArgs};
 use crate::phases::Timings;
-use crate::picture::{self, Film, Picture};
-use crate::system::console::Out;
+use crate::picture::{Animation, Picture};
+use crate::system::console::{self, Out};
 use crate::system::output::Output;
 use crate::system::{failure, pool, progress};
 use answer::Answer;
@@ -40,10 +39,21 @@ pub trait PuzzleCommand {
     /// The flag that asks for CSV, if it is given.
     fn csv_flag(&self) -> Option<&'static str>;
 
-    fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> gridsolve::Result<Solution<'a>>;
+    /// Solves the whole grid. `region` is the window of `--show`.
+    fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> gridsolve::Result<Solution<'a>>;
 
-    /// The picture of the first of `answers`. With a `film`, the run that leads up to it goes there.
-    fn draw(&self, grid: &Grid, answers: &[Answer], film: Option<&mut Film>) -> gridsolve::Result<Picture>;
+    fn image(&self, subject: Subject) -> gridsolve::Result<Picture>;
+
+    fn animation(&self, subject: Subject) -> gridsolve::Result<Animation>;
+}
+
+/// What a picture is of.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    grid: &'a Grid<'a>,
+    region: Region,
+    /// The first answer. There is none where CSV is printed.
+    answer: Option<&'a Answer>,
 }
 
 /// Prints a grid, or CSV.
@@ -107,6 +117,17 @@ fn check(command: &impl PuzzleCommand) -> Result<()> {
     }
 }
 
+/// Fails unless `--view` has something to govern: the text of `--show`, or without that, the image.
+fn check_view(args: &SolveArgs, is_time: bool) -> Result<()> {
+    if is_time && (args.show || args.image.is_none()) {
+        return Err(failure::usage("--view time has no form as text, so it needs --image without --show"));
+    }
+    if !args.show && args.image.is_none() {
+        return Err(failure::usage("--view chooses what is drawn, so it needs --show or --image"));
+    }
+    Ok(())
+}
+
 fn loader(puzzle: Puzzle, args: &SolveArgs) -> Loader {
     Loader::new(puzzle).mmap(!args.no_mmap).simd(args.simd)
 }
@@ -119,19 +140,33 @@ fn solve_input<C: PuzzleCommand>(
 ) -> Result<(), Failure> {
     let mut timings = Timings::default();
     let grid = input.load(&loader(C::PUZZLE, command.common()), &mut timings)?;
-    let solution =
-        progress::watch("solving", C::PROGRESS_UNIT, |progress| timings.solve(|| command.solve(&grid, progress)))?;
+    let region = command.common().region.map_or(Ok(grid.region()), |region| region.cut_to(&grid))?;
+    let solve = |progress: &Progress| timings.solve(|| command.solve(&grid, region, progress));
+    let solution = progress::watch("solving", C::PROGRESS_UNIT, solve)?;
     let mut info = RunInfo::new(&grid, timings);
 
+    let (began, draws) = (Instant::now(), image.is_some() || animation.is_some());
+    let subject = Subject { grid: &grid, region, answer: solution.answers.first() };
     let mut saved = Ok(());
-    if image.is_some() || animation.is_some() {
-        let began = Instant::now();
-        let mut film = animation.is_some().then(Film::default);
-        let picture = progress::watch("drawing", "", |_| command.draw(&grid, &solution.answers, film.as_mut()))?;
-        saved = picture::save(&picture, image, film.zip(animation));
-        info.draw = Some(began.elapsed());
+    if let Some(output) = image {
+        let picture = progress::watch("drawing", "", |_| command.image(subject))?;
+        saved = save_image(&picture, output, batch.args);
     }
+    if let Some(output) = animation {
+        let frames = progress::watch("animating", "", |_| command.animation(subject))?;
+        saved = saved.and(frames.gif().and_then(|gif| output.save(&gif)));
+    }
+    info.draw = draws.then(|| began.elapsed());
+
     // The answer is worth having even if its picture could not be saved.
     let printed = batch.print(input, &info, solution);
     Ok(saved.and(printed)?)
+}
+
+fn save_image(picture: &Picture, output: Output, args: &SolveArgs) -> Result<()> {
+    output.save(&picture.png()?)?;
+    if let Some(legend) = picture.legend.as_ref().filter(|_| !args.quiet) {
+        console::note(format_args!("image: {legend}"));
+    }
+    Ok(())
 }

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use gridsolve::seats::{Engine, Report, Run, Solver};
-use gridsolve::{Grid, Progress, Puzzle, Result};
+use gridsolve::{Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
-use super::{Listing, PuzzleCommand, Solution, show};
-use crate::args::{SeatsArgs, SolveArgs};
-use crate::picture::{self, Film, Picture};
+use super::{Listing, PuzzleCommand, Solution, Subject};
+use crate::args::{SeatsArgs, SeatsView, SolveArgs};
+use crate::picture::times::Times;
+use crate::picture::{self, Animation, Picture, text};
 use crate::system::failure;
 
 impl SeatsArgs {
@@ -46,21 +47,21 @@ impl PuzzleCommand for SeatsArgs {
         if self.common.mpi && self.engine == Engine::Csr {
             return Err(failure::usage("--engine csr cannot work across ranks; --mpi uses bits"));
         }
-        Ok(())
+        self.view.map_or(Ok(()), |view| super::check_view(&self.common, view == SeatsView::Time))
     }
 
     fn csv_flag(&self) -> Option<&'static str> {
         self.history.then_some("--history")
     }
 
-    fn solve<'a>(&self, grid: &'a Grid, progress: &Progress) -> Result<Solution<'a>> {
+    fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> Result<Solution<'a>> {
         let (solver, runs) = (self.solver(grid).progress(progress), self.runs());
         let mut listing: Option<Listing> = None;
         let reports = match runs[..] {
             [(_, run), ..] if self.history => return solver.history(run).map(|(_, history)| list_history(history)),
             [(_, run), ..] if self.common.show => {
                 let (report, snapshot) = solver.snapshot(run)?;
-                listing = Some(Box::new(move |out| show::seats(out, grid, &snapshot)));
+                listing = Some(Box::new(move |out| text::seats(out, grid, region, &snapshot)));
                 vec![report]
             }
             [(_, run)] => vec![solver.run(run)?],
@@ -73,13 +74,16 @@ impl PuzzleCommand for SeatsArgs {
         Ok(Solution { answers: answers.collect(), listing })
     }
 
-    fn draw(&self, grid: &Grid, _: &[Answer], film: Option<&mut Film>) -> Result<Picture> {
+    fn image(&self, Subject { grid, region, .. }: Subject) -> Result<Picture> {
         let (solver, (_, run)) = (self.solver(grid), self.runs()[0]);
-        let (report, snapshot) = solver.snapshot(run)?;
-        if let Some(film) = film {
-            picture::seats::film(grid, &solver, &report, &snapshot, film)?;
-        }
-        Ok(picture::seats::still(grid, &snapshot))
+        Ok(match self.view {
+            None | Some(SeatsView::Occupied) => picture::seats::occupied(grid, region, &solver.snapshot(run)?.1),
+            Some(SeatsView::Time) => picture::seats::time(grid, &Times::of_seats(grid, &solver, run, region)?),
+        })
+    }
+
+    fn animation(&self, Subject { grid, region, .. }: Subject) -> Result<Animation> {
+        picture::seats::animation(grid, region, &self.solver(grid), self.runs()[0].1)
     }
 }
 

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -73,16 +72,6 @@ pub fn printable(text: &str) -> String {
         }
     }
     escaped
-}
-
-/// A time with three or more digits, in a unit that suits it.
-pub fn duration(time: Duration) -> String {
-    match time.as_secs_f64() {
-        seconds @ 1.0.. => format!("{seconds:.2} s"),
-        seconds @ 1e-2.. => format!("{:.1} ms", seconds * 1e3),
-        seconds @ 1e-3.. => format!("{:.2} ms", seconds * 1e3),
-        seconds => format!("{:.1} µs", seconds * 1e6),
-    }
 }
 
 /// A count with its noun.

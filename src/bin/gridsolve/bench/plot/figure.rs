@@ -8,7 +8,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
 use crate::bench::statistics::Interval;
-use crate::table::printable;
+use crate::system::console::printable;
 
 /// Okabe and Ito's colors, which color-blind readers can tell apart, without the yellow that is faint on white.
 const COLORS: [RGBColor; 7] = [
@@ -41,6 +41,9 @@ const MARGIN: i32 = 16;
 const LONE_PANEL: (i32, i32) = (680, 440);
 const SMALL_PANEL: (i32, i32) = (460, 330);
 const LEGEND_KEY: i32 = 36;
+/// The sideways gap from one curve to the next, and all of them together, at most.
+const WIDEST_GAP: i32 = 5;
+const ALL_GAPS: i32 = 30;
 /// In characters.
 const LONGEST_LABEL: usize = 56;
 
@@ -134,13 +137,9 @@ impl Figure {
         area.draw(&DashedPathElement::new([(0, y), (key_end, y)], 6, 5, IDEAL_GRAY.stroke_width(2)))?;
         label(labels.len(), self.ideal_label)?;
 
-        let mut marks = self.panels.iter().flat_map(|panel| &panel.curves).flat_map(|curve| &curve.marks);
-        if marks.any(|mark| mark.interval.is_some()) {
+        if self.panels.iter().any(Panel::has_intervals) {
             let y = middle(labels.len() + 1);
-            area.draw(&PathElement::new([(key_middle, y - 7), (key_middle, y + 7)], IDEAL_GRAY))?;
-            for end in [y - 7, y + 7] {
-                area.draw(&(EmptyElement::at((key_middle, end)) + bar_end(IDEAL_GRAY)))?;
-            }
+            draw_bar(area, [(key_middle, y - 7), (key_middle, y + 7)], IDEAL_GRAY)?;
             label(labels.len() + 1, self.bar_label)?;
         }
         Ok(())
@@ -172,19 +171,34 @@ impl Panel {
             .draw()?;
         chart.draw_series(DashedLineSeries::new(self.ideal.iter().copied(), 6, 5, IDEAL_GRAY.stroke_width(2)))?;
 
-        let plane = chart.plotting_area();
-        for curve in &self.curves {
-            let style = labels.iter().position(|&label| label == curve.label).unwrap_or(0);
-            let line: Vec<_> = curve.marks.iter().map(|mark| (mark.x, mark.y)).collect();
-            plane.draw(&PathElement::new(line, color(style).stroke_width(2)))?;
-            for &Mark { x, y, interval } in &curve.marks {
-                if let Some(Interval { low, high }) = interval {
-                    plane.draw(&PathElement::new([(x, low), (x, high)], color(style)))?;
-                    plane.draw(&(EmptyElement::at((x, low)) + bar_end(color(style))))?;
-                    plane.draw(&(EmptyElement::at((x, high)) + bar_end(color(style))))?;
-                }
-                plane.draw(&(EmptyElement::at((x, y)) + marker(style)))?;
+        // Curves are set a little apart, or their bars would hide each other.
+        let count = self.curves.len() as i32;
+        let gap = if self.has_intervals() { WIDEST_GAP.min(ALL_GAPS / count) } else { 0 };
+        let (left, top) = area.get_base_pixel();
+        for (curve, place) in self.curves.iter().zip(0..) {
+            let to_pixel = |x, y| {
+                let (across, down) = chart.backend_coord(&(x, y));
+                (across - left + gap * (2 * place + 1 - count) / 2, down - top)
+            };
+            curve.draw(area, labels.iter().position(|&label| label == curve.label).unwrap_or(0), to_pixel)?;
+        }
+        Ok(())
+    }
+
+    fn has_intervals(&self) -> bool {
+        self.curves.iter().flat_map(|curve| &curve.marks).any(|mark| mark.interval.is_some())
+    }
+}
+
+impl Curve {
+    fn draw(&self, area: &Area, style: usize, to_pixel: impl Fn(f64, f64) -> (i32, i32)) -> Result<()> {
+        let line: Vec<_> = self.marks.iter().map(|mark| to_pixel(mark.x, mark.y)).collect();
+        area.draw(&PathElement::new(line, color(style).stroke_width(2)))?;
+        for &Mark { x, y, interval } in &self.marks {
+            if let Some(Interval { low, high }) = interval {
+                draw_bar(area, [to_pixel(x, low), to_pixel(x, high)], color(style))?;
             }
+            area.draw(&(EmptyElement::at(to_pixel(x, y)) + marker(style)))?;
         }
         Ok(())
     }
@@ -199,8 +213,12 @@ fn marker(style: usize) -> Polygon<(i32, i32)> {
     Polygon::new(MARKERS[style % MARKERS.len()], color(style).filled())
 }
 
-fn bar_end(color: RGBColor) -> PathElement<(i32, i32)> {
-    PathElement::new([(-6, 0), (6, 0)], color)
+fn draw_bar(area: &Area, ends: [(i32, i32); 2], color: RGBColor) -> Result<()> {
+    area.draw(&PathElement::new(ends, color))?;
+    for (x, y) in ends {
+        area.draw(&PathElement::new([(x - 4, y), (x + 4, y)], color))?;
+    }
+    Ok(())
 }
 
 /// Writes a line from the middle of its left end. Text of more than `room` characters loses its middle.
