@@ -15,7 +15,7 @@ const OTHER_ENDINGS: &[&str] = &[
     "snappy", "sz", "tbz", "tbz2", "tgz", "txz", "tzst", "xz", "z", "zip", "zipx", "zlib", "zstd", "zz",
 ];
 
-/// The higher levels take several times as long on random tiles, and gain a few percent.
+/// A fast level, since grids run to gigabytes. Files are about a third larger than at gzip's default.
 const GZIP_LEVEL: u32 = 2;
 
 #[derive(Clone, Copy)]

@@ -88,6 +88,8 @@ pub fn tune() {
     unsafe {
         // Once a large block is freed, glibc would take the next from its heap, which seldom gives memory back.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        // The heap would otherwise shrink after each step, and fault its pages in again for the next.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, if capped { 512 << 10 } else { 4 << 20 });
         if capped {
             // Each thread's own heap would take 64 MB of what `ulimit -v` allows.
             libc::mallopt(libc::M_ARENA_MAX, 1);

@@ -34,21 +34,27 @@ pub fn resolve(asked: usize) -> Result<usize> {
     Ok(threads)
 }
 
-/// Starts the global pool. This thread becomes one of its workers, so parallel work never has to enter it.
+/// Starts the pool that this thread's parallel work runs in from now on. This thread becomes one of its workers, so
+/// work never has to enter it.
 pub fn start(asked: usize) -> Result<usize> {
     let threads = resolve(asked)?;
-    check_room(threads - 1).map_err(|error| refusal(threads, &error))?;
-    let builder = ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-    builder.build_global().map_err(|error| refusal(threads, &error))?;
+    // `build_global` would wait for every thread to start, which takes longer than solving a small grid.
+    std::mem::forget(build(ThreadPoolBuilder::new().use_current_thread(), threads, threads - 1)?);
     Ok(threads)
 }
 
-/// A pool beside the global one.
+/// A pool that this thread is no part of.
 pub fn separate(threads: usize) -> Result<ThreadPool> {
-    check_room(threads).map_err(|error| refusal(threads, &error))?;
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| refusal(threads, &error))?;
-    // Every thread has started before the work can take its room. `build_global` waits for that by itself.
-    pool.broadcast(|_| ());
+    build(ThreadPoolBuilder::new(), threads, threads)
+}
+
+fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize) -> Result<ThreadPool> {
+    check_room(new_threads).map_err(|error| refusal(threads, &error))?;
+    let pool = builder.num_threads(threads).build().map_err(|error| refusal(threads, &error))?;
+    if allocator::is_capped() {
+        // Every thread must have started before the work can take its room.
+        pool.broadcast(|_| ());
+    }
     Ok(pool)
 }
 
