@@ -51,7 +51,7 @@ mod simd;
 mod tiles;
 
 pub use error::{Error, ErrorKind, Remedy, Result};
-pub use grid::{Grid, Loader, Puzzle, Region};
+pub use grid::{Grid, Loader, Puzzle, Region, WatchedLoader};
 pub use progress::Progress;
 pub use simd::Simd;
 pub use tiles::Tiles;

@@ -1,21 +1,14 @@
-//! From bytes to a validated grid.
+//! A validated grid, packed into bits.
 //!
-//! [`source`] maps or reads the bytes. [`clean`] checks at memory speed whether they are a plain rectangle, which is
-//! then used in place. Anything else goes through [`encoding`] and [`lines`], which tidy it into a copy or find the
-//! fault, and [`faults`] puts that into words.
+//! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`text`] that is
+//! [`read`] from the input, or [`painted`] by a function. No text is kept, so the engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;
-mod clean;
-mod encoding;
-mod faults;
-mod lines;
-pub(crate) mod packed;
+mod packed;
 mod painted;
+mod read;
 mod region;
-mod source;
-#[cfg(feature = "mpi")]
-pub(crate) mod stored;
 mod text;
 mod unpacked;
 
@@ -23,16 +16,17 @@ use std::io::Write;
 use std::marker::PhantomData;
 use std::path::Path;
 
-use fearless_simd::{Level, prelude::*, u8x32};
+use fearless_simd::{prelude::*, u8x32};
 
 use crate::names::impl_names;
 use crate::progress::Watch;
 use crate::{Error, ErrorKind, Result, Tiles};
 pub(crate) use blocks::Block;
-use clean::Shape;
 use packed::Packed;
+#[cfg(feature = "mpi")]
+pub(crate) use read::stored;
+pub use read::{Loader, WatchedLoader};
 pub use region::Region;
-pub use source::Loader;
 use unpacked::RowCache;
 
 /// Which puzzle a grid belongs to, and so which tiles it may hold.
@@ -98,7 +92,7 @@ impl Grid<'static> {
 
     /// Reads a grid from its text, owned or borrowed. The grid does not hold on to it.
     pub fn from_text(puzzle: Puzzle, text: impl AsRef<[u8]>) -> Result<Self> {
-        Loader::new(puzzle).adopt(text.as_ref())
+        Loader::new(puzzle).unwatched().borrow(text.as_ref())
     }
 
     /// The grid whose tile at each row and column is the one that `tile` gives. A large one is made in parallel.
@@ -138,17 +132,6 @@ impl Grid<'static> {
 impl<'a> Grid<'a> {
     fn new(packed: Packed, warnings: Vec<String>) -> Self {
         Self { packed: packed.finish(), warnings, row_cache: RowCache::default(), lifetime: PhantomData }
-    }
-
-    fn pack(puzzle: Puzzle, text: &[u8], shape: Shape, warnings: Vec<String>, level: Level) -> Result<Self> {
-        let mut packed = Packed::new(puzzle, shape.width, shape.height)?;
-        packed
-            .fill(0, |batch| {
-                let first = shape.start + batch.region.row * shape.stride + batch.region.col;
-                batch.pack(&text[first..], shape.stride, level)
-            })
-            .map_err(|_| Error::new(ErrorKind::Io, "the file changed"))?;
-        Ok(Self::new(packed, warnings))
     }
 
     /// Reads a grid from its text.

@@ -1,7 +1,7 @@
 //! A grid's bits, and how the work of packing them is cut into batches.
 
 use std::iter::Sum;
-use std::ops::Add;
+use std::ops::{Add, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
@@ -11,7 +11,7 @@ use super::blocks::{self, Block};
 use super::text::{LANES, Text};
 use super::{Puzzle, Region, bit_rows};
 use crate::memory::Buffer;
-use crate::{Error, Result, memory, parallel};
+use crate::{Error, Result, memory};
 
 /// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
 const LARGEST_BATCH: usize = 2 << 20;
@@ -19,6 +19,10 @@ const LARGEST_BATCH: usize = 2 << 20;
 const SMALLEST_BATCH: usize = 64 << 10;
 /// The batches for each thread, so that one that starts late or runs slowly holds up no other.
 const BATCHES_PER_THREAD: usize = 8;
+/// The cells in a piece of a batch, whose text and bits fit in the first-level cache.
+pub(super) const PIECE: usize = 32 << 10;
+/// A grid of unknown height grows by this part of its size: often, so that it can come near a limit on memory.
+const GROWTH_DIVISOR: usize = 4;
 
 /// What packing has seen.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,27 +103,93 @@ pub(crate) struct Packed {
 impl Packed {
     /// Room for a grid, whose rows are yet to be [filled](Self::fill).
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Result<Self> {
-        super::check_size(width, height)?;
-        let len = puzzle.strip_words(width) * height.div_ceil(puzzle.strip_rows());
-        memory::ensure((len * size_of::<u64>()) as u64, &"the grid", memory::MORE_MEMORY)?;
-        let words = Buffer::dense(len)?;
-        let occupied = Buffer::dense(if puzzle == Puzzle::Seats { len } else { 0 })?;
-        Ok(Self { puzzle, width, height, words, occupied, census: Census::default() })
+        let (words, occupied) = (Buffer::default(), Buffer::default());
+        let mut packed = Self { puzzle, width, height, words, occupied, census: Census::default() };
+        packed.check_room(height)?;
+        packed.words = Buffer::dense(packed.words_for(height))?;
+        if puzzle == Puzzle::Seats {
+            packed.occupied = Buffer::dense(packed.words.len())?;
+        }
+        Ok(packed)
     }
 
-    /// Has `pack` fill the rows from `top` on, batch by batch, in parallel if they are many.
+    /// Fails if the grid could not have `height` rows, for its size or for the memory that it would add.
+    pub fn check_room(&self, height: usize) -> Result<()> {
+        super::check_size(self.width, height)?;
+        self.ensure_words(self.words_for(height))
+    }
+
+    /// Fails unless each plane may grow to so many words.
+    fn ensure_words(&self, words: usize) -> Result<()> {
+        let planes = if self.puzzle == Puzzle::Seats { 2 } else { 1 };
+        let bytes = (words.saturating_sub(self.words.len()) * planes * size_of::<u64>()) as u64;
+        if self.words.is_empty() {
+            return memory::ensure(bytes, &"the grid", memory::MORE_MEMORY);
+        }
+        memory::ensure(bytes, &format_args!("reading on past row {}", self.height), memory::MORE_MEMORY)
+    }
+
+    /// Adds rows, which are yet to be filled.
+    pub fn grow_to(&mut self, height: usize) -> Result<()> {
+        if self.words_for(height) > self.words.len() {
+            let roomy = self.words_for(height).max(self.words.len() + self.words.len() / GROWTH_DIVISOR);
+            self.ensure_words(roomy)?;
+            // Linux moves whole huge pages, and puts a map of this length where they stay whole.
+            let huge_page = memory::HUGE_PAGE / size_of::<u64>();
+            self.resize(if roomy < huge_page / 8 { roomy } else { roomy.next_multiple_of(huge_page) })?;
+        }
+        self.height = height;
+        Ok(())
+    }
+
+    /// Drops the rows from `height` on, which begins a strip. They must not be in the census.
+    pub fn truncate(&mut self, height: usize) {
+        let dropped = self.words_for(height)..self.words_for(self.height);
+        // A page that is only read does not become resident.
+        self.occupied.get_mut(dropped).into_iter().flatten().filter(|word| **word != 0).for_each(|word| *word = 0);
+        self.height = height;
+    }
+
+    /// Gives back the room that [`grow_to`](Self::grow_to) took for more rows.
+    pub fn shrink_to_fit(&mut self) -> Result<()> {
+        self.resize(self.words_for(self.height))
+    }
+
+    fn resize(&mut self, words: usize) -> Result<()> {
+        self.words.resize(words)?;
+        self.occupied.resize(if self.puzzle == Puzzle::Seats { words } else { 0 })
+    }
+
+    fn words_for(&self, height: usize) -> usize {
+        self.puzzle.strip_words(self.width) * height.div_ceil(self.puzzle.strip_rows())
+    }
+
+    /// Whether every tile is `.`.
+    pub fn is_all_floor(&self) -> bool {
+        match self.puzzle {
+            Puzzle::Beam => self.census.mirrors + self.census.splitters == 0,
+            Puzzle::Seats => self.words[..self.words_for(self.height)].iter().all(|&word| word == 0),
+        }
+    }
+
+    /// Has `pack` fill `rows`, which begin a strip, batch by batch.
     ///
-    /// It fails as the first batch that fails. The rows above that one's are then packed, and the census is as before.
-    pub fn fill(&mut self, top: usize, pack: impl Fn(Batch) -> Result<Census, Stop> + Sync) -> Result<(), Stop> {
+    /// It fails as the first batch that fails, and the census is then as before.
+    pub fn fill(
+        &mut self,
+        rows: Range<usize>,
+        threads: usize,
+        pack: impl Fn(Batch) -> Result<Census, Stop> + Sync,
+    ) -> Result<(), Stop> {
         let Self { puzzle, width, .. } = *self;
-        debug_assert!(top.is_multiple_of(puzzle.strip_rows()));
-        let region = Region { row: top, col: 0, height: self.height - top, width };
-        let skipped = top / puzzle.strip_rows() * puzzle.strip_words(width);
-        let (words, occupied) = (&mut self.words[skipped..], self.occupied.get_mut(skipped..).unwrap_or_default());
+        debug_assert!(rows.start.is_multiple_of(puzzle.strip_rows()) && rows.end <= self.height);
+        let region = Region { row: rows.start, col: 0, height: rows.len(), width };
+        let part = self.words_for(rows.start)..self.words_for(rows.end);
+        let (words, occupied) = (&mut self.words[part.clone()], self.occupied.get_mut(part).unwrap_or_default());
         let whole = Batch { puzzle, region, words, occupied };
 
         let cells = region.width * region.height;
-        let census = match parallel::threads_for(cells as u64) {
+        let census = match threads {
             1 => whole.split(LARGEST_BATCH).map(pack).sum::<Result<Census, Stop>>()?,
             threads => {
                 let size = (cells / (threads * BATCHES_PER_THREAD)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
@@ -192,8 +262,13 @@ pub(crate) struct Batch<'p> {
 }
 
 impl<'p> Batch<'p> {
+    /// Cuts the batch into those of at most [`PIECE`] cells.
+    pub fn pieces(self) -> impl Iterator<Item = Batch<'p>> {
+        self.split(PIECE)
+    }
+
     /// Cuts the batch into those of about so many `cells`.
-    pub fn split(self, cells: usize) -> impl Iterator<Item = Batch<'p>> {
+    fn split(self, cells: usize) -> impl Iterator<Item = Batch<'p>> {
         let Self { puzzle, region, mut words, mut occupied } = self;
         let strip_rows = puzzle.strip_rows();
         let strip_words = words.len() / region.height.div_ceil(strip_rows).max(1);

@@ -2,15 +2,12 @@
 
 use fearless_simd::Level;
 
-use super::packed::{Census, Packed, Stop};
+use super::packed::{Census, PIECE, Packed, Stop};
 use super::text::LANES;
 use super::{Puzzle, Region};
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Error, ErrorKind, Result};
-
-/// The tiles that are written and then packed at a time. They fit in the first-level cache.
-const PIECE: usize = 32 << 10;
+use crate::{Error, ErrorKind, Result, parallel};
 
 /// Writes the tiles of a region, with nothing between its rows.
 type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
@@ -23,12 +20,12 @@ pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: Watch, pa
     let mut packed = Packed::new(puzzle, width, height)?;
     watch.expect(height as u64);
     let level = Level::new();
-    let outcome = packed.fill(0, |batch| {
+    let outcome = packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {
         watch.check()?;
         let region = batch.region;
         // A vector may be loaded from the last tile on.
         let mut text = vec![0; PIECE.min(region.width * region.height) + LANES];
-        let pieces = batch.split(PIECE).map(|piece| {
+        let pieces = batch.pieces().map(|piece| {
             let region = piece.region;
             paint(region, &mut text[..region.width * region.height]);
             piece.pack(&text, region.width, level)

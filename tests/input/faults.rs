@@ -1,91 +1,6 @@
-//! Files as people save them, and the faults that are refused.
+//! Each fault is refused with its place and cause.
 
-mod reference;
-
-use std::io::{self, Read};
-
-use gridsolve::generate::Generator;
-use gridsolve::{Error, ErrorKind, Grid, Loader, Puzzle, Result, Simd};
-
-const EXAMPLES: [(Puzzle, &str); 2] = [
-    (Puzzle::Beam, include_str!("../data/beam-example.txt")),
-    (Puzzle::Seats, include_str!("../data/seats-example.txt")),
-];
-
-/// The grid from bytes, from a stream, from a mapped file and from a read one.
-fn every_way(puzzle: Puzzle, text: &[u8]) -> [Result<Grid<'_>>; 4] {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    let loader = Loader::new(puzzle);
-    [loader.borrow(text), loader.read(text), loader.open(&file), loader.mmap(false).simd(Simd::Scalar).open(&file)]
-}
-
-fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(unit).collect()
-}
-
-/// Each form's name, its bytes and its warnings.
-fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
-    let each = |before: &str, after: &str| clean.lines().map(|row| format!("{before}{row}{after}")).collect::<String>();
-    let crlf = each("", "\r\n");
-    let mixed = clean.lines().zip(["\n", "\r\n", "\r", "\r\r\n"].iter().cycle()).flat_map(|(row, end)| [row, end]);
-    let texts = [
-        ("LF", clean.to_owned(), 0),
-        ("CRLF", crlf.clone(), 0),
-        ("CR", each("", "\r"), 0),
-        ("CR CR LF", each("", "\r\r\n"), 0),
-        ("mixed line ends", mixed.collect(), 0),
-        ("no final newline", clean.trim_end().to_owned(), 0),
-        ("CRLF, no final newline", crlf.trim_end().to_owned(), 0),
-        ("Ctrl-Z", format!("{crlf}\x1A"), 0),
-        ("Ctrl-Z on the last row", format!("{}\x1A", clean.trim_end()), 0),
-        ("blank lines around", format!("\n \r\n{clean}\n\t\n"), 0),
-        ("byte order mark", format!("\u{FEFF}{crlf}"), 0),
-        ("trailing spaces", each("", " \t\n"), 0),
-        ("one trailing space", clean.replacen('\n', " \n", 1), 0),
-        ("form feeds", format!("\x0C\n{}", each("", "\x0C\n")), 0),
-        ("indent", each("    ", "\n"), 0),
-        ("tab indent", each("\t", "\r\n"), 0),
-        ("no-break spaces", each("\u{A0}\u{A0}", "\u{A0}\n"), 0),
-        ("lower case", clean.replace('L', "l"), 0),
-        ("title", format!("Day 16: my input\n\n{clean}"), 1),
-        ("comments", format!("# from the site\n{clean}// end of grid\n"), 2),
-        ("code fence", format!("```text\n{clean}```\n"), 2),
-    ];
-    let mut forms: Vec<_> =
-        texts.into_iter().map(|(name, text, warnings)| (name, text.into_bytes(), warnings)).collect();
-    forms.push(("UTF-16 LE", utf16(&format!("\u{FEFF}{crlf}"), u16::to_le_bytes), 0));
-    forms.push(("UTF-16 BE", utf16(&format!("\u{FEFF}{clean}"), u16::to_be_bytes), 0));
-    forms.push(("UTF-16 with no mark", utf16(&crlf, u16::to_le_bytes), 0));
-    forms
-}
-
-fn generated(puzzle: Puzzle, width: usize, height: usize) -> String {
-    let mut text = Vec::new();
-    Generator::new(puzzle, width, height).write_to(&mut text).unwrap();
-    String::from_utf8(text).unwrap()
-}
-
-#[test]
-fn every_form_gives_the_clean_grid() {
-    // The larger grids are mapped, and their streams are checked several times before they end.
-    let large = [(Puzzle::Beam, 511, 600), (Puzzle::Seats, 70_000, 4), (Puzzle::Seats, 1, 70_000)];
-    let large = large.map(|(puzzle, width, height)| (puzzle, generated(puzzle, width, height)));
-    for (puzzle, clean) in EXAMPLES.into_iter().chain(large.iter().map(|(puzzle, text)| (*puzzle, text.as_str()))) {
-        let expected = reference::parse(clean.as_bytes());
-        for (name, text, warnings) in forms(clean) {
-            for grid in every_way(puzzle, &text) {
-                let grid = grid.unwrap_or_else(|error| panic!("{puzzle}, {name}: {error}"));
-                assert!((0..grid.height()).map(|row| grid.row(row)).eq(&expected), "{puzzle}, {name}");
-                assert_eq!(grid.warnings().count(), warnings, "{puzzle}, {name}");
-            }
-        }
-    }
-}
-
-fn summary(error: &Error) -> (ErrorKind, u64, u64) {
-    (error.kind(), error.line().unwrap(), error.column().unwrap())
-}
+use super::*;
 
 #[test]
 fn faults_name_their_place_and_cause() {
@@ -118,6 +33,45 @@ fn faults_name_their_place_and_cause() {
         (Beam, b"a long title ----- of mine\n....\n", (BadTile, 1, 1), "'a'"),
         (Beam, b"....\nin between\n....\n", (BadTile, 2, 1), "'i'"),
         (Beam, b"only words\n", (BadTile, 1, 1), "'o'"),
+        // A row beside code, however narrow.
+        (Seats, b"grid = \"\"\"L.LL\nLLL.\n\"\"\"\n", (BadTile, 1, 1), "code or markup"),
+        (Seats, b"grid = \"\"\"L.LL.LL.L\nLLL.LLLLL\n", (BadTile, 1, 1), "code or markup"),
+        (Seats, b"L\n.\nL`; // the end\n", (BadTile, 3, 2), "code or markup"),
+        (Seats, b"grid = \'\'\'L L .\nL L L\n", (BadTile, 1, 2), "code or markup"),
+        (Seats, b"rows = [\"LL\",\n\"L.\",\n]\n", (BadTile, 1, 1), "code or markup"),
+        (Seats, b"[\n\"LL\",\n\"L.\"] # the end\n", (BadTile, 3, 5), "code or markup"),
+        (Seats, b"\"LL\",\nL.\n", (BadTile, 1, 1), "code or markup"),
+        (Seats, "my input is “L.\nLL\n".as_bytes(), (BadTile, 1, 1), "code or markup"),
+        (Beam, b"<pre><code>..\\.\n.|..\n", (BadTile, 1, 1), "code or markup"),
+        (Beam, b".|\n-.</code></pre>\n", (BadTile, 2, 3), "code or markup"),
+        (Beam, b"[code].|\n-.\n", (BadTile, 1, 1), "code or markup"),
+        // Separators and quotes, at the column that the user sees.
+        (Seats, b"L,L,L\nL,x,L\n", (BadTile, 2, 3), "'x' is no seats tile"),
+        (Seats, b"L x L L\nL L L L\n", (BadTile, 1, 3), "'x' is no seats tile"),
+        (Seats, b"L L L L\nL x L\n", (BadTile, 2, 3), "'x' is no seats tile"),
+        (Seats, b"L,L,L\nL;L;L\n", (BadTile, 2, 2), "where ',' should separate"),
+        (Seats, b"L,L,L\nLLL\n", (BadTile, 2, 2), "where ',' should separate"),
+        (Seats, b"L,L,L\nL,L,\n", (BadTile, 2, 4), "no tile follows"),
+        (Seats, b"a,b,c\nL,L,L\n", (BadTile, 1, 1), "as wide as the rows"),
+        (Seats, b"L,L\nL,L,L\n", (BadWidth, 2, 5), "3 wide, but the first row (line 1) is 2 wide"),
+        (Beam, b"L L . L\nL L L L\n", (WrongPuzzle, 1, 1), "a seats grid"),
+        (Beam, b"[\n \"L.LL\"\n]\n", (WrongPuzzle, 2, 3), "a seats grid"),
+        (Seats, b"'LLLL',\n'LxL',\n", (BadTile, 2, 3), "'x'"),
+        (Seats, b"'LL',\n'xy',\n", (BadTile, 2, 2), "as wide as the rows"),
+        (Seats, b"'LLLL'\n'LLLL'\nLLLL\n", (BadTile, 3, 1), "not in quotes"),
+        (Seats, b"'LLLL'\n'LLLL\n", (BadTile, 2, 1), "'\\''"),
+        (Beam, b"'\\\\.'\n'..'\n'\\\\..'\n", (BadWidth, 3, 5), "3 wide"),
+        (Beam, b"'.\\\\'\n'\\\\.'\n", (BadWidth, 1, 3), "ambiguous"),
+        (Beam, b"[\n\".\\\\\",\n\"\\\\.\",\n]\n", (BadWidth, 2, 3), "ambiguous"),
+        (Beam, b"\"\\/.\"\n\"..\"\n", (BadWidth, 2, 4), "2 wide"),
+        // Other kinds of file.
+        (Seats, b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", (NotAGrid, 1, 1), "git lfs pull"),
+        (Beam, b"\0GITCRYPT\0\x82\x83", (NotAGrid, 1, 1), "git-crypt unlock"),
+        (Beam, b"BZh91AY&SY", (NotAGrid, 1, 1), "(bzip2)"),
+        (Beam, b"\xFD7zXZ\0\0", (NotAGrid, 1, 1), "(xz)"),
+        (Beam, b"7z\xBC\xAF\x27\x1C", (NotAGrid, 1, 1), "(7z)"),
+        (Beam, b"%PDF-1.7\n", (NotAGrid, 1, 1), "binary"),
+        (Beam, b"\x89PNG\r\n\x1A\n\0\0\0", (NotAGrid, 1, 1), "image/png"),
         (Beam, b"\x1F\x8B\x08\0\0\0", (NotAGrid, 1, 1), "gzip"),
         (Beam, b"....\n..\0\0\0", (NotAGrid, 2, 3), "zero byte"),
         (Beam, b"PK\x03\x04", (NotAGrid, 1, 1), "zip"),
@@ -183,6 +137,11 @@ fn endless_garbage_is_refused_early() {
         ("", "x"),
         ("", " "),
         ("....\n", "."),
+        ("....\n\x1A", " "),
+        ("....", " "),
+        ("\"", "x"),
+        (".,.\n", ".,"),
+        ("", "\u{A0}"),
         ("....\n", "more words\n"),
         ("..\n", " \t \t \t \r\n"),
     ];
@@ -191,5 +150,33 @@ fn endless_garbage_is_refused_early() {
         let mut stream = text.as_bytes().take(u64::MAX);
         let error = Loader::new(Puzzle::Beam).read(&mut stream).unwrap_err();
         assert!(stream.get_ref().len() > PLENTY / 2, "{endless:?} was read to its end: {error}");
+    }
+}
+
+#[test]
+fn a_remedy_and_an_io_source_are_the_callers_to_use() {
+    let error = Grid::from_text(Puzzle::Beam, "L.").unwrap_err();
+    assert_eq!(error.remedy(), Some(gridsolve::Remedy::OtherPuzzle(Puzzle::Seats)));
+    assert!(std::error::Error::source(&error).is_none());
+    assert_eq!(
+        error.with_advice(", so turn").to_string(),
+        "'L' is no beam tile; this looks like a seats grid, so turn: \"L.\""
+    );
+
+    struct Broken;
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::Error::new(io::ErrorKind::TimedOut, "too slow"))
+        }
+    }
+    // The reader's own failure comes through any decoder.
+    let text = generated(Puzzle::Beam, 2000, 1000).into_bytes();
+    for start in [Vec::new(), gzip(&text), text] {
+        let error = Loader::new(Puzzle::Beam).read(start[..start.len() * 9 / 10].chain(Broken)).unwrap_err();
+        let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<io::Error>());
+        assert_eq!(
+            (error.to_string(), source.map(io::Error::kind)),
+            ("too slow".into(), Some(io::ErrorKind::TimedOut))
+        );
     }
 }

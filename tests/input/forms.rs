@@ -1,0 +1,113 @@
+//! Each accepted form gives the clean grid.
+
+use super::*;
+
+/// Each form's name, its bytes and its warnings.
+fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
+    let each = |before: &str, after: &str| clean.lines().map(|row| format!("{before}{row}{after}")).collect::<String>();
+    let rows = |row: &dyn Fn(&str) -> String| clean.lines().map(row).collect::<String>();
+    let apart = |separator: &str, end: &str| {
+        rows(&|row| row.split_terminator("").skip(1).collect::<Vec<_>>().join(separator) + end)
+    };
+    let escaped = |quote: char| rows(&|row| format!("  {quote}{}{quote},\n", row.replace('\\', r"\\")));
+    let json = format!("[\n{}\n]\n", escaped('"').trim_end_matches([',', '\n']));
+    let crlf = each("", "\r\n");
+    let mixed = clean.lines().zip(["\n", "\r\n", "\r", "\r\r\n"].iter().cycle()).flat_map(|(row, end)| [row, end]);
+    let texts = [
+        ("LF", clean.to_owned(), 0),
+        ("CRLF", crlf.clone(), 0),
+        ("CR", each("", "\r"), 0),
+        ("CR CR LF", each("", "\r\r\n"), 0),
+        ("mixed line ends", mixed.collect(), 0),
+        ("no final newline", clean.trim_end().to_owned(), 0),
+        ("CRLF, no final newline", crlf.trim_end().to_owned(), 0),
+        ("Ctrl-Z", format!("{crlf}\x1A"), 0),
+        ("Ctrl-Z on the last row", format!("{}\x1A", clean.trim_end()), 0),
+        ("blank lines around", format!("\n \r\n{clean}\n\t\n"), 0),
+        ("byte order mark", format!("\u{FEFF}{crlf}"), 0),
+        ("trailing spaces", each("", " \t\n"), 0),
+        ("one trailing space", clean.replacen('\n', " \n", 1), 0),
+        ("form feeds", format!("\x0C\n{}", each("", "\x0C\n")), 0),
+        ("indent", each("    ", "\n"), 0),
+        ("tab indent", each("\t", "\r\n"), 0),
+        ("no-break spaces", each("\u{A0}\u{A0}", "\u{A0}\n"), 0),
+        ("lower case", clean.replace('L', "l"), 0),
+        ("title", format!("Day 16: my input\n\n{clean}"), 1),
+        ("comments", format!("# from the site\n{clean}// end of grid\n"), 2),
+        ("code fence", format!("```text\n{clean}```\n"), 2),
+        ("spaces between", apart(" ", "\n"), 0),
+        ("tabs between", apart("\t", "\r\n"), 0),
+        ("commas between, with a title", format!("\u{FEFF}My grid,,,\r\n{}", apart(",", "\r\n")), 1),
+        ("semicolons between", apart(";", "\n"), 0),
+        ("raw quotes", each("\"", "\"\n"), 0),
+        ("source code", format!("the_rows = (\n{}) # end\n", escaped('\'')), 2),
+        ("JSON", json.replace('\n', "\r\n"), 0),
+        ("JSON with escaped slashes", json.replace('/', r"\/"), 0),
+    ];
+    let mut forms: Vec<_> =
+        texts.into_iter().map(|(name, text, warnings)| (name, text.into_bytes(), warnings)).collect();
+    forms.push(("UTF-16 LE", utf16(&format!("\u{FEFF}{crlf}"), u16::to_le_bytes), 0));
+    forms.push(("UTF-16 BE", utf16(&format!("\u{FEFF}{clean}"), u16::to_be_bytes), 0));
+    forms.push(("UTF-16 with no mark", utf16(&crlf, u16::to_le_bytes), 0));
+    forms.push(("UTF-16 with an added Ctrl-Z", [utf16(&crlf, u16::to_be_bytes), vec![0x1A]].concat(), 0));
+    forms
+}
+
+#[test]
+fn every_form_gives_the_clean_grid() {
+    // The larger grids are mapped, and as streams they fill several windows. The widest outgrows a window.
+    let large = [
+        (Puzzle::Beam, 511, 900),
+        (Puzzle::Beam, 50_000, 10),
+        (Puzzle::Seats, 210_000, 3),
+        (Puzzle::Seats, 1, 110_000),
+    ];
+    let large = large.map(|(puzzle, width, height)| (puzzle, generated(puzzle, width, height)));
+    for (puzzle, clean) in EXAMPLES.into_iter().chain(large.iter().map(|(puzzle, text)| (*puzzle, text.as_str()))) {
+        for (name, text, warnings) in forms(clean) {
+            assert_reads_as(puzzle, &text, clean, warnings, name);
+        }
+    }
+}
+
+#[test]
+fn every_form_may_be_compressed() {
+    for (puzzle, clean) in EXAMPLES {
+        for (name, text, warnings) in forms(clean) {
+            assert_reads_as(puzzle, &gzip(&text), clean, warnings, name);
+            assert_reads_as(puzzle, &zstd(&text), clean, warnings, name);
+        }
+    }
+}
+
+#[test]
+fn a_backslash_in_quotes_means_what_gives_a_rectangle() {
+    let cases = [
+        // Only one meaning gives a rectangle.
+        (r#"'\\.'~'...'"#, r"\\.~...~", 0),
+        (r#"'\\.'~'..'"#, r"\.~..~", 0),
+        (r#"'\\\'~'..'"#, r"\\~..~", 0),
+        (r#"[~"\\.",~"..."~]"#, r"\\.~...~", 0),
+        (r#"[~"\/.",~"..."~]"#, r"\/.~...~", 0),
+        // The meanings agree, and the file is not JSON.
+        (r#""\/."~"\/.""#, r"\/.~\/.~", 0),
+        // The file is JSON.
+        (r#"[~"\\.",~".\\"~]"#, r"\.~.\~", 0),
+        (r#"[~"\/.",~".\/"~]"#, r"/.~./~", 0),
+        (r#"{"grid": [~"\\.",~".\\"~]}"#, r"\.~.\~", 2),
+        (r#""\\.""#, r"\.~", 0),
+    ];
+    for (text, clean, warnings) in cases {
+        assert_reads_as(Puzzle::Beam, text.replace('~', "\n").as_bytes(), &clean.replace('~', "\n"), warnings, text);
+    }
+}
+
+#[test]
+fn real_titles_are_skipped_on_narrow_grids_too() {
+    let titles =
+        ["Day 11: L.LL and more", "# it's \"my\" input", "<h2>Seats</h2>", "\"L\"", "grid = \"\"\"", "```", "BMW"];
+    for title in titles {
+        assert_reads_as(Puzzle::Seats, format!("{title}\nL.LL\nLLL.\n").as_bytes(), "L.LL\nLLL.\n", 1, title);
+    }
+    assert_reads_as(Puzzle::Beam, b"<pre><code>\n/\n-\n</code><br/></pre>\n", "/\n-\n", 2, "slashes in tags");
+}
