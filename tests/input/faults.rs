@@ -37,7 +37,7 @@ fn faults_name_their_place_and_cause() {
         (Seats, b"grid = \"\"\"L.LL\nLLL.\n\"\"\"\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"grid = \"\"\"L.LL.LL.L\nLLL.LLLLL\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"L\n.\nL`; // the end\n", (BadTile, 3, 2), "code or markup"),
-        (Seats, b"grid = \'\'\'L L .\nL L L\n", (BadTile, 1, 2), "code or markup"),
+        (Seats, b"grid = \'\'\'L L .\nL L L\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"rows = [\"LL\",\n\"L.\",\n]\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"[\n\"LL\",\n\"L.\"] # the end\n", (BadTile, 3, 5), "code or markup"),
         (Seats, b"\"LL\",\nL.\n", (BadTile, 1, 1), "code or markup"),

@@ -55,7 +55,7 @@ impl<'r> Peeked<'r> {
             self = Self::new(archive.unpack(self.into_reader()))?;
         }
         if let Some(encoding) = self.utf16() {
-            let units = WholeUnits { bytes: BufReader::with_capacity(READ_AHEAD, self.into_reader()), odd: None };
+            let units = BufReader::with_capacity(READ_AHEAD, WholeUnits { bytes: self.into_reader(), odd: None });
             self = Self::new(Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(units)))?;
         }
         self.head.drain(..after_marks(&self.head));

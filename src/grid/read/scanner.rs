@@ -108,7 +108,8 @@ impl Scanner {
         }
         let tiles = format.fewest_tiles(valid_len);
         match &self.rows {
-            Some(rows) if tiles > rows.readings.widths()[0] + LONGEST_GAP => {
+            // No format takes more than two bytes for a tile.
+            Some(rows) if valid_len > 2 * rows.readings.widths()[0] + LONGEST_GAP => {
                 Err(faults::endless_row(&line, format, [tiles, rows.readings.widths()[0]], &rows.first))
             }
             _ => grid::check_size(tiles, 1).map_err(|error| line.blame(error, 0)),
