@@ -1,5 +1,6 @@
 //! Sharing work in the caller's rayon pool.
 
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
@@ -27,6 +28,11 @@ pub(crate) fn bands_for(threads: usize) -> usize {
     if threads > 1 { (4 * threads).min(8 * within_cores(threads)) } else { 1 }
 }
 
+/// The numbers below `len`, `size` at a time.
+pub(crate) fn batches(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
+    (0..len).step_by(size).map(move |first| first..len.min(first + size))
+}
+
 /// Calls `work` with each index and item, in the pool unless `threads` is 1.
 pub(crate) fn for_each<T: Send>(
     threads: usize,
@@ -51,13 +57,36 @@ pub(crate) fn for_each_with<T: Send, S>(
     let next = || lock(&queue).next();
     let worker = |_| {
         let mut scratch = init()?;
-        std::iter::from_fn(next).try_for_each(|(index, item)| work(&mut scratch, index, item))
+        std::iter::from_fn(next).try_for_each(|(index, item)| {
+            let _task = task_span(None);
+            work(&mut scratch, index, item)
+        })
     };
+    let _fork = fork_span();
     match threads {
         0 => Ok(()),
         1 => worker(0),
         _ => (0..threads).into_par_iter().with_max_len(1).try_for_each(worker),
     }
+}
+
+/// Marks the time from a fork to its join.
+#[inline]
+pub(crate) fn fork_span() -> tracing::span::EnteredSpan {
+    tracing::trace_span!(target: "gridsolve::task", "fork").entered()
+}
+
+/// Marks a piece of work that runs beside others, so that a benchmark can find the longest chain of those that cannot.
+/// Tasks with the same `key` run in turn.
+#[inline]
+pub(crate) fn task_span(key: Option<usize>) -> tracing::span::EnteredSpan {
+    tracing::trace_span!(target: "gridsolve::task", "task", key).entered()
+}
+
+/// Records that the next task with this `key` needs what the current one has done.
+#[inline]
+pub(crate) fn task_precedes(key: usize) {
+    tracing::trace!(target: "gridsolve::task", key);
 }
 
 /// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.

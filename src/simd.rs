@@ -45,6 +45,42 @@ impl Simd {
     }
 }
 
+/// Evaluates an expression with `popcnt` and the BMI instructions, if `level` has them.
+///
+/// It is `dispatch!` for scalar code, which is compiled twice and not once for each level. As there, all that the
+/// expression calls must be `#[inline(always)]`, closures included.
+macro_rules! with_bit_instructions {
+    ($level:expr, $work:expr) => {
+        $crate::simd::call_with_bit_instructions(
+            $level,
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
+pub(crate) use with_bit_instructions;
+
+#[inline(always)]
+pub(crate) fn call_with_bit_instructions<T>(level: Level, work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = level.as_avx2() {
+        return fearless_simd::Simd::vectorize(avx2, work);
+    }
+    let _ = level;
+    work()
+}
+
+/// The width of a vector register at `level`.
+#[inline(always)]
+pub(crate) fn vector_bits(level: Level) -> usize {
+    #[inline(always)]
+    fn of<S: fearless_simd::Simd>(_: S) -> usize {
+        8 * <S::u8s as fearless_simd::SimdBase<S>>::LEN
+    }
+    fearless_simd::dispatch!(level, simd => of(simd))
+}
+
 /// This architecture's levels, best first, each with its proof if the CPU has it.
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 fn ladder() -> [(Simd, Option<Level>); 4] {

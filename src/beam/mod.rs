@@ -17,23 +17,28 @@
 //! # Ok::<(), gridsolve::Error>(())
 //! ```
 
-mod bands;
 mod board;
-mod edges;
+mod counts;
+mod flood;
 mod graph;
+mod lit;
+mod prepared;
 mod single;
+mod splitters;
+mod spread;
 mod start;
 mod trace;
+mod tracer;
+mod visited;
 mod walk;
-
-use std::ops::ControlFlow;
 
 use crate::names::named_enum;
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Result, Simd, Tiles, memory};
+use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, Simd, Tiles};
 use board::Board;
-pub(crate) use edges::{Best, Count};
+pub(crate) use counts::{Count, Counts, Wanted};
+pub use prepared::Prepared;
 pub(crate) use start::EdgeStarts;
 pub use start::{Heading, Start};
 
@@ -53,10 +58,12 @@ named_enum! {
 }
 
 /// What one start energizes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Report {
-    /// The engine that ran. It is never `Auto`.
+    /// The engine that ran. It is never `Auto`. A single start is the same flood with any engine, and names the one
+    /// that was asked for, or `Trace`.
     pub engine: Engine,
     /// The start.
     pub start: Start,
@@ -102,7 +109,11 @@ impl<'a> Solver<'a> {
 
     /// Both parts, for about the price of part 2.
     pub fn solve(&self) -> Result<Answers<Report>> {
-        Ok(self.answers(self.best(EdgeStarts::all(self.grid))?))
+        let starts = EdgeStarts::all(self.grid);
+        let (counts, engine) = self.counts(starts, Wanted::both_parts(starts))?;
+        let part1 = counts.energized(2 * self.grid.width());
+        let best = counts.best().unwrap_or_else(|| unreachable!("every grid has edge starts"));
+        Ok(self.answers(part1, best, engine))
     }
 
     /// The start at the top left, heading east.
@@ -117,83 +128,80 @@ impl<'a> Solver<'a> {
 
     /// One start on any tile. With nothing to share between starts, the engines do the same work for it.
     pub fn start(&self, start: Start) -> Result<Report> {
-        self.check(start)?;
-        let energized = match single::count_if_short(self.grid, start, self.watch)? {
-            Some(count) => count,
-            None => {
-                let board = self.board(0)?;
-                bands::count(&board, &single::lit(self.grid, &board, start, self.watch)?)
-            }
-        };
-        let engine = if self.engine == Engine::Auto { Engine::Trace } else { self.engine };
-        Ok(Report { engine, start, energized })
+        self.prepare()?.start(start)
+    }
+
+    /// Makes ready for questions about many single starts.
+    pub fn prepare(&self) -> Result<Prepared<'a>> {
+        Prepared::new(*self)
     }
 
     /// Every edge start: the top row heading south, the bottom row heading north, the left column heading east, and the
     /// right column heading west, each by rising index.
     pub fn all_starts(&self) -> Result<impl ExactSizeIterator<Item = Report> + use<>> {
-        Ok(self.reports(self.counts(EdgeStarts::all(self.grid))?))
+        let starts = EdgeStarts::all(self.grid);
+        let (counts, engine) = self.counts(starts, Wanted::All)?;
+        Ok((0..starts.len()).map(move |index| Report {
+            engine,
+            start: starts.get(index),
+            energized: counts.energized(index),
+        }))
     }
 
     /// The tiles that `start` energizes.
     pub fn energized(&self, start: Start) -> Result<Tiles> {
         self.check(start)?;
-        let board = self.board(0)?;
-        board.tiles(&single::lit(self.grid, &board, start, self.watch)?)
+        let board = self.board()?;
+        phase!("flood");
+        single::lit(&board, start, self.watch)?.to_tiles(&board)
     }
 
     /// Plays the light from `start` one tile at a time, on one thread.
     ///
     /// `visit` is called once for each tile and each heading that a beam enters it with. It gets the number of tiles
     /// that the light has crossed by then, which never falls from one call to the next.
-    pub fn spread(&self, start: Start, mut visit: impl FnMut(u64, Start)) -> Result<()> {
+    pub fn spread(&self, start: Start, visit: impl FnMut(u64, Start)) -> Result<()> {
         self.check(start)?;
-        let visit = |time, beam, _| {
-            visit(time, beam);
-            ControlFlow::Continue(())
-        };
-        single::spread(self.grid, start, self.watch, visit).map(|_| ())
+        phase!("spread");
+        spread::spread(&self.board()?, start, self.watch, visit)
     }
 
-    pub(crate) fn counts(&self, starts: EdgeStarts) -> Result<(Vec<u64>, Engine)> {
-        edges::counts(&self.board(starts.len())?, starts, self.engine, self.watch)
-    }
-
-    pub(crate) fn best(&self, starts: EdgeStarts) -> Result<(Best, Engine)> {
-        edges::best(&self.board(starts.len())?, starts, self.engine, self.watch)
-    }
-
-    /// The answers, given the best of all the edge starts.
-    pub(crate) fn answers(&self, (best, engine): (Best, Engine)) -> Answers<Report> {
-        let (Some(part1), Some(part2)) = (best.part1, best.part2) else { unreachable!("every grid has edge starts") };
-        let report = |start, energized| Report { engine, start, energized };
-        let best_start = EdgeStarts::all(self.grid).get(part2.index);
-        Answers { part1: report(Start::PART1, part1), part2: report(best_start, part2.energized) }
-    }
-
-    /// The reports, given the counts of all the edge starts.
-    pub(crate) fn reports(
-        &self,
-        (counts, engine): (Vec<u64>, Engine),
-    ) -> impl ExactSizeIterator<Item = Report> + use<> {
-        let starts = EdgeStarts::all(self.grid);
-        counts.into_iter().enumerate().map(move |(index, energized)| Report {
-            engine,
-            start: starts.get(index),
-            energized,
+    /// Calls `visit` with the row, the column and the time of arrival of each tile in `region` that `start` energizes.
+    ///
+    /// Times are those of [`spread`](Self::spread), and never fall. A region that reaches past the grid is cut to it.
+    pub fn times(&self, start: Start, region: Region, mut visit: impl FnMut(usize, usize, u64)) -> Result<()> {
+        let region = region.cut_to(self.grid)?;
+        let mut reached = visited::empty_bits(region.height * region.width)?;
+        self.spread(start, |time, Start { row, col, .. }| {
+            let (down, right) = (row.wrapping_sub(region.row), col.wrapping_sub(region.col));
+            if down < region.height && right < region.width && !reached.replace(down * region.width + right, true) {
+                visit(row, col, time);
+            }
         })
     }
 
-    /// Packs the grid, if there is memory for that and for counting so many `starts`.
-    fn board(&self, starts: usize) -> Result<Board> {
-        // The board, the base, a visited set and its index; and for each start its wire, component and count.
-        const PER_BLOCK: u64 = 44;
-        const PER_START: u64 = 28;
+    /// The counts of `starts`, and the engine that ran.
+    pub(crate) fn counts(&self, starts: EdgeStarts, wanted: Wanted) -> Result<(Counts, Engine)> {
+        let board = self.board()?;
+        self.watch.expect(starts.len() as u64);
+        // With no splitter, the starts have nothing to share.
+        if self.engine == Engine::Trace || self.engine == Engine::Auto && board.splitters == 0 {
+            return Ok((trace::counts(&board, starts, self.watch)?, Engine::Trace));
+        }
+        Ok((graph::counts(&board, starts, wanted, self.watch)?, Engine::Graph))
+    }
+
+    /// The answers, given the count of part 1 and the best among all the edge starts.
+    pub(crate) fn answers(&self, part1: u64, best: Count, engine: Engine) -> Answers<Report> {
+        let report = |start, energized| Report { engine, start, energized };
+        let best_start = EdgeStarts::all(self.grid).get(best.index);
+        Answers { part1: report(Start::PART1, part1), part2: report(best_start, best.energized) }
+    }
+
+    fn board(&self) -> Result<Board<'a>> {
         self.grid.expect(Puzzle::Beam)?;
-        let need = Board::blocks_for(self.grid) as u64 * PER_BLOCK + starts as u64 * PER_START;
-        memory::ensure(need, &"solving this grid", memory::MORE_MEMORY)?;
-        phase!("pack");
-        Board::new(self.grid, self.simd.level())
+        self.watch.check()?;
+        Ok(Board::new(self.grid, self.simd.level()))
     }
 
     fn check(&self, Start { row, col, .. }: Start) -> Result<()> {

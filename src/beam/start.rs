@@ -1,7 +1,10 @@
-//! Where beams begin, and what a tile does to one.
+//! Where beams begin.
 
-use crate::Grid;
+use std::fmt;
+use std::str::FromStr;
+
 use crate::names::named_enum;
+use crate::{Error, ErrorKind, Grid, Result};
 
 named_enum! {
     /// The way a beam travels.
@@ -18,20 +21,46 @@ named_enum! {
 }
 
 impl Heading {
-    /// The one or two headings with which a beam leaves `tile`.
-    pub(super) fn past(self, tile: u8) -> (Self, Option<Self>) {
-        match (tile, self) {
-            (b'/', _) => (Self::ALL[self as usize ^ 1], None),
-            (b'\\', _) => (Self::ALL[self as usize ^ 3], None),
-            (b'|', Self::East | Self::West) => (Self::North, Some(Self::South)),
-            (b'-', Self::North | Self::South) => (Self::East, Some(Self::West)),
-            _ => (self, None),
+    /// The inverse of `as usize`, modulo 4.
+    #[inline(always)]
+    pub(super) const fn from_index(index: usize) -> Self {
+        match index & 3 {
+            0 => Self::North,
+            1 => Self::East,
+            2 => Self::South,
+            _ => Self::West,
         }
+    }
+
+    /// 0 for north and south, and 1 for east and west.
+    #[inline(always)]
+    pub(super) const fn axis(self) -> usize {
+        self as usize & 1
+    }
+
+    /// Whether rows or columns rise this way.
+    #[inline(always)]
+    pub(super) const fn ascends(self) -> bool {
+        matches!(self, Self::East | Self::South)
+    }
+
+    #[inline(always)]
+    pub(super) const fn reversed(self) -> Self {
+        Self::from_index(self as usize ^ 2)
+    }
+
+    /// The two headings at right angles.
+    #[inline(always)]
+    pub(super) const fn turns(self) -> [Self; 2] {
+        [Self::from_index(self as usize ^ 1), Self::from_index(self as usize ^ 3)]
     }
 }
 
 /// A beam entering a tile, which then acts on it. Rows and columns count from 0, from the top left.
+///
+/// As text it is `ROW,COL,HEADING`, such as `0,3,south`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Start {
     /// The tile's row.
     pub row: usize,
@@ -45,15 +74,36 @@ impl Start {
     /// The start of part 1: the top left tile, heading east.
     pub const PART1: Self = Self { row: 0, col: 0, heading: Heading::East };
 
-    /// The beam that leaves this tile with `heading`, unless that is off the grid.
-    pub(super) fn onward(self, heading: Heading, grid: &Grid) -> Option<Self> {
-        let row = self.row.wrapping_add_signed([-1, 0, 1, 0][heading as usize]);
-        let col = self.col.wrapping_add_signed([0, 1, 0, -1][heading as usize]);
-        (row < grid.height() && col < grid.width()).then_some(Self { row, col, heading })
+    /// The same beam one tile on. Its row or column may wrap below 0.
+    #[inline(always)]
+    pub(super) fn onward(self) -> Self {
+        let row = self.row.wrapping_add_signed([-1, 0, 1, 0][self.heading as usize]);
+        let col = self.col.wrapping_add_signed([0, 1, 0, -1][self.heading as usize]);
+        Self { row, col, ..self }
     }
 }
 
-/// The edge starts in their official order, or every `step`-th of them.
+impl fmt::Display for Start {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{},{},{}", self.row, self.col, self.heading)
+    }
+}
+
+impl FromStr for Start {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let malformed = || Error::new(ErrorKind::BadOption, "a start is ROW,COL,HEADING, such as 0,3,south");
+        let [row, col, heading] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+            return Err(malformed());
+        };
+        let number = |digits: &str| digits.parse().map_err(|_| malformed());
+        Ok(Self { row: number(row)?, col: number(col)?, heading: heading.to_lowercase().parse()? })
+    }
+}
+
+/// The edge starts in their official order, or every `step`-th of them. A start's *place* is its number among all, and
+/// its *index* that among these.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EdgeStarts {
     width: usize,
@@ -67,28 +117,29 @@ impl EdgeStarts {
         Self::dealt(grid, 0, 1)
     }
 
-    /// The starts that player number `hand` gets when they are dealt round to `hands` players.
-    pub fn dealt(grid: &Grid, hand: usize, hands: usize) -> Self {
-        Self { width: grid.width(), height: grid.height(), first: hand, step: hands }
-    }
-
-    /// Every `step`-th of these.
-    pub fn thinned(self, step: usize) -> Self {
-        Self { step: self.step * step, ..self }
+    /// Every `step`-th start, from the place `first` on.
+    pub fn dealt(grid: &Grid, first: usize, step: usize) -> Self {
+        Self { width: grid.width(), height: grid.height(), first, step }
     }
 
     pub fn len(self) -> usize {
         (2 * (self.width + self.height)).saturating_sub(self.first).div_ceil(self.step)
     }
 
-    /// The official place of the start at `index`.
     pub fn place(self, index: usize) -> usize {
         self.first + index * self.step
     }
 
-    /// The index of the start of part 1, if it is among these.
-    pub fn part1(self) -> Option<usize> {
-        (2 * self.width).checked_sub(self.first).filter(|gap| gap % self.step == 0).map(|gap| gap / self.step)
+    /// The index of an edge start, if it is among these.
+    #[inline]
+    pub fn index(self, start: Start) -> Option<usize> {
+        let place = match start.heading {
+            Heading::South => start.col,
+            Heading::North => self.width + start.col,
+            Heading::East => 2 * self.width + start.row,
+            Heading::West => 2 * self.width + self.height + start.row,
+        };
+        place.checked_sub(self.first).filter(|gap| gap % self.step == 0).map(|gap| gap / self.step)
     }
 
     #[inline]
@@ -101,5 +152,11 @@ impl EdgeStarts {
             place => (place - 2 * width - height, width - 1, Heading::West),
         };
         Start { row, col, heading }
+    }
+
+    /// Up to `count` starts, spread by multiples of the golden ratio: evenly, yet in step with no pattern.
+    pub fn samples(self, count: usize) -> impl Iterator<Item = Start> {
+        let index = move |sample: usize| ((sample as f64 * 0.618_033_988_75).fract() * self.len() as f64) as usize;
+        (1..=count.min(self.len())).map(move |sample| self.get(index(sample)))
     }
 }

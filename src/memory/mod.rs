@@ -53,16 +53,6 @@ pub(crate) fn dense<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     Ok(zeros)
 }
 
-/// The small pages that `items` lie on.
-pub(crate) fn pages<T>(items: &[T]) -> usize {
-    size_of_val(items) / PAGE
-}
-
-/// Writes to each page of [`sparse`] zeros. One that is read first faults twice, and the second time stops every thread.
-pub(crate) fn touch(zeros: &mut [u64]) {
-    zeros.iter_mut().step_by(PAGE / size_of::<u64>()).for_each(|word| *word = std::hint::black_box(0));
-}
-
 /// [`dense`] zeros that begin on a huge page and end inside one. Of a few megabytes, most would lie on neither.
 pub(crate) struct Aligned<T> {
     padded: Vec<T>,

@@ -1,94 +1,115 @@
 //! Jumps from each splitter to the next, worked out once for floods that would walk them again and again.
 //!
-//! A lit splitter lights both of its *arms*: the paths from it, through mirrors, to the next splitter or the edge. That
-//! holds whichever side a beam came from, since a splitter is lit exactly when its wire is. So a flood needs no
-//! headings and no mirrors: it marks the splitters that it reaches, and then paints the tiles of their arms.
+//! A lit splitter lights both of its arms, whichever side a beam came from. So a flood needs no headings and no
+//! mirrors: it marks the splitters that it reaches, and then paints the tiles of their arms.
 
 use std::ops::Range;
 
 use bitvec::vec::BitVec;
-use fearless_simd::dispatch;
 
+use crate::beam::Start;
 use crate::beam::board::{Board, Spot};
-use crate::beam::walk::{self, Beam, Ink};
+use crate::beam::splitters::Splitters;
+use crate::beam::visited::empty_bits;
+use crate::beam::walk::{self, Beam, End};
+use crate::memory::{self, Buffer};
 use crate::progress::Watch;
+use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
-use crate::{Result, memory, parallel};
+use crate::{Result, parallel};
 
 /// The blocks whose splitters one task walks.
 const BATCH: usize = 512;
-/// The number that stands for the edge. Splitters are numbered from 1, in the board's order.
+/// The number that stands for the edge. The splitters follow it.
 const EDGE: u32 = 0;
 
 /// Some tiles of one block.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-struct Stroke {
+struct BlockTiles {
     block: u32,
     tiles: u64,
 }
 
-pub(in crate::beam) struct Jumps {
-    /// The number of each block's first splitter, and one past the last.
-    firsts: Vec<u32>,
+pub(super) struct Jumps {
+    splitters: Splitters,
     /// For each splitter, those that its arms end at.
     next: Vec<[u32; 2]>,
-    /// Where each splitter's strokes begin, and the end.
+    /// Where each splitter's `arms` begin, and the end.
     offsets: Vec<u32>,
-    strokes: Vec<Stroke>,
+    arms: Vec<BlockTiles>,
 }
 
-/// A worker's splitters, as a set and in the order reached. Between floods, the set holds only [`EDGE`].
-pub(in crate::beam) struct Reached {
-    set: BitVec<u64>,
-    /// With two spare places, since it is written before it is known to grow.
-    queue: Vec<u32>,
+/// A worker's visited sets. Between floods they hold only [`EDGE`].
+pub(super) struct Workspace {
+    splitters: BitVec<u64>,
+    /// The splitters in the order reached. It has two spare places, since it is written before it is known to grow.
+    queue: Buffer<u32>,
+    tiles: BitVec<u64>,
+    /// The words of `tiles` that are not 0, with one spare place.
+    dirty: Buffer<u32>,
+}
+
+/// A part of the tables, with the ends of each splitter's arms among its own.
+#[derive(Clone, Default)]
+struct Batch {
+    next: Vec<[u32; 2]>,
+    ends: Vec<u32>,
+    arms: Vec<BlockTiles>,
 }
 
 impl Jumps {
     pub fn new(board: &Board, watch: Watch) -> Result<Self> {
-        // At most one arm comes into a block by each of its 32 ways in.
-        let most_strokes = 32 * board.blocks.len() as u64 + board.splitters;
-        memory::index(most_strokes as usize)?;
-        let need = 2 * size_of::<Stroke>() as u64 * (most_strokes + board.splitters);
+        // At most one arm comes into a block by each of its 32 ways in. The batches are held twice while they are joined.
+        let most_entries = 32 * board.blocks.len() as u64 + board.splitters;
+        memory::index(most_entries as usize)?;
+        let need = 2 * size_of::<BlockTiles>() as u64 * (most_entries + board.splitters);
         memory::ensure(need, &"a table of jumps", memory::MORE_MEMORY)?;
 
-        let mut firsts = memory::dense(board.blocks.len() + 1)?;
-        firsts[0] = EDGE + 1;
-        for (index, block) in board.blocks.iter().enumerate() {
-            firsts[index + 1] = firsts[index] + block.splitters().count_ones();
-        }
-        let mut jumps = Self { firsts, next: vec![[EDGE; 2]], offsets: vec![0, 0], strokes: Vec::new() };
+        let splitters = Splitters::new(board, None, watch)?;
+        let mut jumps = Self { splitters, next: vec![[EDGE; 2]], offsets: vec![0, 0], arms: Vec::new() };
         let mut batches = vec![Batch::default(); board.blocks.len().div_ceil(BATCH)];
-        parallel::for_each(board.threads, batches.iter_mut(), |index, batch| {
-            let blocks = index * BATCH..board.blocks.len().min((index + 1) * BATCH);
-            dispatch!(board.level, _simd => jumps.walk(board, blocks, batch));
+        let work = parallel::batches(board.blocks.len(), BATCH).zip(&mut batches);
+        parallel::for_each(board.threads, work, |_, (blocks, batch)| {
+            with_bit_instructions!(board.level, jumps.walk(board, blocks, batch))?;
             watch.check()
         })?;
-        memory::reserve_exact(&mut jumps.strokes, batches.iter().map(|batch| batch.strokes.len()).sum())?;
-        for Batch { next, ends, strokes } in batches {
+        memory::reserve_exact(&mut jumps.next, jumps.splitters.len())?;
+        memory::reserve_exact(&mut jumps.offsets, jumps.splitters.len())?;
+        memory::reserve_exact(&mut jumps.arms, batches.iter().map(|batch| batch.arms.len()).sum())?;
+        for Batch { next, ends, arms } in batches {
             jumps.next.extend(next);
-            jumps.offsets.extend(ends.into_iter().map(|end| end + jumps.strokes.len() as u32));
-            jumps.strokes.extend(strokes);
+            jumps.offsets.extend(ends.into_iter().map(|end| end + jumps.arms.len() as u32));
+            jumps.arms.extend(arms);
         }
         Ok(jumps)
     }
 
-    pub fn none_reached(&self) -> Result<Reached> {
-        let mut set = BitVec::from_vec(memory::sparse(self.next.len().div_ceil(64))?);
-        set.set(EDGE as usize, true);
-        Ok(Reached { set, queue: memory::sparse(self.next.len() + 2)? })
+    pub fn workspace(&self, board: &Board) -> Result<Workspace> {
+        let mut splitters = empty_bits(self.next.len())?;
+        splitters.set(EDGE as usize, true);
+        let (queue, dirty) = (Buffer::sparse(self.next.len() + 2)?, Buffer::sparse(board.blocks.len() + 1)?);
+        Ok(Workspace { splitters, queue, tiles: empty_bits(64 * board.blocks.len())?, dirty })
     }
 
-    /// Calls `paint` with blocks and tiles that together are what `beam` lights. It must start a whole wire.
+    /// The tiles that an edge start energizes. Both sets are used as raw words, 64 bits at a time.
     #[inline(always)]
-    pub fn flood(&self, board: &Board, beam: Beam, reached: &mut Reached, mut paint: impl FnMut(usize, u64)) {
-        let (set, queue) = (reached.set.as_raw_mut_slice(), &mut reached.queue);
+    pub fn count(&self, board: &Board, start: Start, workspace: &mut Workspace) -> u64 {
+        let (reached, queue) = (workspace.splitters.as_raw_mut_slice(), &mut *workspace.queue);
+        let (words, dirty) = (workspace.tiles.as_raw_mut_slice(), &mut *workspace.dirty);
+        let mut dirty_len = 0;
+        let mut paint = |block: usize, tiles: u64| {
+            let old = words[block];
+            words[block] = old | tiles;
+            dirty[dirty_len] = block as u32;
+            dirty_len += usize::from((old == 0) & (tiles != 0));
+        };
+
         let (mut done, mut len) = (0, 0);
-        let mut found = [self.arm(board, beam, &mut paint), EDGE];
+        let mut found = [self.arm(board, Beam::from_start(board, start), &mut paint), EDGE];
         loop {
             for splitter in found {
-                let (word, bit) = (&mut set[splitter as usize / 64], 1 << (splitter % 64));
+                let (word, bit) = (&mut reached[splitter as usize / 64], 1 << (splitter % 64));
                 queue[len] = splitter;
                 len += usize::from(*word & bit == 0);
                 *word |= bit;
@@ -99,79 +120,63 @@ impl Jumps {
             found = self.next[queue[done] as usize];
             done += 1;
         }
-        // Taken a word at a time, neighboring splitters have their strokes in one run.
+        // Taken a word at a time, neighboring splitters have their arms in one run.
         for &splitter in &queue[..len] {
             let first = splitter as usize / 64 * 64;
-            let mut bits = std::mem::take(&mut set[first / 64]);
+            let mut bits = std::mem::take(&mut reached[first / 64]);
             while bits != 0 {
                 let after = bits.wrapping_add(1 << bits.trailing_zeros());
                 let offset = |bits: u64| self.offsets[first + bits.trailing_zeros() as usize] as usize;
-                self.strokes[offset(bits)..offset(after)]
-                    .iter()
-                    .for_each(|each| paint(each.block as usize, each.tiles));
+                for arm in &self.arms[offset(bits)..offset(after)] {
+                    paint(arm.block as usize, arm.tiles);
+                }
                 bits &= after;
             }
         }
-        set[0] = 1 << EDGE;
+        reached[0] = 1 << EDGE;
+
+        let mut count = 0;
+        for &block in &dirty[..dirty_len] {
+            count += u64::from(std::mem::take(&mut words[block as usize]).count_ones());
+        }
+        count
     }
 
     #[inline(always)]
-    fn walk(&self, board: &Board, blocks: Range<usize>, Batch { next, ends, strokes }: &mut Batch) {
+    fn walk(&self, board: &Board, blocks: Range<usize>, Batch { next, ends, arms }: &mut Batch) -> Result<()> {
         for block in blocks {
-            for bit in ones(board.blocks[block].splitters()) {
+            for bit in ones(self.splitters.in_block(block)) {
                 let splitter = Spot::new(block, bit);
-                let mut own = Stroke { block: block as u32, tiles: splitter.mask() };
-                let start = strokes.len();
-                let mut paint = |at: usize, tiles| match strokes[start..].last_mut() {
+                let mut own = BlockTiles { block: block as u32, tiles: splitter.mask() };
+                let (start, mut outcome) = (arms.len(), Ok(()));
+                let mut paint = |at: usize, tiles| match arms[start..].last_mut() {
                     _ if at == block => own.tiles |= tiles,
                     Some(last) if last.block as usize == at => last.tiles |= tiles,
-                    _ => strokes.push(Stroke { block: at as u32, tiles }),
+                    _ if outcome.is_ok() => outcome = memory::push(arms, BlockTiles { block: at as u32, tiles }),
+                    _ => {}
                 };
                 let [one, other] = board.outputs(splitter);
                 let one = self.arm(board, Beam::leaving(splitter, one), &mut paint);
-                next.push([one, self.arm(board, Beam::leaving(splitter, other), &mut paint)]);
-                strokes.push(own);
-                ends.push(strokes.len() as u32);
+                let other = self.arm(board, Beam::leaving(splitter, other), &mut paint);
+                outcome?;
+                memory::push(next, [one, other])?;
+                memory::push(arms, own)?;
+                memory::push(ends, arms.len() as u32)?;
             }
         }
+        Ok(())
     }
 
     /// Paints the way of `beam` to the next splitter, and returns its number.
     #[inline(always)]
     fn arm(&self, board: &Board, beam: Beam, paint: &mut impl FnMut(usize, u64)) -> u32 {
-        let mut ink = ArmInk { paint, end: Spot::NONE };
-        walk::follow(board, beam, &mut ink);
-        if ink.end == Spot::NONE { EDGE } else { self.firsts[ink.end.block()] + board.rank(ink.end) as u32 }
-    }
-}
-
-/// A part of the tables, with the ends of each splitter's strokes among its own.
-#[derive(Clone, Default)]
-struct Batch {
-    next: Vec<[u32; 2]>,
-    ends: Vec<u32>,
-    strokes: Vec<Stroke>,
-}
-
-/// Passes every splitter for lit, so that a beam ends at the first.
-struct ArmInk<F> {
-    paint: F,
-    end: Spot,
-}
-
-impl<F: FnMut(usize, u64)> Ink for ArmInk<F> {
-    #[inline(always)]
-    fn lit(&self, _: usize) -> Option<u64> {
-        Some(!0)
-    }
-
-    #[inline(always)]
-    fn paint(&mut self, block: usize, tiles: u64, _: u64) {
-        (self.paint)(block, tiles);
-    }
-
-    #[inline(always)]
-    fn end_at(&mut self, splitter: Spot) {
-        self.end = splitter;
+        let end = walk::follow_arm(board, beam, |step| {
+            step.each_block(board.stride).for_each(|block| paint(block, step.tiles()));
+            true
+        });
+        match end {
+            End::Splitter { spot, .. } => EDGE + 1 + self.splitters.number(spot),
+            _ => EDGE,
+        }
     }
 }

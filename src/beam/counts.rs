@@ -1,0 +1,103 @@
+//! What is known of each edge start's count, in a list that workers fill in side by side.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{EdgeStarts, Start};
+use crate::Result;
+use crate::memory::{self, Buffer};
+
+/// The count of the start at `index`. The better start is the greater: more tiles, then the earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Count {
+    pub index: usize,
+    pub energized: u64,
+}
+
+impl Ord for Count {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.energized, other.index).cmp(&(other.energized, self.index))
+    }
+}
+
+impl PartialOrd for Count {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Knowledge {
+    Unknown,
+    /// The count if the start reaches the core, and else more than its count.
+    AtMost(u64),
+    Exactly(u64),
+}
+
+/// Each is stored as twice the number of tiles, plus 1 for a bound. A start lights a tile, so 0 is free for `Unknown`.
+pub(crate) struct Counts(Buffer<AtomicU64>);
+
+impl Counts {
+    pub(super) fn new(starts: usize) -> Result<Self> {
+        memory::ensure((starts * size_of::<u64>()) as u64, &"counting the edge starts", memory::MORE_MEMORY)?;
+        Buffer::dense(starts).map(Self)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> Knowledge {
+        match self.0[index].load(Relaxed) {
+            0 => Knowledge::Unknown,
+            word if word % 2 == 1 => Knowledge::AtMost(word / 2),
+            word => Knowledge::Exactly(word / 2),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&self, index: usize, knowledge: Knowledge) {
+        let word = match knowledge {
+            Knowledge::Unknown => 0,
+            Knowledge::AtMost(tiles) => 2 * tiles + 1,
+            Knowledge::Exactly(tiles) => 2 * tiles,
+        };
+        self.0[index].store(word, Relaxed);
+    }
+
+    /// The starts among `indices` of which nothing is known.
+    #[inline(always)]
+    pub(super) fn unknown(&self, indices: Range<usize>) -> impl Iterator<Item = usize> {
+        indices.filter(|&index| self.get(index) == Knowledge::Unknown)
+    }
+
+    /// The count of a start, or its bound where an engine has left it at that.
+    #[inline(always)]
+    pub fn energized(&self, index: usize) -> u64 {
+        self.0[index].load(Relaxed) / 2
+    }
+
+    /// The start with the greatest count or bound, unless there is none.
+    pub fn best(&self) -> Option<Count> {
+        let energized = (0..self.len()).map(|index| self.energized(index)).max()?;
+        (0..self.len()).find(|&index| self.energized(index) == energized).map(|index| Count { index, energized })
+    }
+}
+
+/// Which counts must be exact. An engine may leave any other at a bound that loses to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    All,
+    /// The best, and that of the start with the index `part1`.
+    BothParts {
+        part1: Option<usize>,
+    },
+}
+
+impl Wanted {
+    pub fn both_parts(starts: EdgeStarts) -> Self {
+        Self::BothParts { part1: starts.index(Start::PART1) }
+    }
+}

@@ -1,0 +1,93 @@
+//! How a flood cuts up the board, and how it numbers the blocks within a sector.
+
+use crate::beam::board::{Board, Spot};
+use crate::beam::walk::Beam;
+use crate::beam::{Heading, Start};
+
+/// A sector's size in blocks. A row of it is one vector of 512 bits. A taller one has less border to hand beams across,
+/// and leaves fewer sectors for the threads to share.
+pub(super) const WIDTH: usize = 64;
+pub(super) const STRIPS: usize = 32;
+/// A sector's size in tiles.
+pub(super) const COLS: usize = 8 * WIDTH;
+pub(super) const ROWS: usize = 8 * STRIPS;
+
+/// Within a sector, blocks are numbered as if strips were twice as wide. So a step out to either side sets the bit
+/// [`WIDTH`] of the number, as on the 0x88 board of chess programs.
+pub(super) const STRIDE: usize = 2 * WIDTH;
+
+/// The beam that enters a tile of a sector.
+#[inline(always)]
+pub(super) fn to_beam(start: Start) -> Beam {
+    debug_assert!(start.row < ROWS && start.col < COLS);
+    Beam::entering(Spot::at(start.row, start.col, STRIDE), start.heading)
+}
+
+/// The next tile that a beam enters, counted from its sector's corner. It may lie just outside.
+#[inline(always)]
+pub(super) fn to_start(beam: Beam) -> Start {
+    let (row, col) = beam.spot().row_and_col(STRIDE);
+    let start = Start { row, col, heading: beam.heading() };
+    if beam.is_entering() { start } else { start.onward() }
+}
+
+/// A rectangle of the board, in blocks. Those at the right and the bottom may be cut short.
+#[derive(Clone, Copy)]
+pub(super) struct Sector {
+    /// The board's number of its top left block.
+    pub corner: usize,
+    pub left: usize,
+    pub width: usize,
+    pub strips: usize,
+}
+
+/// All the sectors of a board, numbered in reading order.
+#[derive(Clone, Copy)]
+pub(super) struct Sectors {
+    across: usize,
+    stride: usize,
+    strips: usize,
+}
+
+impl Sectors {
+    pub fn new(board: &Board) -> Self {
+        Self { across: board.stride.div_ceil(WIDTH), stride: board.stride, strips: board.strips() }
+    }
+
+    pub fn len(self) -> usize {
+        self.across * self.strips.div_ceil(STRIPS)
+    }
+
+    pub fn get(self, number: usize) -> Sector {
+        let (top, left) = (number / self.across * STRIPS, number % self.across * WIDTH);
+        let (width, strips) = (WIDTH.min(self.stride - left), STRIPS.min(self.strips - top));
+        Sector { corner: top * self.stride + left, left, width, strips }
+    }
+
+    /// The sector that a start lies in, and its beam there.
+    pub fn locate(self, start: Start) -> (usize, Beam) {
+        let number = start.row / ROWS * self.across + start.col / COLS;
+        (number, to_beam(Start { row: start.row % ROWS, col: start.col % COLS, ..start }))
+    }
+
+    pub fn neighbor(self, number: usize, heading: Heading) -> Option<usize> {
+        match heading {
+            Heading::North => number.checked_sub(self.across),
+            Heading::South => Some(number + self.across).filter(|&below| below < self.len()),
+            Heading::West => (!number.is_multiple_of(self.across)).then(|| number - 1),
+            Heading::East => Some(number + 1).filter(|right| !right.is_multiple_of(self.across)),
+        }
+    }
+}
+
+/// The beam in the next sector, for one that leaves with `heading` in this row or column.
+#[inline(always)]
+pub(super) fn crossing(row: usize, col: usize, heading: Heading) -> Beam {
+    let (row, col) = match heading {
+        Heading::North => (ROWS - 1, col),
+        Heading::South => (0, col),
+        Heading::West => (row, COLS - 1),
+        Heading::East => (row, 0),
+    };
+    to_beam(Start { row, col, heading })
+}

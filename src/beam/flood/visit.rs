@@ -1,0 +1,104 @@
+//! One visit to a sector: [sweeps](super::sweep) where many beams are under way, and walking for the rest.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::sector::{self, STRIDE, STRIPS, Sector, WIDTH};
+use super::sweep::Sweeper;
+use crate::Result;
+use crate::beam::Heading;
+use crate::beam::board::{Block, Board, Spot};
+use crate::beam::lit::Lit;
+use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
+use crate::simd::with_bit_instructions;
+
+/// The walker asks again whether to sweep when its beams have grown by this many.
+const GROWTH: usize = 12;
+
+/// What a thread reuses from one visit to the next. Its size is bounded by a sector's.
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// The beams in the sector that have yet to be followed.
+    pub pending: Vec<Beam>,
+    /// By heading, the beams that have left, as they enter the neighbor.
+    pub leaving: [Vec<Beam>; 4],
+    sweeper: Sweeper,
+}
+
+impl Workspace {
+    /// Lights what the pending beams reach within the sector.
+    pub fn visit(&mut self, board: &Board, lit: &Lit, sector: Sector) -> Result<()> {
+        while !self.pending.is_empty() {
+            if Sweeper::pays_for(&self.pending, board.level) {
+                self.sweeper.run(board, lit, sector, &mut self.pending, &mut self.leaving)?;
+            }
+            let (blocks, lit) = (&board.blocks[sector.corner..], &lit.words()[sector.corner..]);
+            let painter = Painter { blocks, lit, stride: board.stride, end: sector.strips * STRIDE, place: 0, old: 0 };
+            with_bit_instructions!(board.level, self.walk(painter));
+        }
+        Ok(())
+    }
+
+    /// Follows beams depth first, until none is left or they have multiplied.
+    #[inline(always)]
+    fn walk(&mut self, mut painter: Painter) {
+        let mut fewest = self.pending.len();
+        while self.pending.len() < fewest + GROWTH
+            && let Some(beam) = self.pending.pop()
+        {
+            fewest = fewest.min(self.pending.len());
+            match walk::follow(beam, &mut painter) {
+                End::Splitter { was_lit: true, .. } | End::Paused(_) => {}
+                End::Splitter { spot, heading, .. } => self.pending.extend(walk::split(spot, heading)),
+                End::Outside { block, .. } if painter.contains(block) => {}
+                End::Outside { block, bit, heading } => {
+                    // A step out to the west has also left the strip.
+                    let block = block.wrapping_add(usize::from(heading == Heading::West));
+                    let (row, col) = Spot::new(block % (STRIPS * STRIDE), bit).row_and_col(STRIDE);
+                    self.leaving[heading as usize].push(sector::crossing(row, col, heading));
+                }
+            }
+        }
+    }
+}
+
+/// Lights the tiles of one sector.
+struct Painter<'a> {
+    /// The board's blocks and their lit tiles, from the sector's corner on.
+    blocks: &'a [Block],
+    lit: &'a [AtomicU64],
+    stride: usize,
+    /// One past the sector's last number of a block.
+    end: usize,
+    /// Where the block of this step lies in `blocks`, and its lit tiles.
+    place: usize,
+    old: u64,
+}
+
+impl Painter<'_> {
+    #[inline(always)]
+    fn contains(&self, number: usize) -> bool {
+        (number < self.end) & (number & WIDTH == 0)
+    }
+}
+
+impl BeamVisitor for Painter<'_> {
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        STRIDE
+    }
+
+    #[inline(always)]
+    fn block(&mut self, number: usize) -> Option<(Block, u64)> {
+        if !self.contains(number) {
+            return None;
+        }
+        self.place = number / STRIDE * self.stride + number % STRIDE;
+        self.old = self.lit[self.place].load(Relaxed);
+        Some((self.blocks[self.place], self.old))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, step: Step) {
+        self.lit[self.place].store(self.old | step.tiles(), Relaxed);
+    }
+}

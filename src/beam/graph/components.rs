@@ -1,0 +1,115 @@
+//! Strong components, by Gabow's path-based search with no recursion.
+//!
+//! H. N. Gabow, "Path-based depth-first search for strong and biconnected components", Information Processing Letters
+//! 74, 2000.
+//!
+//! The search also takes the cycles out of the graph, in place. Within a component it keeps only the edges by which it
+//! first came to a node, and it points every edge from outside at the component's root. So a root reaches what it did.
+
+use std::ops::Range;
+
+use crate::progress::Watch;
+use crate::{Result, memory};
+
+/// The target of an edge that leads nowhere.
+pub(super) const NO_NODE: u32 = u32::MAX;
+/// Set in the mark of a node whose component is complete. The other bits are its root.
+const COMPLETE: u32 = 1 << 31;
+/// The nodes between two looks at whether the work is cancelled.
+const NODES_PER_CHECK: usize = 1 << 16;
+
+/// The result of a search, and the stacks that the next one reuses.
+#[derive(Default)]
+pub(super) struct Components {
+    /// Each node comes after all those that it has an edge to, and each component ends with its root.
+    pub order: Vec<u32>,
+    /// For each node, 0 until it is met, then its place in `open` counted from 1, and at last [`COMPLETE`].
+    marks: Vec<u32>,
+    /// The nodes that have been met and have no component yet.
+    open: Vec<u32>,
+    /// The marks at which each run of `open` begins that is known to be strongly connected.
+    runs: Vec<u32>,
+    /// The nodes that the search has come through, each with the edges that it has yet to follow.
+    path: Vec<(u32, Range<u32>)>,
+}
+
+impl Components {
+    /// Searches the `nodes`, whose `edges` are places in `targets`. Any other target is left alone.
+    ///
+    /// `edges`, [`root`](Self::root) and [`order`](Self::order) count nodes from the first of them.
+    pub fn search(
+        &mut self,
+        nodes: Range<u32>,
+        edges: impl Fn(u32) -> Range<u32>,
+        targets: &mut [u32],
+        watch: Watch,
+    ) -> Result<()> {
+        let Self { order, marks, open, runs, path } = self;
+        // Whoever marks nodes needs the two highest bits.
+        memory::index(4 * nodes.len())?;
+        order.clear();
+        marks.clear();
+        memory::reserve_exact(order, nodes.len())?;
+        memory::reserve_exact(marks, nodes.len())?;
+        marks.resize(nodes.len(), 0);
+
+        let mut met = 0usize;
+        for first in 0..nodes.len() as u32 {
+            if marks[first as usize] != 0 {
+                continue;
+            }
+            let mut node = first;
+            'meet: loop {
+                met += 1;
+                if met.is_multiple_of(NODES_PER_CHECK) {
+                    watch.check()?;
+                }
+                memory::push(open, node)?;
+                marks[node as usize] = open.len() as u32;
+                memory::push(runs, open.len() as u32)?;
+                let mut unfollowed = edges(node);
+                loop {
+                    while let Some(edge) = unfollowed.next() {
+                        let target = &mut targets[edge as usize];
+                        let next = target.wrapping_sub(nodes.start);
+                        match marks.get(next as usize).copied() {
+                            None => {}
+                            Some(0) => {
+                                memory::push(path, (node, unfollowed))?;
+                                node = next;
+                                continue 'meet;
+                            }
+                            Some(mark @ COMPLETE..) => *target = nodes.start + (mark - COMPLETE),
+                            Some(mark) => {
+                                *target = NO_NODE;
+                                while runs.pop_if(|run| *run > mark).is_some() {}
+                            }
+                        }
+                    }
+                    if let Some(run) = runs.pop_if(|run| *run == marks[node as usize]) {
+                        while open.len() >= run as usize
+                            && let Some(member) = open.pop()
+                        {
+                            marks[member as usize] = COMPLETE + node;
+                            order.push(member);
+                        }
+                    }
+                    let Some(parent) = path.pop() else { break 'meet };
+                    (node, unfollowed) = parent;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn root(&self, node: u32) -> u32 {
+        self.marks[node as usize] - COMPLETE
+    }
+
+    /// The nodes of each component, each after all that it has an edge to.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        self.order.split_inclusive(|&node| self.root(node) == node)
+    }
+}

@@ -1,0 +1,66 @@
+//! A grid that is asked about many starts.
+
+use std::fmt;
+
+use super::board::Board;
+use super::tracer::Tracer;
+use super::{Engine, Report, Solver, Start, single};
+use crate::phase::phase;
+use crate::simd::with_bit_instructions;
+use crate::{Result, Tiles};
+
+/// A flood on all threads costs about as much as one step for so many blocks before it has lit anything.
+const BLOCKS_PER_STEP: u64 = 16;
+/// Fewer steps than this are never worth a flood.
+const FEW_STEPS: u64 = 256;
+
+/// A [`Solver`] with the memory that questions about single starts reuse. From [`Solver::prepare`].
+///
+/// ```
+/// use gridsolve::beam::Solver;
+/// use gridsolve::{Grid, Puzzle};
+///
+/// let grid = Grid::open(Puzzle::Beam, "data/beam-example.txt")?;
+/// let mut prepared = Solver::new(&grid).prepare()?;
+/// assert_eq!(prepared.start("0,3,south".parse()?)?.energized, 51);
+/// assert_eq!(prepared.start("0,0,north".parse()?)?.energized, 1);
+/// # Ok::<(), gridsolve::Error>(())
+/// ```
+pub struct Prepared<'a> {
+    solver: Solver<'a>,
+    board: Board<'a>,
+    tracer: Tracer,
+}
+
+impl<'a> Prepared<'a> {
+    pub(super) fn new(solver: Solver<'a>) -> Result<Self> {
+        let board = solver.board()?;
+        Ok(Self { solver, board, tracer: Tracer::new(&board)? })
+    }
+
+    /// [`Solver::start`]. A start whose light soon leaves costs by what it lights, however large the grid.
+    pub fn start(&mut self, start: Start) -> Result<Report> {
+        let Self { solver, board, tracer } = self;
+        solver.check(start)?;
+        phase!("flood");
+        let budget = FEW_STEPS.max(board.blocks.len() as u64 / BLOCKS_PER_STEP);
+        let energized = match with_bit_instructions!(board.level, tracer.any_start(board, start, budget, solver.watch))?
+        {
+            Some(tiles) => tiles,
+            None => single::lit(board, start, solver.watch)?.count(board)?,
+        };
+        let engine = if solver.engine == Engine::Auto { Engine::Trace } else { solver.engine };
+        Ok(Report { engine, start, energized })
+    }
+
+    /// [`Solver::energized`]. The set has a bit for each tile, so this costs by the grid.
+    pub fn energized(&self, start: Start) -> Result<Tiles> {
+        self.solver.energized(start)
+    }
+}
+
+impl fmt::Debug for Prepared<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Prepared").field(&self.solver).finish()
+    }
+}

@@ -1,0 +1,86 @@
+//! A worker's own set of tiles, which costs by what it holds and not by the grid.
+
+use bitvec::vec::BitVec;
+
+use super::board::Board;
+use crate::Result;
+use crate::memory::{self, Buffer};
+
+/// The blocks in a page. Smaller pages make the table larger, and larger ones take longer to clear.
+const PAGE: usize = 16;
+/// Enough pages for most starts, so that the set seldom grows.
+const FIRST_PAGES: usize = 64;
+
+/// An empty set of so many bits.
+pub(super) fn empty_bits(len: usize) -> Result<BitVec<u64>> {
+    let mut words = Vec::new();
+    memory::reserve_exact(&mut words, len.div_ceil(64))?;
+    words.resize(len.div_ceil(64), 0);
+    Ok(BitVec::from_vec(words))
+}
+
+/// One bit for each tile, a word for each block, in pages that are handed out as they are first touched.
+pub(super) struct Visited {
+    bits: BitVec<u64>,
+    /// For each page of the board, 0 or its place in `bits`. Place 0 is never used.
+    table: Buffer<u32>,
+    /// For each place, the page that has it. It has a spare entry, since it is written before it is known to grow.
+    owners: Vec<u32>,
+    /// The places in use, 0 included.
+    used: usize,
+}
+
+impl Visited {
+    pub fn new(board: &Board) -> Result<Self> {
+        let table = Buffer::sparse(board.blocks.len().div_ceil(PAGE))?;
+        let places = FIRST_PAGES.min(table.len() + 2);
+        Ok(Self { bits: BitVec::repeat(false, places * PAGE * 64), table, owners: vec![0; places], used: 1 })
+    }
+
+    /// Whether [`place`](Self::place) may be called.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.used < self.owners.len()
+    }
+
+    #[cold]
+    pub fn grow(&mut self) -> Result<()> {
+        let places = (2 * self.owners.len()).min(self.table.len() + 2);
+        let more = places - self.owners.len();
+        let mut words = std::mem::take(&mut self.bits).into_vec();
+        let grown = memory::reserve_exact(&mut words, more * PAGE).and(memory::reserve_exact(&mut self.owners, more));
+        if grown.is_ok() {
+            words.resize(places * PAGE, 0);
+            self.owners.resize(places, 0);
+        }
+        self.bits = BitVec::from_vec(words);
+        grown
+    }
+
+    /// Where the word of `block` lies among the [`words`](Self::words).
+    #[inline(always)]
+    pub fn place(&mut self, block: usize) -> usize {
+        let entry = &mut self.table[block / PAGE];
+        let is_new = *entry == 0;
+        *entry = std::hint::select_unpredictable(is_new, self.used as u32, *entry);
+        self.owners[self.used] = (block / PAGE) as u32;
+        self.used += usize::from(is_new);
+        *entry as usize * PAGE + block % PAGE
+    }
+
+    /// The raw words, since a beam lights up to eight tiles with one `or`.
+    #[inline(always)]
+    pub fn words(&mut self) -> &mut [u64] {
+        self.bits.as_raw_mut_slice()
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let pages = self.bits.as_raw_mut_slice().as_chunks_mut::<PAGE>().0;
+        for (page, &owner) in pages[1..self.used].iter_mut().zip(&self.owners[1..]) {
+            *page = [0; PAGE];
+            self.table[owner as usize] = 0;
+        }
+        self.used = 1;
+    }
+}
