@@ -68,6 +68,8 @@ pub(super) struct Board<'a> {
     pub stride: usize,
     pub width: usize,
     pub height: usize,
+    /// Whether the top, and the bottom, is no edge of the grid, since the board is only some of its rows.
+    pub cut: [bool; 2],
     pub mirrors: u64,
     pub splitters: u64,
     pub level: Level,
@@ -82,6 +84,7 @@ impl<'a> Board<'a> {
             stride: grid.stride(),
             width: grid.width(),
             height: grid.height(),
+            cut: [false; 2],
             mirrors: grid.mirrors(),
             splitters: grid.splitters(),
             level,

@@ -35,7 +35,7 @@ mod walk;
 use crate::names::named_enum;
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Answers, Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, Simd, Tiles};
+use crate::{Answers, Grid, Progress, Puzzle, Region, Result, Simd, Tiles};
 use board::Board;
 pub(crate) use counts::{Count, Counts, Wanted};
 pub use prepared::Prepared;
@@ -204,14 +204,8 @@ impl<'a> Solver<'a> {
         Ok(Board::new(self.grid, self.simd.level()))
     }
 
-    fn check(&self, Start { row, col, .. }: Start) -> Result<()> {
+    fn check(&self, start: Start) -> Result<()> {
         self.grid.expect(Puzzle::Beam)?;
-        let (rows, cols) = (self.grid.height(), self.grid.width());
-        if row < rows && col < cols {
-            return Ok(());
-        }
-        let (last_row, last_col) = (rows - 1, cols - 1);
-        let message = format!("the start {row},{col} is outside the grid, whose last tile is {last_row},{last_col}");
-        Err(Error::new(ErrorKind::BadOption, message))
+        start.check_within(self.grid.width(), self.grid.height())
     }
 }

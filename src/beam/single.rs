@@ -58,7 +58,7 @@ impl<'a> FirstWire<'a> {
     }
 
     /// Ends with a pause when `visit` returns false, or the first turn comes round again.
-    fn walk(&self, watch: Watch, mut visit: impl FnMut(Step) -> bool) -> Result<End> {
+    pub fn walk(&self, watch: Watch, mut visit: impl FnMut(Step) -> bool) -> Result<End> {
         let mut first_turn = None;
         let end = walk::follow_wire(self.board, Beam::from_start(self.board, self.start), |step| {
             let turn = (step.next != step.heading).then_some((step.block, step.optic, step.heading));

@@ -74,6 +74,17 @@ impl Start {
     /// The start of part 1: the top left tile, heading east.
     pub const PART1: Self = Self { row: 0, col: 0, heading: Heading::East };
 
+    /// Fails unless it lies in a grid of this size.
+    pub(crate) fn check_within(self, width: usize, height: usize) -> Result<()> {
+        let Self { row, col, .. } = self;
+        if row < height && col < width {
+            return Ok(());
+        }
+        let (last_row, last_col) = (height - 1, width - 1);
+        let message = format!("the start {row},{col} is outside the grid, whose last tile is {last_row},{last_col}");
+        Err(Error::new(ErrorKind::BadOption, message))
+    }
+
     /// The same beam one tile on. Its row or column may wrap below 0.
     #[inline(always)]
     pub(super) fn onward(self) -> Self {
@@ -117,9 +128,14 @@ impl EdgeStarts {
         Self::dealt(grid, 0, 1)
     }
 
+    /// All the starts of a grid of this size.
+    pub fn new(width: usize, height: usize) -> Self {
+        Self { width, height, first: 0, step: 1 }
+    }
+
     /// Every `step`-th start, from the place `first` on.
     pub fn dealt(grid: &Grid, first: usize, step: usize) -> Self {
-        Self { width: grid.width(), height: grid.height(), first, step }
+        Self { first, step, ..Self::new(grid.width(), grid.height()) }
     }
 
     pub fn len(self) -> usize {

@@ -37,7 +37,7 @@ impl Tracer {
     /// Floods from an edge start, as far as the splitters that `base` has lit.
     ///
     /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. First wires
-    /// are free because no two starts but twins share one.
+    /// are free because no two starts but twins share one. It also returns `None` if a beam leaves by a cut.
     #[inline(always)]
     pub fn edge_start(
         &mut self,
@@ -48,8 +48,8 @@ impl Tracer {
         watch: Watch,
     ) -> Result<Option<Traced>> {
         let mut flood = self.begin(board, base, watch);
-        let first_end = flood.follow(Beam::from_start(board, start), &mut { u64::MAX })?;
-        if let Some(End::Outside { block, bit, heading }) = first_end {
+        let Some(first_end) = flood.follow(Beam::from_start(board, start), &mut { u64::MAX })? else { return Ok(None) };
+        if let End::Outside { block, bit, heading } = first_end {
             flood.painter.traced.twin = Some(start_opposite(board, block, bit, heading));
         }
         Ok(flood.run(budget)?.then_some(flood.painter.traced))
@@ -86,13 +86,13 @@ impl Tracer {
         pending.clear();
         let (blocks, stride, traced) = (board.blocks, board.stride, Traced::default());
         let painter = Painter { blocks, stride, visited, base, traced, steps_left: 0, place: 0, in_base: 0 };
-        Flood { painter, pending, watch }
+        Flood { painter, pending, cut: board.cut, watch }
     }
 }
 
 /// The edge start that enters where a beam has left.
 #[inline(always)]
-fn start_opposite(board: &Board, block: usize, bit: usize, heading: Heading) -> Start {
+pub(super) fn start_opposite(board: &Board, block: usize, bit: usize, heading: Heading) -> Start {
     let (last_row, last_col) = (board.height - 1, board.width - 1);
     let place = |block: usize| Spot::new(block, bit).row_and_col(board.stride);
     let (row, col) = match heading {
@@ -107,6 +107,7 @@ fn start_opposite(board: &Board, block: usize, bit: usize, heading: Heading) -> 
 struct Flood<'a> {
     painter: Painter<'a>,
     pending: &'a mut Vec<Beam>,
+    cut: [bool; 2],
     watch: Watch<'a>,
 }
 
@@ -122,7 +123,8 @@ impl Flood<'_> {
         Ok(true)
     }
 
-    /// Follows one beam, and notes those that it gives rise to. Returns its end, unless the budget ran out.
+    /// Follows one beam, and notes those that it gives rise to. Returns its end, unless the budget ran out or it
+    /// has left by a cut.
     #[inline(always)]
     fn follow(&mut self, mut beam: Beam, budget: &mut u64) -> Result<Option<End>> {
         loop {
@@ -148,6 +150,8 @@ impl Flood<'_> {
                     memory::reserve(self.pending, 2)?;
                     self.pending.extend(walk::split(spot, heading));
                 }
+                End::Outside { heading: Heading::North, .. } if self.cut[0] => return Ok(None),
+                End::Outside { heading: Heading::South, .. } if self.cut[1] => return Ok(None),
                 End::Outside { .. } => {}
             }
             return Ok(Some(end));

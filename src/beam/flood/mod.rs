@@ -7,6 +7,7 @@ mod sector;
 mod sweep;
 mod visit;
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::ScopeFifo;
@@ -27,15 +28,20 @@ const FEW_BEAMS: usize = 4;
 /// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
 pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, watch: Watch) -> Result<Lit> {
     let lit = Lit::new(board, watch)?;
-    extend(board, &lit, seeds, watch)?;
+    extend(board, lit.words(), seeds, watch)?;
     Ok(lit)
 }
 
-/// Adds to `lit` what `seeds` light. Returns the beams that leave by the top, and by the bottom of a board of whole
+/// Adds to `lit`, a word for each block, what `seeds` light. Returns the beams that leave by the top, and by the bottom of a board of whole
 /// strips, each as it stands on its last tile.
 ///
 /// A seed may also go on from where a beam left another board.
-pub(super) fn extend(board: &Board, lit: &Lit, seeds: impl Iterator<Item = Start>, watch: Watch) -> Result<Vec<Start>> {
+pub(super) fn extend(
+    board: &Board,
+    lit: &[AtomicU64],
+    seeds: impl Iterator<Item = Start>,
+    watch: Watch,
+) -> Result<Vec<Start>> {
     let sectors = Sectors::new(board);
     let threads = if sectors.len() == 1 { 1 } else { board.threads };
     let mut inboxes = Vec::new();
@@ -69,7 +75,7 @@ pub(super) fn extend(board: &Board, lit: &Lit, seeds: impl Iterator<Item = Start
 
 struct Flood<'a> {
     board: &'a Board<'a>,
-    lit: &'a Lit,
+    lit: &'a [AtomicU64],
     sectors: Sectors,
     inboxes: Vec<Mutex<Inbox>>,
     /// One for each thread.

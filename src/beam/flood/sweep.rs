@@ -9,14 +9,13 @@
 //! the bits for the other direction ("hyperbola quintessence").
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64, u64x8};
 
 use super::sector::{self, COLS, ROWS, Sector, WIDTH};
 use crate::beam::board::Board;
-use crate::beam::lit::Lit;
 use crate::beam::walk::Beam;
 use crate::beam::{Heading, Start};
 use crate::memory::Buffer;
@@ -97,7 +96,7 @@ impl Sweeper {
     pub fn run(
         &mut self,
         board: &Board,
-        lit: &Lit,
+        lit: &[AtomicU64],
         sector: Sector,
         beams: &mut Vec<Beam>,
         leaving: &mut [Vec<Beam>; 4],
@@ -116,7 +115,7 @@ impl Sweeper {
 
 struct Run<'a> {
     board: &'a Board<'a>,
-    lit: &'a Lit,
+    lit: &'a [AtomicU64],
     sector: Sector,
     rows: &'a mut [Row],
     bands: [Band; BANDS],
@@ -184,7 +183,7 @@ impl Run<'_> {
                 planes[1][index] = block.stops[1];
                 planes[2][index] = block.variant;
             }
-            for (copy, word) in planes[3].iter_mut().zip(&self.lit.words()[strip]) {
+            for (copy, word) in planes[3].iter_mut().zip(&self.lit[strip]) {
                 *copy = word.load(Relaxed);
             }
             for (plane, blocks) in planes.iter().enumerate() {
@@ -205,7 +204,7 @@ impl Run<'_> {
                 *lanes = (vector(simd, &row.planes[LIT]) & !walls).to_array();
             }
             let blocks = rows_to_blocks(simd, &rows);
-            for (word, &tiles) in self.lit.words()[self.strip(place)].iter().zip(blocks.as_flattened()) {
+            for (word, &tiles) in self.lit[self.strip(place)].iter().zip(blocks.as_flattened()) {
                 word.store(tiles, Relaxed);
             }
         }

@@ -7,7 +7,6 @@ use super::sweep::Sweeper;
 use crate::Result;
 use crate::beam::Heading;
 use crate::beam::board::{Block, Board, Spot};
-use crate::beam::lit::Lit;
 use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
 use crate::simd::with_bit_instructions;
 
@@ -26,12 +25,12 @@ pub(super) struct Workspace {
 
 impl Workspace {
     /// Lights what the pending beams reach within the sector.
-    pub fn visit(&mut self, board: &Board, lit: &Lit, sector: Sector) -> Result<()> {
+    pub fn visit(&mut self, board: &Board, lit: &[AtomicU64], sector: Sector) -> Result<()> {
         while !self.pending.is_empty() {
             if Sweeper::pays_for(&self.pending, board.level) {
                 self.sweeper.run(board, lit, sector, &mut self.pending, &mut self.leaving)?;
             }
-            let (blocks, lit) = (&board.blocks[sector.corner..], &lit.words()[sector.corner..]);
+            let (blocks, lit) = (&board.blocks[sector.corner..], &lit[sector.corner..]);
             let painter = Painter { blocks, lit, stride: board.stride, end: sector.strips * STRIDE, place: 0, old: 0 };
             with_bit_instructions!(board.level, self.walk(painter));
         }

@@ -34,9 +34,9 @@ const LOOKUP_STEPS: u64 = 4;
 const MOST_REMEMBERED: usize = 1 << 20;
 
 /// A large strong component of the splitters, and the base: all that it lights.
-pub(super) struct Core {
+pub(in crate::beam) struct Core {
     /// Some of its splitters.
-    members: Vec<Spot>,
+    pub members: Vec<Spot>,
     pub base: Lit,
     pub base_tiles: u64,
 }
@@ -44,14 +44,23 @@ pub(super) struct Core {
 pub(super) fn find(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Core>> {
     let members = {
         phase!("core");
-        with_bit_instructions!(board.level, search_samples(board, starts, watch))?
+        search(board, starts, watch)?
     };
     let Some(members) = members else { return Ok(None) };
     phase!("flood");
-    let (row, col) = members[0].row_and_col(board.stride);
-    let flat_side = Start { row, col, heading: board.outputs(members[0])[0].turns()[0] };
-    let base = flood::flood(board, [flat_side].into_iter(), watch)?;
+    let base = flood::flood(board, [flat_side(board, members[0])].into_iter(), watch)?;
     Ok(Some(Core { members, base_tiles: base.count(board)?, base }))
+}
+
+/// Some splitters of one large strong component, if a sample of `starts` meets one.
+pub(in crate::beam) fn search(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
+    with_bit_instructions!(board.level, search_samples(board, starts, watch))
+}
+
+/// A beam that splits at `splitter`.
+pub(in crate::beam) fn flat_side(board: &Board, splitter: Spot) -> Start {
+    let (row, col) = splitter.row_and_col(board.stride);
+    Start { row, col, heading: board.outputs(splitter)[0].turns()[0] }
 }
 
 /// The splitter that `beam` meets next, unless it leaves the grid or uses up `budget` first.
@@ -125,14 +134,14 @@ fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Opt
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(in crate::beam) enum Verdict {
     ReachesCore,
     MissesCore,
     OutOfBudget,
 }
 
 /// Searches from a start toward the core, always from the splitter that lies nearest to it.
-pub(super) struct Prover {
+pub(in crate::beam) struct Prover {
     goal: (usize, usize),
     /// Splitters that reach the core: its own, and the ways found so far, which later searches soon run into.
     proven: HashSet<Spot>,
@@ -142,8 +151,8 @@ pub(super) struct Prover {
 }
 
 impl Prover {
-    pub fn new(board: &Board, core: &Core) -> Self {
-        let (goal, proven) = (core.members[0].row_and_col(board.stride), core.members.iter().copied().collect());
+    pub fn new(board: &Board, members: &[Spot]) -> Self {
+        let (goal, proven) = (members[0].row_and_col(board.stride), members.iter().copied().collect());
         Self { goal, proven, parents: HashMap::with_capacity(128), frontier: BinaryHeap::with_capacity(128) }
     }
 

@@ -10,11 +10,11 @@
 mod bounds;
 mod components;
 mod condense;
-mod core;
+pub(super) mod core;
 mod cover;
 mod dag;
 mod order;
-mod remainders;
+pub(super) mod remainders;
 mod strokes;
 mod tour;
 

@@ -24,7 +24,7 @@ const OVERRUNS_PER_BATCH: usize = 3;
 const FAVORITES: usize = 8;
 
 /// Fills in the counts that come cheaply, and leaves the others unknown. A bound that remains loses to an exact count.
-pub(super) fn count(
+pub(in crate::beam) fn count(
     board: &Board,
     starts: EdgeStarts,
     core: Option<&Core>,
@@ -45,7 +45,7 @@ pub(super) fn count(
 
     let Some(core) = core else { return Ok(()) };
     let new_decider = || {
-        let (prover, tracer) = (Prover::new(board, core), Tracer::new(board)?);
+        let (prover, tracer) = (Prover::new(board, &core.members), Tracer::new(board)?);
         Ok(Decider { prover, tracer, budget: Budget::for_deciding(board, starts) })
     };
     let mut leader = None;
