@@ -1,14 +1,16 @@
 //! Every beam engine, SIMD level and thread count against the reference solver, on seeded grids.
 
 mod agree;
+mod arrivals;
 mod reference;
+mod spread;
 
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 use gridsolve::beam::{Engine, Heading, Solver, Start};
 use gridsolve::generate::{Generator, Pattern};
-use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Region, Simd};
+use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Simd};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const TILES: &[u8; 5] = br"./\|-";
@@ -152,55 +154,6 @@ fn lit_tiles_of_floods_over_several_sectors() {
         let on_top_edge = 4 * random.usize(..width) + Heading::South as usize;
         [on_top_edge, random.usize(..)].into_iter().for_each(|pick| agree::any_start(&grid, pick, level));
     });
-}
-
-#[test]
-fn times_are_those_of_a_breadth_first_search() {
-    for_seeds(120, |random, _| {
-        let (width, height) = (small_side(random), small_side(random));
-        let grid = any_kind(random, width, height);
-        let (row, col, heading) = (random.usize(..height), random.usize(..width), random.usize(..4));
-        let expected = arrivals(&agree::rows(&grid), (row as isize, col as isize, reference::HEADINGS[heading]));
-        let (solver, start) = (Solver::new(&grid), Start { row, col, heading: Heading::ALL[heading] });
-
-        let (mut spread, mut latest) = (vec![[None; 4]; width * height], 0);
-        let visit = |time, beam: Start| {
-            assert!(time >= std::mem::replace(&mut latest, time));
-            assert_eq!(spread[beam.row * width + beam.col][beam.heading as usize].replace(time), None);
-        };
-        solver.spread(start, visit).unwrap();
-        assert!(spread == expected);
-
-        let region = Region { row: random.usize(..height), col: random.usize(..width), height: 20, width: 30 };
-        let mut times = vec![None; width * height];
-        solver.times(start, region, |row, col, time| assert_eq!(times[row * width + col].replace(time), None)).unwrap();
-        for (cell, arrivals) in expected.iter().enumerate() {
-            let is_inside = region.rows().contains(&(cell / width)) && region.cols().contains(&(cell % width));
-            assert_eq!(times[cell], arrivals.iter().flatten().min().copied().filter(|_| is_inside));
-        }
-    });
-}
-
-/// For each tile and heading, when a beam first enters it so.
-fn arrivals(rows: &reference::Rows, start: reference::Beam) -> Vec<[Option<u64>; 4]> {
-    let mut times = vec![[None; 4]; rows.len() * rows[0].len()];
-    let mut queue = std::collections::VecDeque::from([(start, 0)]);
-    while let Some(((row, col, step @ (down, right)), time)) = queue.pop_front() {
-        let Some(&tile) = rows.get(row as usize).and_then(|tiles| tiles.get(col as usize)) else { continue };
-        let heading = reference::HEADINGS.iter().position(|&heading| heading == step).unwrap();
-        let arrival = &mut times[row as usize * rows[0].len() + col as usize][heading];
-        if arrival.is_none() {
-            *arrival = Some(time);
-            let onward = match (tile, down, right) {
-                (b'/', ..) => vec![(-right, -down)],
-                (b'\\', ..) => vec![(right, down)],
-                (b'|', 0, _) | (b'-', _, 0) => vec![(right, down), (-right, -down)],
-                _ => vec![step],
-            };
-            queue.extend(onward.into_iter().map(|step| ((row + step.0, col + step.1, step), time + 1)));
-        }
-    }
-    times
 }
 
 #[test]

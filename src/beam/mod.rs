@@ -35,7 +35,7 @@ mod walk;
 use crate::names::named_enum;
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Answers, Grid, Progress, Puzzle, Region, Result, Simd, Tiles};
+use crate::{Answers, Grid, Progress, Puzzle, Result, Simd, Tiles};
 use board::Board;
 pub(crate) use counts::{Count, Counts, Wanted};
 pub use prepared::Prepared;
@@ -154,30 +154,6 @@ impl<'a> Solver<'a> {
         let board = self.board()?;
         phase!("flood");
         single::lit(&board, start, self.watch)?.to_tiles(&board)
-    }
-
-    /// Plays the light from `start` one tile at a time, on one thread.
-    ///
-    /// `visit` is called once for each tile and each heading that a beam enters it with. It gets the number of tiles
-    /// that the light has crossed by then, which never falls from one call to the next.
-    pub fn spread(&self, start: Start, visit: impl FnMut(u64, Start)) -> Result<()> {
-        self.check(start)?;
-        phase!("spread");
-        spread::spread(&self.board()?, start, self.watch, visit)
-    }
-
-    /// Calls `visit` with the row, the column and the time of arrival of each tile in `region` that `start` energizes.
-    ///
-    /// Times are those of [`spread`](Self::spread), and never fall. A region that reaches past the grid is cut to it.
-    pub fn times(&self, start: Start, region: Region, mut visit: impl FnMut(usize, usize, u64)) -> Result<()> {
-        let region = region.cut_to(self.grid)?;
-        let mut reached = visited::empty_bits(region.height * region.width)?;
-        self.spread(start, |time, Start { row, col, .. }| {
-            let (down, right) = (row.wrapping_sub(region.row), col.wrapping_sub(region.col));
-            if down < region.height && right < region.width && !reached.replace(down * region.width + right, true) {
-                visit(row, col, time);
-            }
-        })
     }
 
     /// The counts of `starts`, and the engine that ran.

@@ -1,10 +1,12 @@
 //! What `--image` and `--animate` draw.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::io::Cursor;
 
 use crate::{Desk, case};
 
+#[path = "../arrivals/mod.rs"]
+mod arrivals;
 #[path = "../reference/mod.rs"]
 mod reference;
 
@@ -204,33 +206,15 @@ fn beam_time_follows_the_reference() {
     let desk = Desk::new();
     desk.run("generate beam --size 30 --density 0.2 --seed 2 -o a.txt").ok();
     let rows = reference::parse(&desk.read("a.txt"));
-    let times = arrivals(&rows, (0, 0, reference::EAST));
+    let arrivals = arrivals::arrivals(&rows, (0, 0, reference::EAST));
+    let times: Vec<_> =
+        arrivals.iter().map(|by_heading| by_heading.iter().flatten().min().map(|&time| time as usize)).collect();
     // The window leaves out the ring around the start.
     let ran = desk.run("beam a.txt --view time --image a.png --region 2,0,30");
     assert_colors_follow(times[60..].iter().copied().zip(cell_colors(desk.read("a.png"), 30)), NIGHT);
     let (first, last) = (times[60..].iter().flatten().min().unwrap(), times[60..].iter().flatten().max().unwrap());
     ran.fails(0, &format!(": yellow {first}, green "));
     ran.fails(0, &format!(", purple {last};"));
-}
-
-/// For each tile in reading order, the tiles that the light has crossed when it first enters it.
-fn arrivals(rows: &reference::Rows, start: reference::Beam) -> Vec<Option<usize>> {
-    let mut times = vec![None; rows.len() * rows[0].len()];
-    let (mut seen, mut beams) = (HashSet::new(), VecDeque::from([(0, start)]));
-    while let Some((time, beam @ (row, col, (down, right)))) = beams.pop_front() {
-        let tile = rows.get(row as usize).and_then(|tiles| tiles.get(col as usize));
-        let Some(tile) = tile.filter(|_| seen.insert(beam)) else { continue };
-        times[row as usize * rows[0].len() + col as usize].get_or_insert(time);
-        let onward = match tile {
-            b'/' => vec![(-right, -down)],
-            b'\\' => vec![(right, down)],
-            b'|' if down == 0 => vec![reference::NORTH, reference::SOUTH],
-            b'-' if right == 0 => vec![reference::EAST, reference::WEST],
-            _ => vec![(down, right)],
-        };
-        beams.extend(onward.into_iter().map(|step| (time + 1, (row + step.0, col + step.1, step))));
-    }
-    times
 }
 
 #[test]
