@@ -2,6 +2,8 @@
 //!
 //! These functions fix the bytes of every generated grid, and must never change.
 
+use fearless_simd::{prelude::*, u8x16, u8x64, u32x16};
+
 use crate::Puzzle;
 
 /// The finalizer of SplitMix64.
@@ -33,49 +35,95 @@ impl Noise {
     }
 }
 
+/// How random numbers become tiles.
+pub(super) trait Chooser: Copy {
+    /// The four tiles that it chooses from.
+    fn tiles(self) -> [u8; 4];
+
+    /// For each random number, the index of its tile, or [`FLOOR`].
+    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S>;
+
+    /// The tile for each random number.
+    #[inline(always)]
+    fn paint<S: Simd>(self, simd: S, random: &[u32; 64]) -> [u8; 64] {
+        let quarters = random.as_chunks::<16>().0;
+        let mut choices = [u32x16::splat(simd, 0); 4];
+        for (choice, random) in choices.iter_mut().zip(quarters) {
+            *choice = self.choose(u32x16::from_slice(simd, random));
+        }
+        let indices = choices[0].relaxed_narrow(choices[1]).relaxed_narrow(choices[2].relaxed_narrow(choices[3]));
+        let mut table = [b'.'; 16];
+        table[..4].copy_from_slice(&self.tiles());
+        u8x64::block_splat(u8x16::from_slice(simd, &table)).swizzle_dyn_within_blocks(indices).to_array()
+    }
+}
+
+/// The choice of `.`.
+const FLOOR: u32 = 4;
+
 /// Random cells: each is one of four `tiles` with some probability, and else `.`.
 #[derive(Clone, Copy)]
 pub(super) struct Scatter {
     /// The probability, in 30 bits.
     threshold: u32,
-    tiles: u32,
+    tiles: [u8; 4],
 }
 
 impl Scatter {
     pub fn new(density: f64, tiles: [u8; 4]) -> Self {
-        Self { threshold: threshold(density), tiles: u32::from_le_bytes(tiles) }
+        Self { threshold: threshold(density), tiles }
+    }
+
+    /// Whether this random number gives another tile than `.`.
+    pub fn is_tile(self, random: u32) -> bool {
+        random >> 2 < self.threshold
+    }
+}
+
+impl Chooser for Scatter {
+    fn tiles(self) -> [u8; 4] {
+        self.tiles
     }
 
     #[inline(always)]
-    pub fn tile(self, random: u32) -> u8 {
-        if random >> 2 < self.threshold { (self.tiles >> (random % 4 * 8)) as u8 } else { b'.' }
+    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
+        (random >> 2).simd_lt(self.threshold).select(random & 3, u32x16::splat(random.simd, FLOOR))
     }
 }
 
 /// Random cells, with a probability of its own for each tile.
 #[derive(Clone, Copy)]
 pub(super) struct Mixture {
-    /// Each tile with the probability of it or one before it, in 30 bits.
-    steps: [(u8, u32); 4],
+    tiles: [u8; 4],
+    /// The probability of each tile or one before it, in 30 bits.
+    thresholds: [u32; 4],
 }
 
 impl Mixture {
-    /// Each occurrence of a tile in `tiles` is equally likely. Their order does not matter.
-    pub fn new(puzzle: Puzzle, density: f64, tiles: &[u8]) -> Self {
-        let (mut steps, mut count) = ([(b'.', 0); 4], 0);
-        for (step, &tile) in steps.iter_mut().zip(&puzzle.tiles()[1..]) {
-            count += tiles.iter().filter(|&&other| other == tile).count();
-            *step = (tile, threshold(density * (count as f64 / tiles.len() as f64)));
+    /// Each occurrence of a tile in `chosen` is equally likely. Their order does not matter.
+    pub fn new(puzzle: Puzzle, density: f64, chosen: &[u8]) -> Self {
+        let (mut mixture, mut count) = (Self { tiles: [b'.'; 4], thresholds: [0; 4] }, 0);
+        for (index, &tile) in puzzle.tiles()[1..].iter().enumerate() {
+            count += chosen.iter().filter(|&&other| other == tile).count();
+            mixture.tiles[index] = tile;
+            mixture.thresholds[index] = threshold(density * (count as f64 / chosen.len() as f64));
         }
-        Self { steps }
+        mixture
+    }
+}
+
+impl Chooser for Mixture {
+    fn tiles(self) -> [u8; 4] {
+        self.tiles
     }
 
     #[inline(always)]
-    pub fn tile(self, random: u32) -> u8 {
-        self.steps
-            .iter()
-            .rev()
-            .fold(b'.', |later, &(tile, threshold)| if random >> 2 < threshold { tile } else { later })
+    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
+        let mut choice = u32x16::splat(random.simd, FLOOR);
+        for (index, threshold) in self.thresholds.into_iter().enumerate().rev() {
+            choice = (random >> 2).simd_lt(threshold).select(u32x16::splat(random.simd, index as u32), choice);
+        }
+        choice
     }
 }
 

@@ -3,15 +3,15 @@
 //! Every source can write a line along either of its axes, so neither a transposed grid nor a thin one is made a cell at
 //! a time.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::noise::{Mixture, Noise, Scatter};
+use super::noise::{Chooser, Mixture, Noise, Scatter};
 use super::patterns::{self, LeadIn, Pattern};
 use super::settling::Rooms;
 use crate::{Grid, Region};
 
 /// Below this width, a row is too short for a vector, and a region is painted column by column.
-const NARROW: usize = 16;
+const NARROW: usize = 32;
 /// The cells of a column that are painted at a time.
 const COLUMN_PIECE: usize = 2 << 10;
 
@@ -52,11 +52,6 @@ pub(super) struct Painter<'a> {
 impl Painter<'_> {
     /// Writes the tiles of `region` into `out`, with its rows `pitch` apart. What lies between the rows is left alone.
     pub fn paint(&self, region: Region, out: &mut [u8], pitch: usize) {
-        dispatch!(self.level, _simd => self.paint_lines(region, out, pitch));
-    }
-
-    #[inline(always)]
-    fn paint_lines(&self, region: Region, out: &mut [u8], pitch: usize) {
         if region.width >= NARROW || region.height < NARROW {
             for (row, out) in region.rows().zip(out.chunks_mut(pitch)) {
                 let line = if self.transposed { Line::Column(row) } else { Line::Row(row) };
@@ -77,16 +72,15 @@ impl Painter<'_> {
     }
 
     /// Writes the cells of `line` from the one at `first` on.
-    #[inline(always)]
     fn fill(&self, line: Line, first: usize, out: &mut [u8]) {
         match self.source {
             Source::Random(scatter, lead_in) => {
-                self.fill_random(line, first, out, |random| scatter.tile(random));
+                self.fill_random(scatter, line, first, out);
                 if let Some(lead_in) = lead_in {
                     lead_in.plant(line, first, out);
                 }
             }
-            Source::Mixture(mixture) => self.fill_random(line, first, out, |random| mixture.tile(random)),
+            Source::Mixture(mixture) => self.fill_random(mixture, line, first, out),
             Source::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
             Source::Repeated(motif) => fill_repeated(motif, line, first, out),
             Source::Rooms(ref rooms) => match line {
@@ -95,24 +89,38 @@ impl Painter<'_> {
             },
         }
         if self.transposed {
-            out.iter_mut().for_each(|tile| *tile = patterns::transposed(*tile));
+            dispatch!(self.level, _simd => out.iter_mut().for_each(|tile| *tile = patterns::transposed(*tile)));
         }
     }
 
-    #[inline(always)]
-    fn fill_random(&self, line: Line, first: usize, out: &mut [u8], tile: impl Fn(u32) -> u8) {
+    fn fill_random(&self, chooser: impl Chooser, line: Line, first: usize, out: &mut [u8]) {
+        let seed = self.seed;
         match line {
             Line::Row(row) => {
-                let noise = Noise::new(self.seed, row);
-                for (index, cell) in out.iter_mut().enumerate() {
-                    *cell = tile(noise.at((first as u32).wrapping_add(index as u32)));
-                }
+                let noise = Noise::new(seed, row);
+                let random = |index: usize| noise.at((first as u32).wrapping_add(index as u32));
+                dispatch!(self.level, simd => fill_chosen(simd, chooser, random, out));
             }
             Line::Column(col) => {
-                for (index, cell) in out.iter_mut().enumerate() {
-                    *cell = tile(Noise::new(self.seed, first + index).at(col as u32));
-                }
+                let random = |index: usize| Noise::new(seed, first + index).at(col as u32);
+                dispatch!(self.level, simd => fill_chosen(simd, chooser, random, out));
             }
+        }
+    }
+}
+
+/// Fills `out` with the tiles for `random(0)`, `random(1)` and so on.
+#[inline(always)]
+fn fill_chosen<S: Simd>(simd: S, chooser: impl Chooser, random: impl Fn(usize) -> u32, out: &mut [u8]) {
+    let mut numbers = [0; 64];
+    for (out, start) in out.chunks_mut(64).zip((0..).step_by(64)) {
+        for (index, number) in numbers.iter_mut().enumerate() {
+            *number = random(start + index);
+        }
+        let tiles = chooser.paint(simd, &numbers);
+        match out.first_chunk_mut() {
+            Some(whole) => *whole = tiles,
+            None => out.copy_from_slice(&tiles[..out.len()]),
         }
     }
 }

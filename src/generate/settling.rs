@@ -57,9 +57,12 @@ impl Rooms {
         for place in left / pitch..(left + out.len()).div_ceil(pitch) {
             let kind = usize::from(place == self.width / pitch) + 2 * usize::from(row / pitch == self.height / pitch);
             let (stock, cols) = (&self.stocks[kind], (pitch - 1).min(self.width - place * pitch));
-            let cells = &stock[noise.at(place as u32) as usize % stock.len()][row % pitch * (cols + 1)..][..cols];
-            let cells = cells.iter().skip(left.saturating_sub(place * pitch));
-            out[(place * pitch).saturating_sub(left)..].iter_mut().zip(cells).for_each(|(out, &cell)| *out = cell);
+            let room = &stock[(noise.at(place as u32) % stock.len() as u32) as usize];
+            let cells =
+                room[row % pitch * (cols + 1)..][..cols].get(left.saturating_sub(place * pitch)..).unwrap_or_default();
+            let out = &mut out[(place * pitch).saturating_sub(left)..];
+            let len = cells.len().min(out.len());
+            out[..len].copy_from_slice(&cells[..len]);
         }
     }
 }
@@ -67,7 +70,8 @@ impl Rooms {
 fn settling_room(cols: usize, rows: usize, mut density: f64, seed: u64) -> Result<Vec<u8>> {
     for attempt in 1.. {
         let (scatter, seed) = (Scatter::new(density, *b"LLLL"), mix(seed).wrapping_add(attempt));
-        let line = |row| (0..cols as u32).map(move |col| scatter.tile(Noise::new(seed, row).at(col))).chain([b'\n']);
+        let cell = move |row, col| if scatter.is_tile(Noise::new(seed, row).at(col)) { b'L' } else { b'.' };
+        let line = |row| (0..cols as u32).map(move |col| cell(row, col)).chain([b'\n']);
         let text: Vec<u8> = (0..rows).flat_map(line).collect();
         if Solver::new(&Grid::from_bytes(Puzzle::Seats, &text)?).run(Run::PART1)?.outcome == Outcome::Settled {
             return Ok(text);

@@ -2,9 +2,12 @@
 //!
 //! Column `col` is bit `col % 64` of word `col / 64`, and a row is padded with zeros to whole words.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u8x64};
 
 use super::text::{self, LANES, Text};
+
+/// How far ahead the text is prefetched: a page.
+const PREFETCH_DISTANCE: usize = 4 << 10;
 
 /// The words in a row.
 pub(super) fn stride(width: usize) -> usize {
@@ -21,18 +24,55 @@ pub(super) struct Found {
 /// of zeros are never touched.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &mut [u64]) -> Found {
-    let stride = stride(text.width);
-    let (mut faults, mut any_occupied) = (0, false);
+    if text.pitch <= LANES / 2 {
+        return pack_narrow(simd, text, seats, occupied);
+    }
+    let (stride, inner) = (stride(text.width), text.width / LANES);
+    let mut found = Found { all_tiles: true, any_occupied: false };
     for (row, (seats, occupied)) in seats.chunks_exact_mut(stride).zip(occupied.chunks_exact_mut(stride)).enumerate() {
-        for (index, (seats, occupied)) in seats.iter_mut().zip(occupied).enumerate() {
-            let tiles = text.load(simd, row * text.pitch + index * LANES);
-            let inside = text::low_bits(text.width - index * LANES);
-            let [floor, empty] = [tiles.simd_eq(b'.').to_bitmask(), tiles.simd_eq(b'L').to_bitmask()];
-            let others = !(floor | empty) & inside;
-            *seats = !floor & inside;
-            if others != 0 {
-                faults |= others & !tiles.simd_eq(b'#').to_bitmask();
-                (*occupied, any_occupied) = (others, true);
+        let start = row * text.pitch;
+        let line = &text.bytes[start..].as_chunks::<LANES>().0[..inner];
+        for ((bytes, seats), occupied) in line.iter().zip(&mut *seats).zip(&mut *occupied) {
+            text::prefetch(bytes, PREFETCH_DISTANCE);
+            *seats = pack_word(u8x64::from_slice(simd, bytes), !0, occupied, &mut found);
+        }
+        if inner < stride {
+            let inside = text::low_bits(text.width % LANES);
+            seats[inner] = pack_word(text.load(simd, start + inner * LANES), inside, &mut occupied[inner], &mut found);
+        }
+    }
+    found
+}
+
+/// The seats among the cells that are `inside` the grid.
+#[inline(always)]
+fn pack_word<S: Simd>(tiles: u8x64<S>, inside: u64, occupied: &mut u64, found: &mut Found) -> u64 {
+    let seats = !tiles.simd_eq(b'.').to_bitmask() & inside;
+    let others = seats & !tiles.simd_eq(b'L').to_bitmask();
+    if others != 0 {
+        found.all_tiles &= others & !tiles.simd_eq(b'#').to_bitmask() == 0;
+        (*occupied, found.any_occupied) = (others, true);
+    }
+    seats
+}
+
+/// [`pack`] for a grid so narrow that a vector holds several rows.
+#[inline(always)]
+fn pack_narrow<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &mut [u64]) -> Found {
+    let (rows, inside) = (LANES / text.pitch, text::low_bits(text.width));
+    let (mut faults, mut any_occupied) = (0, false);
+    for (index, (seats, occupied)) in seats.chunks_mut(rows).zip(occupied.chunks_mut(rows)).enumerate() {
+        let tiles = text.load(simd, index * rows * text.pitch);
+        let [floor, empty] = [tiles.simd_eq(b'.').to_bitmask(), tiles.simd_eq(b'L').to_bitmask()];
+        let taken = tiles.simd_eq(b'#').to_bitmask();
+        for (row, seats) in seats.iter_mut().enumerate() {
+            *seats = !floor >> (row * text.pitch) & inside;
+            faults |= !(floor | empty | taken) >> (row * text.pitch) & inside;
+        }
+        if taken != 0 {
+            for (row, occupied) in occupied.iter_mut().enumerate() {
+                *occupied = taken >> (row * text.pitch) & inside;
+                any_occupied |= *occupied != 0;
             }
         }
     }

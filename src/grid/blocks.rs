@@ -11,6 +11,10 @@ use super::text::{self, LANES, Text};
 
 /// The rows, and the columns, of a block.
 pub(super) const SIDE: usize = 8;
+/// Up to so many blocks in a strip, packing them one by one is faster than filling most of a vector with nothing.
+const NARROW_STRIDE: usize = 3;
+/// How far ahead each of a strip's rows is prefetched.
+const PREFETCH_DISTANCE: usize = 1 << 10;
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
 /// Three bits for each of 64 tiles.
@@ -74,56 +78,120 @@ pub(super) fn stride(width: usize) -> usize {
 /// Packs `text` into strips of `stride` blocks, and returns whether it is all tiles.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Block]) -> bool {
-    let mut faults = 0;
+    if stride <= NARROW_STRIDE {
+        return pack_narrow(simd, text, stride, blocks);
+    }
+    let zero = u8x64::splat(simd, 0);
+    let (mut bad_inside, mut bad_border) = (zero, 0);
     for (strip, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
         let rows = SIDE.min(text.height - top);
-        // The last row stands in for those below it, until walls replace them.
-        let starts: [usize; SIDE] = std::array::from_fn(|row| (top + row.min(rows - 1)) * text.pitch);
         let inner = if rows == SIDE { text.width / LANES } else { 0 };
         let (inside, border) = strip.split_at_mut(inner * SIDE);
-        for (out, left) in inside.as_chunks_mut().0.iter_mut().zip((0..).step_by(LANES)) {
-            let (packed, bad_columns) = pack_eight(simd, text, starts, left);
+        // The last row stands in for those below it, until walls replace them.
+        let start = |row: usize| (top + row.min(rows - 1)) * text.pitch;
+        let mut lines: [&[[u8; LANES]]; SIDE] = [&[]; SIDE];
+        for (row, line) in lines.iter_mut().enumerate() {
+            *line = &text.bytes[start(row)..].as_chunks().0[..inner];
+        }
+
+        let mut tiles = [zero; SIDE];
+        for (index, out) in inside.as_chunks_mut().0[..inner].iter_mut().enumerate() {
+            for (tiles, line) in tiles.iter_mut().zip(lines) {
+                text::prefetch(&line[index], PREFETCH_DISTANCE);
+                *tiles = u8x64::from_slice(simd, &line[index]);
+            }
+            let (packed, bad) = pack_eight(tiles);
             *out = packed;
-            faults |= bad_columns;
+            bad_inside |= bad;
         }
         for (out, left) in border.chunks_mut(SIDE).zip((inner * LANES..).step_by(LANES)) {
-            let (packed, bad_columns) = pack_eight(simd, text, starts, left);
+            for (row, tiles) in tiles.iter_mut().enumerate() {
+                *tiles = text.load(simd, start(row) + left);
+            }
+            let (packed, bad) = pack_eight(tiles);
             let cols = text.width - left;
             for (index, (out, block)) in out.iter_mut().zip(packed).enumerate() {
                 *out = block.walled(rows, cols.saturating_sub(index * SIDE));
             }
-            faults |= bad_columns & text::low_bits(cols);
+            bad_border |= !bad.simd_eq(0).to_bitmask() & text::low_bits(cols);
+        }
+    }
+    bad_inside.simd_eq(0).all_true() && bad_border == 0
+}
+
+/// [`pack`] for a narrow grid. A vector holds one block's tiles, so each comparison gives one of its words.
+#[inline(always)]
+fn pack_narrow<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Block]) -> bool {
+    let mut faults = 0;
+    for (strip, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
+        for (block, left) in strip.iter_mut().zip((0..).step_by(SIDE)) {
+            let tiles = text.load_square(simd, top * text.pitch + left);
+            let backslash = tiles.simd_eq(b'\\').to_bitmask();
+            let mirrors = backslash | tiles.simd_eq(b'/').to_bitmask();
+            let stops = [mirrors | tiles.simd_eq(b'-').to_bitmask(), mirrors | tiles.simd_eq(b'|').to_bitmask()];
+            *block = Block { stops, variant: backslash }.walled(text.height - top, text.width - left);
+            // Only `.` and what is no tile have no stop, now that the walls stand.
+            faults |= !(block.stops[0] | block.stops[1] | tiles.simd_eq(b'.').to_bitmask());
         }
     }
     faults == 0
 }
 
-/// The eight blocks from column `left` on, and the columns that hold something else than tiles.
+/// The eight blocks of 64 columns in eight rows, and a vector that is not 0 in the columns with something else than tiles.
 ///
-/// A vector lane is a column, so its eight rows gather into one byte. Transposing each word then makes a byte a row.
+/// The bytes are bit-sliced: each of their eight bits gets a vector, in which a byte is a column and its bits are the
+/// rows. A few logical operations then classify all 512 at once:
+///
+/// ```text
+/// bit  7654 3210
+///  .   0010 1110
+///  /   0010 1111
+///  -   0010 1101
+///  \   0101 1100
+///  |   0111 1100
+/// ```
 #[inline(always)]
-fn pack_eight<S: Simd>(simd: S, text: Text, starts: [usize; SIDE], left: usize) -> ([Block; 8], u64) {
-    let zero = u8x64::splat(simd, 0);
-    let (mut planes, mut valid) = ([zero; 3], zero.simd_eq(0));
-    for (row, start) in starts.into_iter().enumerate() {
-        let tiles = text.load(simd, start + left);
-        let backslash = tiles.simd_eq(b'\\');
-        let mirror = backslash | tiles.simd_eq(b'/');
-        let stops = [mirror | tiles.simd_eq(b'-'), mirror | tiles.simd_eq(b'|')];
-        valid &= stops[0] | stops[1] | tiles.simd_eq(b'.');
-        for (plane, set) in planes.iter_mut().zip([stops[0], stops[1], backslash]) {
-            *plane = set.select(*plane | 1 << row, *plane);
-        }
+fn pack_eight<S: Simd>(rows: [u8x64<S>; SIDE]) -> ([Block; 8], u8x64<S>) {
+    let [b0, b1, b2, b3, b4, b5, b6, b7] = bit_slice(rows);
+    let is_low_tile = !b6 & b5 & !b4 & (b1 | b0);
+    let is_high_tile = b6 & b4 & !b1 & !b0;
+    let is_tile = !b7 & b3 & b2 & (is_low_tile | is_high_tile);
+    let [vertical, horizontal, variant] = [transpose(b0 | !b5), transpose(b6 | b1 & b0), transpose(!b5)];
+    let mut blocks = [Block::default(); 8];
+    for (index, block) in blocks.iter_mut().enumerate() {
+        *block = Block { stops: [vertical[index], horizontal[index]], variant: variant[index] };
     }
-    let [vertical, horizontal, variant] = [transpose(planes[0]), transpose(planes[1]), transpose(planes[2])];
-    let block = |index: usize| Block { stops: [vertical[index], horizontal[index]], variant: variant[index] };
-    (std::array::from_fn(block), !valid.to_bitmask())
+    (blocks, (!is_tile).bitcast())
+}
+
+/// Moves bit `b` of each byte of vector `r` to bit `r` of that byte of vector `b`, by swapping halves, then quarters,
+/// then single bits.
+#[inline(always)]
+fn bit_slice<S: Simd>(rows: [u8x64<S>; 8]) -> [u64x8<S>; 8] {
+    let mut words: [u64x8<S>; 8] = [rows[0].bitcast(); 8];
+    for (words, row) in words.iter_mut().zip(rows) {
+        *words = row.bitcast();
+    }
+    swap_bits::<S, 4>(&mut words, 0x0F * FIRST_COLUMN);
+    swap_bits::<S, 2>(&mut words, 0x33 * FIRST_COLUMN);
+    swap_bits::<S, 1>(&mut words, 0x55 * FIRST_COLUMN);
+    words
+}
+
+/// For each two vectors that are `DISTANCE` apart, swaps the first's bits outside `low` with the second's inside it.
+#[inline(always)]
+fn swap_bits<S: Simd, const DISTANCE: usize>(words: &mut [u64x8<S>; 8], low: u64) {
+    for pair in 0..4 {
+        let first = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
+        let (upper, lower) = (words[first], words[first + DISTANCE]);
+        words[first] = upper & low | (lower << DISTANCE as u32) & !low;
+        words[first + DISTANCE] = (upper >> DISTANCE as u32) & low | lower & !low;
+    }
 }
 
 /// Transposes each word as a matrix of 8×8 bits, by three delta swaps (Warren, Hacker's Delight, section 7-3).
 #[inline(always)]
-fn transpose<S: Simd>(bytes: u8x64<S>) -> [u64; 8] {
-    let mut words: u64x8<S> = bytes.bitcast();
+fn transpose<S: Simd>(mut words: u64x8<S>) -> [u64; 8] {
     for (distance, mask) in [(7, 0x00AA_00AA_00AA_00AA), (14, 0x0000_CCCC_0000_CCCC), (28, 0x0000_0000_F0F0_F0F0_u64)] {
         let swapped = (words ^ words >> distance) & mask;
         words = words ^ swapped ^ swapped << distance;

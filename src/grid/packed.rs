@@ -11,7 +11,7 @@ use super::blocks::{self, Block};
 use super::text::{LANES, Text};
 use super::{Puzzle, Region, bit_rows};
 use crate::memory::Buffer;
-use crate::{Error, Result, memory};
+use crate::{Error, Result, memory, parallel};
 
 /// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
 const LARGEST_BATCH: usize = 2 << 20;
@@ -198,8 +198,10 @@ impl Packed {
                     if index > first_failed.load(Relaxed) {
                         return Ok(Census::default());
                     }
+                    let _task = parallel::task_span(None);
                     pack(batch).inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))
                 };
+                let _fork = parallel::fork_span();
                 // Rayon keeps a thread on consecutive batches, so threads seldom fault on the same huge page.
                 let batches = whole.split(size).collect::<Vec<Batch>>().into_par_iter().enumerate().with_max_len(1);
                 batches.map(pack_unless_moot).reduce(|| Ok(Census::default()), |above, below| Ok(above? + below?))?

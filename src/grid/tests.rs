@@ -1,13 +1,14 @@
 //! The packed forms, against their definitions.
 
-use super::{Block, Loader, Puzzle};
+use super::{Block, Grid, Loader, Puzzle};
 use crate::Simd;
 use crate::generate::{Generator, Pattern};
 
 /// Sizes at each side of a block and of a vector, and those that are cut into batches of rows and of columns.
 fn sizes() -> impl Iterator<Item = (usize, usize)> {
-    let small =
-        [1, 2, 7, 8, 9, 63, 64, 65, 128, 131].into_iter().flat_map(|width| [1, 7, 8, 17].map(|height| (width, height)));
+    let small = [1, 2, 7, 8, 9, 23, 24, 31, 32, 63, 64, 65, 128, 131]
+        .into_iter()
+        .flat_map(|width| [1, 7, 8, 17].map(|height| (width, height)));
     small.chain([(3, 50_001), (50_001, 3), (16_384, 9), (140_032, 2), (700, 701)])
 }
 
@@ -63,6 +64,20 @@ fn bit_rows_hold_each_seat() {
                 assert_eq!(grid.occupied_row(row), any_occupied.then(|| bits(line, b"#")).as_deref());
                 assert_eq!(grid.tile(row, row % width), Some(line[row % width]));
             }
+        }
+    }
+}
+
+#[test]
+fn each_kernel_takes_exactly_the_tiles() {
+    // Narrow grids, the inside of a wide one and its border each have a kernel.
+    for (&puzzle, (width, col)) in
+        Puzzle::ALL.iter().flat_map(|puzzle| [(5, 4), (70, 9), (70, 69)].map(|at| (puzzle, at)))
+    {
+        for byte in 0..=u8::MAX {
+            let place = (usize::from(byte % 8), col);
+            let grid = Grid::from_fn(puzzle, width, 8, |row, col| if (row, col) == place { byte } else { b'.' });
+            assert_eq!(grid.is_ok(), puzzle.tiles().contains(&byte), "{puzzle}, {width} wide, {byte}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A rectangle of text, as the packing kernels read it.
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x64, u64x8};
 
 /// The tiles in a vector, and the bits in a word.
 pub(super) const LANES: usize = 64;
@@ -32,6 +32,33 @@ impl Text<'_> {
             Some(bytes) => u8x64::from_slice(simd, bytes),
             None => u8x64::from_slice(simd, &padded(self.bytes.get(offset..).unwrap_or_default())),
         }
+    }
+
+    /// Eight bytes from each of eight rows, the first at `offset`, with zeros for those past the end.
+    #[inline(always)]
+    pub fn load_square<S: Simd>(self, simd: S, offset: usize) -> u8x64<S> {
+        let mut rows = [0; 8];
+        if let Some(bytes) = self.bytes.get(offset..offset + 7 * self.pitch + 8) {
+            for (index, row) in rows.iter_mut().enumerate() {
+                *row = bytemuck::pod_read_unaligned(&bytes[index * self.pitch..][..8]);
+            }
+        } else {
+            for (index, row) in rows.iter_mut().enumerate() {
+                *row = bytemuck::pod_read_unaligned(&self.load(simd, offset + index * self.pitch).to_array()[..8]);
+            }
+        }
+        u64x8::from_slice(simd, &rows).bitcast()
+    }
+}
+
+/// Asks for the cache line so far past `bytes`. The CPU's own prefetcher stops at the end of each page of a mapped file.
+#[inline(always)]
+pub(super) fn prefetch(bytes: &[u8], distance: usize) {
+    let _address = bytes.as_ptr().wrapping_add(distance);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

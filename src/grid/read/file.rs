@@ -10,6 +10,10 @@ use memmap2::{Mmap, MmapOptions};
 use super::plain::WholeText;
 use crate::{Error, ErrorKind, Result};
 
+/// Unmapping interrupts the other threads, so fewer bytes than this are left for the end.
+#[cfg(unix)]
+const SMALLEST_RELEASE: usize = 192 << 10;
+
 /// An open file, pipe or device.
 pub(super) struct Input {
     pub file: File,
@@ -41,7 +45,7 @@ impl Input {
     }
 }
 
-/// A part of a file, mapped into memory.
+/// A part of a file, mapped into memory. Its pages are left to fault in, which is faster than `MADV_POPULATE_READ`.
 pub(super) struct MappedText(Mmap);
 
 impl MappedText {
@@ -60,15 +64,12 @@ impl WholeText for MappedText {
         &self.0
     }
 
-    /// One call maps all the pages, where touching them would take a fault for every 64 KiB.
-    #[cfg(target_os = "linux")]
-    fn prepare(&self, bytes: Range<usize>) {
-        let _ = self.0.advise_range(memmap2::Advice::PopulateRead, bytes.start, bytes.len());
-    }
-
     /// The pages then do not count as resident, and the threads share the work of unmapping them.
     #[cfg(unix)]
     fn release(&self, bytes: Range<usize>) {
+        if bytes.len() < SMALLEST_RELEASE {
+            return;
+        }
         // SAFETY: the map is of a file and is never written, so a page that is touched again is read from the file.
         let _ = unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, bytes.start, bytes.len()) };
     }

@@ -24,9 +24,6 @@ const PROBED_TILES: usize = 4 << 10;
 pub(super) trait WholeText: Sync {
     fn bytes(&self) -> &[u8];
 
-    /// Announces that these bytes are about to be read.
-    fn prepare(&self, _bytes: Range<usize>) {}
-
     /// Announces that these bytes have been read.
     fn release(&self, _bytes: Range<usize>) {}
 }
@@ -100,7 +97,6 @@ impl Layout {
     ) -> Result<bool> {
         let pack_batch = |batch: Batch| -> Result<Census, Stop> {
             let region = Region { row: batch.region.row - top, ..batch.region };
-            self.spans(region).for_each(|span| text.prepare(span));
             let mut census = Census::default();
             // The line ends of a piece are checked while it is still in the cache.
             for piece in batch.pieces() {
