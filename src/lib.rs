@@ -21,18 +21,26 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | get a grid | [`Grid::open`], [`Grid::from_bytes`], a [`Loader`] for streams and options, or [`generate`] |
+//! | get a grid | [`Grid::open`], [`Grid::from_text`], [`Grid::from_fn`], a [`Loader`] for streams and options, or [`generate`] |
+//! | get its tiles back | [`Grid::tile`], [`Grid::copy_row`], [`Grid::write_to`] or `to_string` |
 //! | solve both parts | [`beam::solve`], [`seats::solve`] |
-//! | choose the engine, or get one part, every start, the lit tiles or the final seats | [`beam::Solver`], [`seats::Solver`] |
-//! | watch or cancel long work | [`Progress`] |
-//! | tell faults apart | [`Error::kind`], [`Error::line`], [`Error::column`] |
+//! | choose the engine, or get one part, every start, the lit [`Tiles`] or the final seats | [`beam::Solver`], [`seats::Solver`] |
+//! | ask about many starts of one grid | [`beam::Solver::prepare`] |
+//! | watch or cancel long work | [`Progress`], given to a solver, a loader or a generator |
+//! | tell faults apart | [`Error::kind`], [`Error::line`], [`Error::column`], [`Error::remedy`] |
+//! | time each phase | the `tracing` spans with the target `gridsolve::phase` |
 //!
 //! The library never prints or exits. Its work runs in the caller's rayon pool, so `ThreadPool::install` sets the number
 //! of threads. Every engine, [`Simd`] level and thread count gives the same answers.
 //!
+//! Outside a pool, a large grid starts rayon's global one, which panics if the system refuses its threads. Where that can
+//! happen, build a pool first, which fails with an error instead. One of a single thread with `use_current_thread` needs
+//! no new thread.
+//!
 //! # Features
 //!
 //! - `cli`, on by default, builds the `gridsolve` command. With `default-features = false`, its dependencies stay out.
+//! - `serde` makes reports and the other plain values serializable. An enum is stored as its name.
 //! - `mpi` adds the module `cluster`, which shares a grid among the ranks of an MPI job.
 
 pub mod beam;

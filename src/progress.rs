@@ -6,8 +6,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// A handle through which another thread watches long work, or cancels it.
 ///
-/// The unit is edge starts for beam, generations for seats and rows for the generator. Counts add up over all the
-/// calls that share a handle.
+/// The unit is edge starts for beam, generations for seats, bytes of input for a loader and rows for the generator.
+/// Counts add up over all the calls that share a handle.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,

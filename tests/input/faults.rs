@@ -23,6 +23,7 @@ fn faults_name_their_place_and_cause() {
         (Beam, b"....\n.\x1B[0m\n", (BadTile, 2, 2), "\\u{1b}[0m"),
         (Seats, b"L.L.\nL/L.\n", (BadTile, 2, 2), "'/' is no seats tile"),
         (Beam, b"....\nL.LL\n", (WrongPuzzle, 2, 1), "a seats grid"),
+        (Beam, b"L.LL\nLLLL\nL...\n", (WrongPuzzle, 1, 1), "a seats grid"),
         (Seats, b".|..\\\n", (WrongPuzzle, 1, 2), "a beam grid"),
         (Beam, b"....\n\n....\n", (BlankLine, 2, 1), "blank line"),
         // Lines that might be damaged rows are not taken for notes.

@@ -5,7 +5,7 @@
 
 use super::faults::{self, FirstRow};
 use super::format::{Alphabet, Format};
-use super::line::{KeptLine, Line, Split};
+use super::line::{KeptLine, Line, Split, characters};
 use super::notes::{self, LONGEST_NOTE, Suspicion};
 use super::plain::Layout;
 use super::readings::Readings;
@@ -237,8 +237,14 @@ impl Scanner {
 
     /// Fails unless a row may stand at `line`.
     fn check_place(&self, line: &Line, is_valid: bool) -> Result<()> {
-        let Some(end) = self.rows.as_ref().map(Rows::end).filter(|&end| end != line.number) else { return Ok(()) };
-        match self.notes.iter().map(KeptLine::line).find(|note| note.number == end) {
+        let mut notes = self.notes.iter().map(KeptLine::line);
+        let Some(end) = self.rows.as_ref().map(Rows::end) else {
+            // The first bad row is an earlier line that is as wide as this one, if there is any.
+            let as_wide = notes.find(|note| !is_valid && characters(note.content) == characters(line.content));
+            return as_wide.map_or(Ok(()), |note| Err(self.bad_tile(&note)));
+        };
+        match notes.find(|note| note.number == end) {
+            _ if end == line.number => Ok(()),
             Some(note) => Err(self.bad_tile(&note)),
             None if is_valid => Err(faults::blank_line(end, line)),
             None => Err(self.bad_tile(line)),
