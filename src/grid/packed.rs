@@ -1,5 +1,6 @@
 //! A grid's bits, and how the work of packing them is cut into batches.
 
+use std::fmt::Display;
 use std::iter::Sum;
 use std::ops::{Add, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -105,7 +106,8 @@ impl Packed {
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Result<Self> {
         let (words, occupied) = (Buffer::default(), Buffer::default());
         let mut packed = Self { puzzle, width, height, words, occupied, census: Census::default() };
-        packed.check_room(height)?;
+        super::check_size(width, height)?;
+        packed.ensure_words(packed.words_for(height), &"the grid")?;
         packed.words = Buffer::dense(packed.words_for(height))?;
         if puzzle == Puzzle::Seats {
             packed.occupied = Buffer::dense(packed.words.len())?;
@@ -113,33 +115,29 @@ impl Packed {
         Ok(packed)
     }
 
-    /// Fails if the grid could not have `height` rows, for its size or for the memory that it would add.
-    pub fn check_room(&self, height: usize) -> Result<()> {
+    /// Makes room for `height` rows, or fails if they are past the limit on size or on memory.
+    pub fn reserve(&mut self, height: usize) -> Result<()> {
         super::check_size(self.width, height)?;
-        self.ensure_words(self.words_for(height))
-    }
-
-    /// Fails unless each plane may grow to so many words.
-    fn ensure_words(&self, words: usize) -> Result<()> {
-        let planes = if self.puzzle == Puzzle::Seats { 2 } else { 1 };
-        let bytes = (words.saturating_sub(self.words.len()) * planes * size_of::<u64>()) as u64;
-        if self.words.is_empty() {
-            return memory::ensure(bytes, &"the grid", memory::MORE_MEMORY);
-        }
-        memory::ensure(bytes, &format_args!("reading on past row {}", self.height), memory::MORE_MEMORY)
+        self.ensure_words(self.words_for(height), &"the rest of the grid")?;
+        self.resize(in_huge_pages(self.words_for(height)).max(self.words.len()))
     }
 
     /// Adds rows, which are yet to be filled.
     pub fn grow_to(&mut self, height: usize) -> Result<()> {
         if self.words_for(height) > self.words.len() {
             let roomy = self.words_for(height).max(self.words.len() + self.words.len() / GROWTH_DIVISOR);
-            self.ensure_words(roomy)?;
-            // Linux moves whole huge pages, and puts a map of this length where they stay whole.
-            let huge_page = memory::HUGE_PAGE / size_of::<u64>();
-            self.resize(if roomy < huge_page / 8 { roomy } else { roomy.next_multiple_of(huge_page) })?;
+            self.ensure_words(roomy, &format_args!("reading on past row {}", self.height))?;
+            self.resize(in_huge_pages(roomy))?;
         }
         self.height = height;
         Ok(())
+    }
+
+    /// Fails unless each plane may grow to so many words. `what` is the subject of the message.
+    fn ensure_words(&self, words: usize, what: &dyn Display) -> Result<()> {
+        let planes = if self.puzzle == Puzzle::Seats { 2 } else { 1 };
+        let bytes = words.saturating_sub(self.words.len()) * planes * size_of::<u64>();
+        memory::ensure(bytes as u64, what, memory::MORE_MEMORY)
     }
 
     /// Drops the rows from `height` on, which begins a strip. They must not be in the census.
@@ -237,6 +235,12 @@ impl Packed {
             }
         }
     }
+}
+
+/// Rounds a large number of `words` up. Linux moves a growing map of such a length to where its huge pages stay whole.
+fn in_huge_pages(words: usize) -> usize {
+    const HUGE_PAGE: usize = memory::HUGE_PAGE / size_of::<u64>();
+    if words < HUGE_PAGE / 8 { words } else { words.next_multiple_of(HUGE_PAGE) }
 }
 
 /// Fills `out` from column `left` on, where `eight(i)` is the text from column `8 * i` on.

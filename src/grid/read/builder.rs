@@ -58,9 +58,10 @@ impl Builder {
         self.gathered.iter().all(|&tile| tile == b'.') && self.packed.is_all_floor()
     }
 
-    /// Fails if the grid could not grow to `factor` times its height.
-    pub fn check_forecast(&self, factor: f64) -> Result<()> {
-        self.packed.check_room((self.packed.height as f64 * factor) as usize)
+    /// Makes room for `factor` times the rows so far, or fails if those would be past a limit.
+    pub fn reserve(&mut self, factor: f64) -> Result<()> {
+        let rows = self.packed.height + self.gathered.len() / self.width();
+        self.packed.reserve((rows as f64 * factor) as usize)
     }
 
     pub fn finish(mut self) -> Result<Packed> {

@@ -5,7 +5,11 @@ use std::io::{self, BufReader, Cursor, Read};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use structured_zstd::decoding::{ContentChecksum, StreamingDecoder};
+use structured_zstd::decoding::{
+    ContentChecksum, MAXIMUM_ALLOWED_WINDOW_SIZE, StreamingDecoder, read_frame_header_info,
+};
+
+use crate::{Result, memory};
 
 /// The bytes by which a stream is known.
 const HEAD: usize = 4 << 10;
@@ -37,6 +41,12 @@ impl<'r> Peeked<'r> {
     pub fn archive(&self) -> Option<Archive> {
         let gzip = infer::archive::is_gz(&self.head).then_some(Archive::Gzip);
         gzip.or_else(|| infer::archive::is_zst(&self.head).then_some(Archive::Zstd))
+    }
+
+    /// Fails if the window of a first zstd frame does not fit in memory. The decoder would end the process for it.
+    pub fn check_room(&self) -> Result<()> {
+        let window = read_frame_header_info(&self.head, false).map_or(0, |header| header.window_size);
+        memory::ensure(window.min(MAXIMUM_ALLOWED_WINDOW_SIZE), &"unpacking this zstd archive", memory::MORE_MEMORY)
     }
 
     /// The stream's encoding, if that is UTF-16. A grid's characters are ASCII, so even without a mark its zeros give

@@ -27,7 +27,7 @@ use std::path::Path;
 use super::{Grid, Puzzle};
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Progress, Result, Simd};
+use crate::{ErrorKind, Progress, Result, Simd};
 use file::{Input, MappedText};
 use format::Alphabet;
 use meter::Meter;
@@ -135,12 +135,15 @@ impl WatchedLoader<'_> {
         let Some(size) = input.size().filter(|&size| size >= SMALL_INPUT) else {
             return self.load_stream(&mut file, meter);
         };
-        // What cannot be mapped may still be read.
+        // What cannot be mapped may still be read. So may a grid for which its map leaves no room under a cap.
         if self.loader.mmap
             && let Ok(text) = MappedText::new(file, 0..size)
-            && let Some(grid) = plain::load(&self.loader, &text, meter)?
         {
-            return Ok(grid);
+            match plain::load(&self.loader, &text, meter) {
+                Ok(Some(grid)) => return Ok(grid),
+                Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error),
+                _ => {}
+            }
         }
         stream::load(&self.loader, &mut file, meter)
     }

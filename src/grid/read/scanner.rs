@@ -126,9 +126,9 @@ impl Scanner {
         Err(Error::new(ErrorKind::NotAGrid, cause).at(self.rows.as_ref().map_or(1, Rows::end), 1))
     }
 
-    /// Fails if a grid with `factor` times the rows so far would be past a limit.
-    pub fn check_forecast(&self, factor: f64) -> Result<()> {
-        self.rows.as_ref().map_or(Ok(()), |rows| rows.readings.builder().check_forecast(factor))
+    /// Makes room for `factor` times the rows so far, or fails if those would be past a limit.
+    pub fn reserve(&mut self, factor: f64) -> Result<()> {
+        self.rows.as_mut().map_or(Ok(()), |rows| rows.readings.builder_mut().reserve(factor))
     }
 
     /// The format of the rows, once there is one.

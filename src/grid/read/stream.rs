@@ -30,6 +30,7 @@ pub(super) fn scan(scanner: &mut Scanner, reader: &mut dyn Read, meter: &Meter) 
     let tally = Tally::default();
     let source = Source { reader, meter, tally: &tally, ended: false };
     let bytes = Peeked::new(Box::new(source)).map_err(|error| tally.explain(error, None))?;
+    bytes.check_room()?;
     let archive = bytes.archive();
     let text = bytes.into_text().map_err(|error| tally.explain(error, archive))?;
     foreign::refuse(&text.head)?;
@@ -59,9 +60,10 @@ fn scan_windows(scanner: &mut Scanner, text: &mut Text) -> Result<()> {
         if known_size.is_none() {
             scanner.check_gap(&window[..len])?;
         }
-        let position = text.tally.position.get();
+        // The text that is still in the window has given no rows yet.
+        let position = text.tally.position.get().saturating_sub(len);
         if let Some(size) = forecast_size.take_if(|_| position >= FORECAST_AFTER) {
-            scanner.check_forecast(size as f64 / position as f64)?;
+            scanner.reserve(size as f64 / position as f64)?;
         }
     }
 }
