@@ -13,6 +13,8 @@ use crate::Result;
 
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
 const SMALLEST_MAP: usize = 256 << 10;
+/// Faults on small pages for so many bytes take several times as long as clearing a huge page.
+const WORTH_A_HUGE_PAGE: usize = 512 << 10;
 /// Every buffer begins on a cache line, so that no vector of the widest kind straddles two.
 const CACHE_LINE: usize = 64;
 /// A map's length is a multiple of this, so that cutting it short leaves no part of a page behind on any system.
@@ -47,7 +49,7 @@ unsafe impl<T: Send> Send for Buffer<T> {}
 unsafe impl<T: Sync> Sync for Buffer<T> {}
 
 impl<T: Zeroable> Buffer<T> {
-    /// For a buffer that is written all over. From 1 MB up it lies on huge pages where the system has them, which
+    /// For a buffer that is written all over. From 512 KB up it lies on huge pages where the system has them, which
     /// makes the first touch several times cheaper.
     pub fn dense(len: usize) -> Result<Self> {
         Self::new(len, Pages::Huge)
@@ -121,7 +123,9 @@ impl Block {
         if pages == Pages::Small {
             return Some((Self::Map(MmapOptions::new().len(length).no_reserve_swap().map_anon().ok()?), 0));
         }
-        let (map, offset) = if length < HUGE_PAGE || !cfg!(target_os = "linux") {
+        let (map, offset) = if length < HUGE_PAGE {
+            (MmapOptions::new().len(length).populate().map_anon().ok()?, 0)
+        } else if !cfg!(target_os = "linux") {
             (MmapMut::map_anon(length).ok()?, 0)
         } else {
             let mut padded = MmapMut::map_anon(padded_length(length)).ok()?;
@@ -144,9 +148,9 @@ impl Block {
     }
 }
 
-/// The length to map for `bytes`. A last huge page is taken whole if at least half of it is used.
+/// The length to map for `bytes`. A last huge page is taken whole if enough of it is used.
 fn map_length(bytes: usize, pages: Pages) -> usize {
-    let fills_huge_page = pages == Pages::Huge && bytes % HUGE_PAGE >= HUGE_PAGE / 2;
+    let fills_huge_page = pages == Pages::Huge && bytes % HUGE_PAGE >= WORTH_A_HUGE_PAGE;
     bytes.max(1).next_multiple_of(if fills_huge_page { HUGE_PAGE } else { LARGEST_SMALL_PAGE })
 }
 
@@ -157,7 +161,7 @@ fn padded_length(length: usize) -> usize {
 
 /// The most that is taken while a block is made for `bytes`.
 fn peak_length(bytes: usize, pages: Pages) -> usize {
-    if pages == Pages::Huge && bytes >= HUGE_PAGE / 2 { padded_length(bytes) } else { bytes }
+    if pages == Pages::Huge && bytes >= WORTH_A_HUGE_PAGE { padded_length(bytes) } else { bytes }
 }
 
 /// Returns whether the map now has this length.
@@ -233,8 +237,8 @@ mod tests {
 
     #[test]
     fn buffers_are_aligned() {
-        for len in [0, 1, SMALLEST_MAP - 1, SMALLEST_MAP, HUGE_PAGE / 2, 3 * HUGE_PAGE + 1] {
-            let huge = cfg!(target_os = "linux") && len >= HUGE_PAGE / 2;
+        for len in [0, 1, SMALLEST_MAP - 1, SMALLEST_MAP, WORTH_A_HUGE_PAGE, 3 * HUGE_PAGE + 1] {
+            let huge = cfg!(target_os = "linux") && len >= WORTH_A_HUGE_PAGE;
             let dense = Buffer::<u8>::dense(len).unwrap();
             assert_eq!(dense.as_ptr().addr() % if huge { HUGE_PAGE } else { CACHE_LINE }, 0);
             assert_eq!(Buffer::<u8>::sparse(len).unwrap().as_ptr().addr() % CACHE_LINE, 0);

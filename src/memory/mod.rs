@@ -20,7 +20,6 @@ compile_error!("gridsolve needs a 64-bit target");
 
 /// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
-const PAGE: usize = 4 << 10;
 
 /// The remedy when no leaner way exists.
 pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller grid";
@@ -130,6 +129,7 @@ fn refused<T>(len: usize) -> Error {
 /// Asks for huge pages under a list that has room for two or more.
 #[cfg(target_os = "linux")]
 fn advise_huge_pages<T>(items: &mut Vec<T>) {
+    const PAGE: usize = 4 << 10;
     let bytes = items.capacity() * size_of::<T>();
     if bytes >= 2 * HUGE_PAGE {
         // Advice on a part would split the allocator's map, and the next growth would copy it instead of moving it.
