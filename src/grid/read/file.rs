@@ -35,6 +35,15 @@ impl Input {
         self.opened.is_file().then_some(self.opened.len() as usize)
     }
 
+    /// Lets a pipe hold a megabyte, so that its writer goes on while a window is packed. Anything else refuses.
+    pub fn widen_pipe(&self) {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the descriptor is open, and the call takes no pointer.
+        unsafe {
+            libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&self.file), libc::F_SETPIPE_SZ, 1 << 20);
+        }
+    }
+
     /// Fails if a regular file's size or time has changed since it was opened.
     pub fn check_unchanged(&self) -> Result<()> {
         let stamp = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());

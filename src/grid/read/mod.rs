@@ -132,6 +132,9 @@ impl WatchedLoader<'_> {
 
     fn load_file(&self, input: &Input, meter: &Meter) -> Result<Grid<'static>> {
         let mut file = &input.file;
+        if input.size().is_none() {
+            input.widen_pipe();
+        }
         let Some(size) = input.size().filter(|&size| size >= SMALL_INPUT) else {
             return self.load_stream(&mut file, meter);
         };
