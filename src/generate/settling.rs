@@ -4,7 +4,10 @@
 //! four. In part 1, a line of floor cuts the grid into rooms that know nothing of each other, as the aisles of real
 //! inputs nearly do. So the grid is tiled with small random rooms, each of which has been run and seen to settle.
 
+use tracing::{Dispatch, dispatcher, subscriber::NoSubscriber};
+
 use super::noise::{Noise, Scatter, mix};
+use crate::phase::phase;
 use crate::seats::{Outcome, Run, Solver};
 use crate::{Grid, Puzzle, Result, parallel};
 
@@ -27,6 +30,7 @@ pub(super) struct Rooms {
 
 impl Rooms {
     pub fn new(width: usize, height: usize, density: f64, seed: u64) -> Result<Self> {
+        phase!("generate");
         let holes = |pitch: f64| (pitch - 1.0).powi(2) - density * pitch.powi(2);
         let pitch = (8..1024).find(|&pitch| holes(pitch as f64) >= HOLES).unwrap_or(1024);
         let inside = |side: usize| (side - side / pitch) as f64 / side as f64;
@@ -34,12 +38,15 @@ impl Rooms {
         // The sizes and numbers of the whole rooms along a side, and of the one that is cut.
         let along = |side: usize| [(pitch - 1, side / pitch), (side % pitch, (side % pitch).min(1))];
 
+        // A room's run has no phases of its own. `Dispatch::none` would leave the spans that it meets disabled for good.
+        let muted = Dispatch::new(NoSubscriber::new());
         let mut stocks: [Vec<Vec<u8>>; 4] = Default::default();
         for (kind, stock) in stocks.iter_mut().enumerate() {
             let ((cols, across), (rows, down)) = (along(width)[kind % 2], along(height)[kind / 2]);
             stock.resize((across * down).min(STOCK_CELLS.div_ceil((cols * rows).max(64))), Vec::new());
             parallel::for_each(parallel::threads_for((width * height) as u64), stock.iter_mut(), |index, room| {
-                *room = settling_room(cols, rows, density, mix(seed).wrapping_add((4 * index + kind) as u64))?;
+                let seed = mix(seed).wrapping_add((4 * index + kind) as u64);
+                *room = dispatcher::with_default(&muted, || settling_room(cols, rows, density, seed))?;
                 Ok(())
             })?;
         }

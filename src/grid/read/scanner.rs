@@ -243,8 +243,10 @@ impl Scanner {
             let as_wide = notes.find(|note| !is_valid && characters(note.content) == characters(line.content));
             return as_wide.map_or(Ok(()), |note| Err(self.bad_tile(&note)));
         };
+        if end == line.number {
+            return Ok(());
+        }
         match notes.find(|note| note.number == end) {
-            _ if end == line.number => Ok(()),
             Some(note) => Err(self.bad_tile(&note)),
             None if is_valid => Err(faults::blank_line(end, line)),
             None => Err(self.bad_tile(line)),
