@@ -1,7 +1,7 @@
 //! Playing the light one tile at a time, in the order in which it arrives: a level-synchronous breadth-first search.
 //!
 //! The beams of one moment are independent, and what a tile does to one is read from a table. So the inner loop has no
-//! branch to mispredict, and the cache misses of many beams overlap.
+//! branch to mispredict, and the blocks of later beams can be prefetched.
 
 use std::ops::ControlFlow;
 
@@ -144,7 +144,9 @@ enum Notify {
 type Entered = Buffer<[u64; 4]>;
 
 /// The rays that are moved at once. Those that they give rise to stay in the first-level cache.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
+/// How many rays ahead their blocks are prefetched. The beams of a large grid are far apart, and each is a cache miss.
+const LOOKAHEAD: usize = 32;
 
 /// Calls `visit` with each time, and some of the rays of that time, until it breaks.
 fn search(
@@ -200,7 +202,12 @@ fn advance(
     debug_assert!(rays.len() <= BATCH && onward.len() >= 2 * rays.len());
     let Board { blocks, stride, width, height, .. } = *board;
     let mut moved = Moved { onward: 0, firsts: 0 };
-    for &ray in rays {
+    for (index, &ray) in rays.iter().enumerate() {
+        let Start { row, col, .. } = rays[(index + LOOKAHEAD).min(rays.len() - 1)].to_start();
+        let later_block = (row / 8).wrapping_mul(stride).wrapping_add(col / 8);
+        prefetch(blocks, later_block);
+        prefetch(entered, later_block);
+
         let Start { row, col, heading } = ray.to_start();
         if row >= height || col >= width {
             continue;
@@ -215,10 +222,22 @@ fn advance(
         // Each ray is written whether it counts or not, and the next overwrites one that does not.
         let exits =
             &EXITS[bit_of(block.stops[0]) | bit_of(block.stops[1]) << 1 | bit_of(block.variant) << 2][heading as usize];
-        onward[moved.onward..][..2].copy_from_slice(&exits.offsets.map(|offset| Ray(ray.0.wrapping_add(offset))));
+        onward[moved.onward + 1] = Ray(ray.0.wrapping_add(exits.offsets[1]));
+        onward[moved.onward] = Ray(ray.0.wrapping_add(exits.offsets[0]));
         moved.onward += exits.count * bit_of(!with_heading);
         firsts[moved.firsts % BATCH] = ray;
         moved.firsts += bit_of(!told);
     }
     moved
+}
+
+/// Asks for the cache line of an item, which need not exist.
+#[inline(always)]
+fn prefetch<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
 }

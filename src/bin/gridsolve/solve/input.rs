@@ -50,10 +50,22 @@ impl<'a> Input<'a> {
         match self {
             Self::File(path) => progress::watch("reading", "", |_| timings.read(|| loader.open(path))),
             // The program that writes to the pipe may be drawing progress of its own.
-            Self::Stdin => timings.read(|| loader.read(io::stdin().lock())),
+            Self::Stdin => timings.read(|| {
+                widen_stdin_pipe();
+                loader.read(io::stdin().lock())
+            }),
             Self::Generated(recipe, size) => progress::watch("generating", "rows", |progress| {
                 timings.read(|| recipe.generator(*size).progress(progress).grid())
             }),
         }
+    }
+}
+
+/// Lets the writer of a pipe run further ahead than the usual 64 KB, so that the two sides wait less for each other.
+fn widen_stdin_pipe() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes no pointer, and fails without effect on anything but a pipe.
+    unsafe {
+        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1 << 20);
     }
 }
