@@ -50,6 +50,10 @@ pub struct Traffic {
     pub messages: u64,
     /// The bytes in those messages.
     pub bytes: u64,
+    /// The times that each rank exchanged messages with its neighbors.
+    pub exchanges: u64,
+    /// The times that all the ranks met, to learn whether a run had ended.
+    pub meetings: u64,
 }
 
 impl Cluster {
@@ -79,21 +83,14 @@ impl Cluster {
         if failed == i32::MAX {
             return result;
         }
-        let error = result.err();
-        let mut message = error.as_ref().map(Error::to_string).unwrap_or_default().into_bytes();
-        let mut head = error.map_or([0; 4], |error| {
-            [error.kind() as u64, error.line().unwrap_or(0), error.column().unwrap_or(0), message.len() as u64]
-        });
-        self.world.process_at_rank(failed).broadcast_into(&mut head[..]);
-        let [kind, line, column, len] = head;
-        message.resize(len as usize, 0);
-        self.world.process_at_rank(failed).broadcast_into(&mut message[..]);
-        let (kind, message) = (ErrorKind::ALL[kind as usize], String::from_utf8_lossy(&message));
-        Err(match line {
-            0 if failed > 0 => Error::new(kind, format!("on rank {failed}: {message}")),
-            0 => Error::new(kind, message),
-            _ => Error::new(kind, message).at(line, column),
-        })
+        let mut bytes = result.err().map(|error| error.to_bytes()).unwrap_or_default();
+        let mut len = bytes.len() as u64;
+        self.world.process_at_rank(failed).broadcast_into(&mut len);
+        bytes.resize(len as usize, 0);
+        self.world.process_at_rank(failed).broadcast_into(&mut bytes[..]);
+        let error = Error::from_bytes(&bytes);
+        let is_local = failed > 0 && error.line().is_none();
+        Err(if is_local { error.with_prefix(&format!("on rank {failed}: ")) } else { error })
     }
 
     /// The traffic since the last call, or since joining. This is collective too.

@@ -16,8 +16,6 @@ use std::io::Write;
 use std::marker::PhantomData;
 use std::path::Path;
 
-use fearless_simd::{prelude::*, u8x32};
-
 use crate::names::impl_names;
 use crate::progress::Watch;
 use crate::{Error, ErrorKind, Result, Tiles};
@@ -300,20 +298,6 @@ impl std::fmt::Debug for Grid<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "Grid({}, {}x{})", self.puzzle(), self.width(), self.height())
     }
-}
-
-/// The 32 cells of `row` from column `left` on, with `.` for those outside it.
-#[inline(always)]
-pub(crate) fn load<S: Simd>(simd: S, row: &[u8], left: isize) -> u8x32<S> {
-    if let Some(cells) = row.get(left as usize..(left as usize).wrapping_add(32)) {
-        return u8x32::from_slice(simd, cells);
-    }
-    let mut cells = [b'.'; 32];
-    let inside = &mut cells[left.min(0).unsigned_abs()..];
-    let rest = row.get(left.max(0) as usize..).unwrap_or_default();
-    let len = rest.len().min(inside.len());
-    inside[..len].copy_from_slice(&rest[..len]);
-    u8x32::from_slice(simd, &cells)
 }
 
 #[cfg(test)]

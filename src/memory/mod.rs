@@ -6,7 +6,6 @@ mod headroom;
 mod limits;
 
 use std::fmt::Display;
-use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 
@@ -52,36 +51,9 @@ pub(crate) fn dense<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     Ok(zeros)
 }
 
-/// [`dense`] zeros that begin on a huge page and end inside one. Of a few megabytes, most would lie on neither.
-pub(crate) struct Aligned<T> {
-    padded: Vec<T>,
-    start: usize,
-}
-
-impl<T: Zeroable> Aligned<T> {
-    pub fn new(len: usize) -> Result<Self> {
-        let page = if len * size_of::<T>() < HUGE_PAGE / 2 { 0 } else { HUGE_PAGE.div_ceil(size_of::<T>()) };
-        let mut padded: Vec<T> = dense(len + 2 * page)?;
-        let start = padded.as_ptr().cast::<u8>().align_offset(HUGE_PAGE).div_ceil(size_of::<T>()).min(page);
-        padded.truncate(start + len);
-        Ok(Self { padded, start })
-    }
-}
-
-impl<T> Deref for Aligned<T> {
-    type Target = [T];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        &self.padded[self.start..]
-    }
-}
-
-impl<T> DerefMut for Aligned<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.padded[self.start..]
-    }
+/// One zeroed item on the heap, for a kind of which a grid may need many.
+pub(crate) fn boxed<T: Zeroable>() -> Result<Box<T>> {
+    headroom::keep(size_of::<T>(), || bytemuck::try_zeroed_box().ok()).ok_or_else(|| refused::<T>(1))
 }
 
 /// Makes room for `more` items in a list whose final size could not be foreseen.

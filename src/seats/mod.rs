@@ -18,35 +18,48 @@
 //! # Ok::<(), gridsolve::Error>(())
 //! ```
 
+pub(crate) mod automaton;
 pub(crate) mod bits;
 mod csr;
-pub(crate) mod frontier;
+mod prepare;
 mod rules;
+mod simulation;
+pub(crate) mod timeline;
+mod times;
 
 use std::num::NonZeroU64;
 
-use crate::names::named_enum;
+use crate::names::impl_names;
+use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Answers, Grid, Progress, Puzzle, Result, Simd, parallel};
-use bits::{Layout, Share};
-use csr::Table;
-use frontier::{Alone, Extra, Task};
+use crate::{Answers, Grid, Progress, Region, Result, Simd, parallel};
+use automaton::LocalAutomaton;
+use prepare::Prepared;
 pub use rules::{Outcome, Report, Rule, Run, Snapshot};
+pub use simulation::Simulation;
+use timeline::{Timeline, Tracking};
 
-named_enum! {
-    /// How generations are computed. Every engine gives the same answers.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Engine as "seats engine" {
-        /// The fastest for the grid and the rule.
-        #[default]
-        Auto = "auto",
-        /// A table of each seat's neighbors.
-        Csr = "csr",
-        /// One bit for each seat.
-        Bits = "bits",
-    }
+/// The most cells whose two parts run at the same time.
+const SIDE_BY_SIDE_CELLS: u64 = 1 << 27;
+
+/// A run of either engine on one machine.
+type AnyAutomaton<'a> = dyn LocalAutomaton + 'a;
+
+/// How generations are computed. Every engine gives the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest for the grid and the rule.
+    #[default]
+    Auto,
+    /// A table of each seat's neighbors.
+    Csr,
+    /// One bit for each seat.
+    Bits,
 }
+
+impl_names!(Engine, "seats engine");
 
 /// Solves both parts with the defaults.
 pub fn solve(grid: &Grid) -> Result<Answers<Report>> {
@@ -61,12 +74,6 @@ pub struct Solver<'a> {
     engine: Engine,
     simd: Simd,
     watch: Watch<'a>,
-}
-
-/// What an engine works out once for all the runs of a grid.
-enum Prepared<'a> {
-    Csr(Table),
-    Bits(Layout<'a>),
 }
 
 impl<'a> Solver<'a> {
@@ -102,100 +109,102 @@ impl<'a> Solver<'a> {
 
     /// One run.
     pub fn run(&self, run: Run) -> Result<Report> {
-        self.single(run, Extra::Nothing)
+        self.with_timeline(run, Tracking::Nothing, |mut timeline| timeline.finish())
     }
 
     /// One run, and the occupied seats of each generation from 0 to one past the last that it computed.
     pub fn history(&self, run: Run) -> Result<(Report, Vec<u64>)> {
-        let mut history = Vec::new();
-        Ok((self.single(run, Extra::History(&mut history))?, history))
+        self.with_timeline(run, Tracking::History, |mut timeline| Ok((timeline.finish()?, timeline.into_history())))
     }
 
     /// One run, and the seats of the generation that its report names.
     pub fn snapshot(&self, run: Run) -> Result<(Report, Snapshot)> {
-        let mut snapshot = None;
-        let report = self.single(run, Extra::Snapshot(&mut snapshot))?;
-        Ok((report, snapshot.unwrap_or_else(|| unreachable!("a report comes with its snapshot"))))
+        self.with_timeline(run, Tracking::Nothing, |mut timeline| {
+            let report = timeline.finish()?;
+            Ok((report, timeline.snapshot(report.generation, self.grid.region())?))
+        })
     }
 
     /// One run, which shows generation 0 and `every` so many after it, up to the run's end.
     pub fn frames(&self, run: Run, every: NonZeroU64, mut show: impl FnMut(Snapshot) + Send) -> Result<Report> {
-        self.single(run, Extra::Frames(every.get(), &mut show))
+        self.with_timeline(run, Tracking::Nothing, |mut timeline| {
+            let generations = std::iter::successors(Some(0u64), |generation| generation.checked_add(every.get()));
+            for generation in generations.take_while(|&generation| run.generation.is_none_or(|last| generation <= last))
+            {
+                timeline.reach(generation)?;
+                if generation > timeline.last_known() {
+                    break;
+                }
+                show(timeline.snapshot(generation, self.grid.region())?);
+            }
+            timeline.finish()
+        })
+    }
+
+    /// A run to step through. It begins at generation 0, or at the one that `run` names.
+    pub fn begin(&self, run: Run) -> Result<Simulation<'a>> {
+        self.with_timeline(run, Tracking::Count, |timeline| {
+            Simulation::new(self.grid, self.threads(), timeline, run.generation.unwrap_or(0))
+        })
+    }
+
+    /// One run, which calls `visit` once for each seat in `region`, in no order: with its row, its column, and the first
+    /// generation from which it keeps its state. That is `None` if it still differs between the generation that the
+    /// report names and the next.
+    ///
+    /// A region that reaches past the grid is cut to it. The engine is always `bits`. If the grid starts with occupied
+    /// seats, this takes four bytes for each cell of the region.
+    pub fn times(
+        &self,
+        run: Run,
+        region: Region,
+        visit: impl FnMut(usize, usize, Option<u64>) + Send,
+    ) -> Result<Report> {
+        let region = region.cut_to(self.grid)?;
+        let prepared = Prepared::new(&self.engine(Engine::Bits), &[run], false)?;
+        phase!("generations");
+        in_pool(self.threads(), || {
+            let automaton = prepared.begin_bits(run, Tracking::Nothing)?;
+            let timeline = Timeline::new(automaton, run, Tracking::Nothing, self.watch);
+            times::visit_all(timeline, self.grid, run, region, visit)
+        })
     }
 
     fn pair(&self, part1: Run, part2: Run) -> Result<Answers<Report>> {
-        let prepared = self.prepare()?;
-        let go = |run| self.go(&prepared, run, Extra::Nothing);
-        // Side by side, the parts need no waiting between generations until the shorter has ended.
-        let (part2, part1) = match parallel::threads_for(self.grid.cells()) {
-            1 => (go(part2), go(part1)),
-            _ => rayon::join(|| go(part2), || go(part1)),
-        };
-        Ok(Answers { part1: part1?, part2: part2? })
-    }
-
-    fn single(&self, run: Run, extra: Extra) -> Result<Report> {
-        run.check()?;
-        let go = || self.go(&self.prepare()?, run, extra);
-        // Entering the pool costs more than a generation does, so it is entered once.
-        if parallel::threads_for(self.grid.cells()) == 1 { go() } else { rayon::scope(|_| go()) }
-    }
-
-    fn prepare(&self) -> Result<Prepared<'a>> {
-        self.grid.expect(Puzzle::Seats)?;
-        self.watch.check()?;
-        match self.engine {
-            Engine::Csr => Table::new(self.grid, self.simd.level()).map(Prepared::Csr),
-            Engine::Auto | Engine::Bits => Layout::new(Share::whole(self.grid), self.simd.level()).map(Prepared::Bits),
+        // Side by side, each part fills the other's waits. In turn, they take a third less memory.
+        let side_by_side = self.threads() > 1 && self.grid.cells() <= SIDE_BY_SIDE_CELLS;
+        let prepared = Prepared::new(self, &[part1, part2], side_by_side)?;
+        let finish = |run| prepared.begin(run, Tracking::Nothing)?.finish();
+        if side_by_side {
+            phase!("both parts");
+            let (part2, part1) = rayon::join(|| finish(part2), || finish(part1));
+            return Ok(Answers { part1: part1?, part2: part2? });
         }
+        let part1 = {
+            phase!("part 1");
+            in_pool(self.threads(), || finish(part1))?
+        };
+        phase!("part 2");
+        Ok(Answers { part1, part2: in_pool(self.threads(), || finish(part2))? })
     }
 
-    fn go(&self, prepared: &Prepared, run: Run, extra: Extra) -> Result<Report> {
-        let threads = parallel::within_cores(parallel::threads_for(self.grid.cells()));
-        let task = Task { run, extra, watch: self.watch, width: self.grid.width(), threads };
-        let layout = match prepared {
-            Prepared::Csr(table) => return csr::run(self.grid, table, task),
-            Prepared::Bits(layout) => layout,
-        };
-        // With no room for a table, `bits` may still do.
-        if self.engine == Engine::Auto
-            && run.rule == Rule::Sight
-            && bits::is_too_sparse(layout)
-            && let Ok(table) = Table::new(self.grid, self.simd.level())
-        {
-            return csr::run(self.grid, &table, task);
-        }
-        bits::run(layout, task, &mut Alone)
+    fn with_timeline<T: Send>(
+        &self,
+        run: Run,
+        tracking: Tracking,
+        work: impl FnOnce(Timeline<'a, AnyAutomaton<'a>>) -> Result<T> + Send,
+    ) -> Result<T> {
+        let prepared = Prepared::new(self, &[run], false)?;
+        phase!("generations");
+        in_pool(self.threads(), || work(prepared.begin(run, tracking)?))
+    }
+
+    fn threads(&self) -> usize {
+        parallel::threads_for(self.grid.cells())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::generate::{Generator, Pattern};
-
-    /// A solver takes no more helpers than the machine has cores, so this goes around it.
-    #[test]
-    fn any_number_of_helpers_gives_the_history_of_none() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
-        for (pattern, run) in [(Pattern::Random, Run::PART2), (Pattern::Mixed, Run::PART1)] {
-            let grid = Generator::new(Puzzle::Seats, 600, 700).pattern(pattern).grid().unwrap();
-            for engine in [Engine::Csr, Engine::Bits] {
-                let history = |threads| {
-                    let mut history = Vec::new();
-                    let task =
-                        Task { run, extra: Extra::History(&mut history), watch: Watch(None), width: 600, threads };
-                    let report = match Solver::new(&grid).engine(engine).prepare().unwrap() {
-                        Prepared::Csr(table) => csr::run(&grid, &table, task),
-                        Prepared::Bits(layout) => bits::run(&layout, task, &mut Alone),
-                    };
-                    (report.unwrap(), history)
-                };
-                pool.install(|| {
-                    let alone = history(1);
-                    (2..=8).for_each(|threads| assert_eq!(history(threads), alone, "{engine}, {threads} threads"));
-                });
-            }
-        }
-    }
+/// Entering the pool costs more than a generation does, so it is entered once, around `work`.
+pub(crate) fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    if threads == 1 { work() } else { rayon::scope(|_| work()) }
 }

@@ -3,8 +3,8 @@
 #![allow(dead_code, reason = "each test and fuzz target uses some of it")]
 
 use gridsolve::beam::{self, Heading, Start};
-use gridsolve::seats::{self, Outcome, Rule, Run};
-use gridsolve::{Grid, Simd, Tiles};
+use gridsolve::seats::{self, Outcome, Rule, Run, Snapshot};
+use gridsolve::{Grid, Region, Simd, Tiles};
 
 use crate::reference::{self, Rows};
 
@@ -59,34 +59,91 @@ pub fn any_start(grid: &Grid, pick: usize, level: Simd) {
     assert!(spread == expected, "{start:?}");
 }
 
-/// Checks a run's end, its history, and its seats at the generation `stop`, with each engine.
-pub fn seats(grid: &Grid, rule: Rule, tolerance: u8, stop: u64, levels: &[Simd]) {
-    let generations = reference::generations(&rows(grid), rule == Rule::Sight, tolerance.into());
-    let counts: Vec<u64> = generations.iter().map(|seats| reference::count(seats)).collect();
-    let last = generations.len() as u64 - 2;
-    let end = if generations[last as usize] == generations[last as usize + 1] {
-        Outcome::Settled
-    } else {
-        Outcome::Oscillating
-    };
-    let places = |at: u64| match at.checked_sub(last) {
-        Some(past) => [last + past % 2, last + 1 - past % 2].map(|place| place as usize),
-        None => [at as usize, at as usize + 1],
-    };
-    let expected =
-        |at: u64| (if at < last { Outcome::Running } else { end }, at, places(at).map(|place| counts[place]));
-    let summary = |report: seats::Report| (report.outcome, report.generation, [report.occupied, report.occupied_next]);
+/// A run of the reference solver.
+pub struct PlainRun {
+    pub run: Run,
+    /// Generations 0 to one past the last.
+    generations: Vec<Vec<bool>>,
+    counts: Vec<u64>,
+}
 
-    let run = Run::new(rule).tolerance(tolerance);
-    for (&engine, &level) in
-        seats::Engine::ALL.iter().flat_map(|engine| levels.iter().map(move |level| (engine, level)))
-    {
-        let solver = seats::Solver::new(grid).engine(engine).simd(level);
-        let (report, history) = solver.history(run).unwrap();
-        assert_eq!((summary(report), &history), (expected(last), &counts), "{engine}, {level}");
-        let (report, snapshot) = solver.snapshot(run.generation(stop)).unwrap();
-        assert_eq!(summary(report), expected(stop), "{engine}, {level}");
-        let seats = [&flags(grid, &snapshot.occupied), &flags(grid, &snapshot.occupied_next)];
-        assert!(seats == places(stop).map(|place| &generations[place]), "the seats differ: {engine}, {level}");
+type Summary = (Outcome, u64, [u64; 2]);
+
+pub fn summary(report: seats::Report) -> Summary {
+    (report.outcome, report.generation, [report.occupied, report.occupied_next])
+}
+
+impl PlainRun {
+    /// The run, unless it takes more than `most` generations.
+    pub fn within(grid: &Grid, rule: Rule, tolerance: u8, most: usize) -> Option<Self> {
+        let generations = reference::generations_within(&rows(grid), rule == Rule::Sight, tolerance.into(), most)?;
+        let counts = generations.iter().map(|seats| reference::count(seats)).collect();
+        Some(Self { run: Run::new(rule).tolerance(tolerance), generations, counts })
     }
+
+    pub fn new(grid: &Grid, rule: Rule, tolerance: u8) -> Self {
+        Self::within(grid, rule, tolerance, usize::MAX).unwrap()
+    }
+
+    pub fn last(&self) -> u64 {
+        self.generations.len() as u64 - 2
+    }
+
+    /// Where generation `at` and the next are kept.
+    fn places(&self, at: u64) -> [usize; 2] {
+        match at.checked_sub(self.last()) {
+            Some(past) => [self.last() + past % 2, self.last() + 1 - past % 2].map(|place| place as usize),
+            None => [at as usize, at as usize + 1],
+        }
+    }
+
+    pub fn summary(&self, at: u64) -> Summary {
+        let [now, next] = self.places(at);
+        let outcome = match at < self.last() {
+            true => Outcome::Running,
+            false if self.generations[now] == self.generations[next] => Outcome::Settled,
+            false => Outcome::Oscillating,
+        };
+        (outcome, at, [self.counts[now], self.counts[next]])
+    }
+
+    /// Whether `snapshot` shows `region` of its generation.
+    pub fn shows(&self, grid: &Grid, region: Region, snapshot: &Snapshot) -> bool {
+        [&snapshot.occupied, &snapshot.occupied_next].into_iter().zip(self.places(snapshot.generation)).all(
+            |(tiles, at)| {
+                let cells = region.rows().flat_map(|row| region.cols().map(move |col| (row, col)));
+                let occupied = cells.filter(|(row, col)| self.generations[at][row * grid.width() + col]);
+                let expected: Vec<_> = occupied.map(|(row, col)| (row - region.row, col - region.col)).collect();
+                let size = (tiles.width(), tiles.height(), tiles.count() as usize);
+                size == (region.width, region.height, expected.len()) && tiles.iter().eq(expected)
+            },
+        )
+    }
+
+    /// The generation from which a cell stays the same until one past `stop`, unless it changes even then.
+    pub fn final_from(&self, cell: usize, stop: u64) -> Option<u64> {
+        let states = &self.generations[..stop.min(self.last()) as usize + 2];
+        let first =
+            states.iter().rposition(|seats| seats[cell] != states[states.len() - 1][cell]).map_or(0, |at| at + 1);
+        (first + 1 < states.len()).then_some(first as u64)
+    }
+
+    /// Checks the run's end, its history, and its seats at the generation `stop`, with each engine.
+    pub fn check(&self, grid: &Grid, stop: u64, levels: &[Simd]) {
+        for &engine in seats::Engine::ALL {
+            for &level in levels {
+                let solver = seats::Solver::new(grid).engine(engine).simd(level);
+                let (report, history) = solver.history(self.run).unwrap();
+                assert_eq!((summary(report), &history), (self.summary(self.last()), &self.counts), "{engine}, {level}");
+                let (report, snapshot) = solver.snapshot(self.run.generation(stop)).unwrap();
+                assert_eq!((summary(report), snapshot.generation), (self.summary(stop), stop), "{engine}, {level}");
+                assert!(self.shows(grid, grid.region(), &snapshot), "the seats differ: {engine}, {level}");
+            }
+        }
+    }
+}
+
+/// [`PlainRun::check`] of one run.
+pub fn seats(grid: &Grid, rule: Rule, tolerance: u8, stop: u64, levels: &[Simd]) {
+    PlainRun::new(grid, rule, tolerance).check(grid, stop, levels);
 }

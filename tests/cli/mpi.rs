@@ -19,7 +19,9 @@ fn ranks(desk: &Desk, count: usize, args: &str) -> Ran {
 fn answers(ran: &Ran) -> Vec<Value> {
     let mut reports = ran.json();
     for report in &mut reports {
-        report["seconds"].take();
+        for field in ["seconds", "phases", "peak_bytes"] {
+            report[field].take();
+        }
         for part in ["part1", "part2", "result"] {
             report[part]["engine"].take();
         }

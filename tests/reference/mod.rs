@@ -66,6 +66,11 @@ pub fn edge_counts(grid: &Rows) -> Vec<u64> {
 /// For each cell in reading order, whether it is an occupied seat: in generations 0 to G + 1, where G is the first that
 /// equals the next or the one after.
 pub fn generations(grid: &Rows, far_sight: bool, tolerance: usize) -> Vec<Vec<bool>> {
+    generations_within(grid, far_sight, tolerance, usize::MAX).unwrap()
+}
+
+/// The same, unless G is past `most`.
+pub fn generations_within(grid: &Rows, far_sight: bool, tolerance: usize, most: usize) -> Option<Vec<Vec<bool>>> {
     let width = grid[0].len() as isize;
     let neighbor = |mut row: isize, mut col: isize, (down, right): (isize, isize)| loop {
         (row, col) = (row + down, col + right);
@@ -82,7 +87,7 @@ pub fn generations(grid: &Rows, far_sight: bool, tolerance: usize) -> Vec<Vec<bo
         (0..cells.len()).filter(|&cell| cells[cell] != b'.').map(|cell| (cell, neighbors_of(cell as isize))).collect();
 
     let mut all: Vec<Vec<bool>> = vec![cells.iter().map(|&cell| cell == b'#').collect()];
-    loop {
+    while all.len().saturating_sub(2) <= most {
         let now = &all[all.len() - 1];
         let mut next = now.clone();
         for (seat, neighbors) in &seats {
@@ -90,8 +95,9 @@ pub fn generations(grid: &Rows, far_sight: bool, tolerance: usize) -> Vec<Vec<bo
             next[*seat] = if now[*seat] { crowd < tolerance } else { crowd == 0 };
         }
         if all.len() >= 2 && next == all[all.len() - 2] {
-            return all;
+            return Some(all);
         }
         all.push(next);
     }
+    None
 }

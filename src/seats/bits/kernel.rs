@@ -1,46 +1,128 @@
-//! One generation of one tile, with a bit for each seat and a vector lane for each row.
+//! Counting neighbors in one block, bit-sliced: a bit for each cell, a vector lane for each row, and a carry-save adder
+//! (Harley and Seal's population count) across the eight directions.
 //!
-//! A tile is 24 columns by 8 rows: small, because only a thin rim of the grid changes at any time. Each row is a word
+//! A block is 24 columns by 16 rows: small, because only a thin rim of the grid changes at any time. Each row is a word
 //! that also repeats the four columns to either side, lowest bit leftmost:
 //!
 //! ```text
-//! bit  0..4          4..28            28..32
-//!      left halo | the tile's columns | right halo
+//! bit  0..4           4..28             28..32
+//!      left halo | the block's columns | right halo
 //! ```
-//!
-//! The words of a strip of tiles follow each other, so a load at an offset brings the rows above or below.
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
-pub(crate) const TILE_ROWS: usize = 8;
-pub(super) const TILE_COLS: usize = 24;
+pub(crate) const BLOCK_ROWS: usize = 16;
+pub(super) const BLOCK_COLS: usize = 24;
 /// How far the kernel looks along a line of sight. Longer lines are [links](super::links).
 pub(crate) const REACH: usize = 4;
-/// The bits of a word that are the tile's own.
-pub(super) const OWN: u32 = ((1 << TILE_COLS) - 1) << REACH;
+/// The bits of a word that are the block's own.
+pub(super) const OWN: u32 = ((1 << BLOCK_COLS) - 1) << REACH;
 
-/// A tile's words, with those of the rows within reach above and below.
-pub(super) type Window = [u32; TILE_ROWS + 2 * REACH];
+/// `fearless_simd::dispatch!`, for code on whole blocks.
+///
+/// With debug assertions, each operation on a portable vector of this width is hundreds of pointer checks, and the
+/// kernels would take minutes to compile. So there the portable level uses the vectors of the target's baseline.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {
+        std::cfg_select! {
+            all(debug_assertions, target_arch = "x86_64") => {
+                match ($level.as_avx512(), $level.as_avx2(), $level.as_sse4_2()) {
+                    (Some($simd), ..) => $simd.vectorize(#[inline(always)] || $work),
+                    (_, Some($simd), _) => $simd.vectorize(#[inline(always)] || $work),
+                    (.., Some($simd)) => $simd.vectorize(#[inline(always)] || $work),
+                    _ => {
+                        let $simd = fearless_simd::Level::new().as_sse2().expect("every x86-64 CPU has SSE2");
+                        $simd.vectorize(#[inline(always)] || $work)
+                    }
+                }
+            }
+            all(debug_assertions, target_arch = "aarch64", target_feature = "neon") => {{
+                let $simd = $level.as_neon().or(fearless_simd::Level::new().as_neon()).expect("the target has NEON");
+                $simd.vectorize(#[inline(always)] || $work)
+            }}
+            _ => { fearless_simd::dispatch!($level, $simd => $work) }
+        }
+    };
+}
 
-/// The tile's rows, seen from `down` rows above.
+pub(super) use dispatch;
+
+/// One bit for each cell of a block.
+pub(crate) type Plane = [u32; BLOCK_ROWS];
+
 #[inline(always)]
-pub(super) fn rows<S: Simd>(simd: S, window: &Window, down: isize) -> u32x8<S> {
-    u32x8::from_slice(simd, &window[REACH.wrapping_add_signed(down)..][..TILE_ROWS])
+pub(super) fn load<S: Simd>(simd: S, plane: &Plane) -> u32x16<S> {
+    u32x16::load_array_ref(simd, plane)
+}
+
+#[inline(always)]
+pub(super) fn store<S: Simd>(cells: u32x16<S>, plane: &mut Plane) {
+    cells.store_array(plane);
+}
+
+/// Each lane's number.
+pub(super) const LANES: Plane = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+#[inline(always)]
+pub(super) fn is_empty<S: Simd>(cells: u32x16<S>) -> bool {
+    cells.simd_eq(0).all_true()
+}
+
+/// The cells of all the `planes` that are also in `mask`.
+#[inline(never)]
+pub(super) fn count(level: Level, planes: &[Plane], mask: &Plane) -> u64 {
+    dispatch!(level, simd => {
+        let mut counts = u32x16::splat(simd, 0);
+        for plane in planes {
+            counts += (load(simd, plane) & load(simd, mask)).count_ones();
+        }
+        counts.reduce_sum().into()
+    })
+}
+
+/// A block, with those above and below it.
+#[derive(Clone, Copy)]
+pub(super) struct Window<S: Simd> {
+    above: u32x16<S>,
+    pub own: u32x16<S>,
+    below: u32x16<S>,
+}
+
+impl<S: Simd> Window<S> {
+    #[inline(always)]
+    pub fn load(simd: S, above: &Plane, own: &Plane, below: &Plane) -> Self {
+        Self { above: load(simd, above), own: load(simd, own), below: load(simd, below) }
+    }
+
+    /// For each row, the rows 1 to [`REACH`] above it.
+    #[inline(always)]
+    fn rows_above(self) -> [u32x16<S>; REACH] {
+        let Self { above, own, .. } = self;
+        [above.slide::<15>(own), above.slide::<14>(own), above.slide::<13>(own), above.slide::<12>(own)]
+    }
+
+    /// For each row, the rows 1 to [`REACH`] below it.
+    #[inline(always)]
+    fn rows_below(self) -> [u32x16<S>; REACH] {
+        let Self { own, below, .. } = self;
+        [own.slide::<1>(below), own.slide::<2>(below), own.slide::<3>(below), own.slide::<4>(below)]
+    }
 }
 
 /// For each direction, the cells whose adjacent cell that way is `marked`.
 #[inline(always)]
-pub(super) fn adjacent<S: Simd>(simd: S, marked: &Window) -> [u32x8<S>; 8] {
-    let (above, level, below) = (rows(simd, marked, -1), rows(simd, marked, 0), rows(simd, marked, 1));
+pub(super) fn adjacent<S: Simd>(marked: Window<S>) -> [u32x16<S>; 8] {
+    let (above, level, below) = (marked.rows_above()[0], marked.own, marked.rows_below()[0]);
     [above << 1, above, above >> 1, level << 1, level >> 1, below << 1, below, below >> 1]
 }
 
 /// For each direction, the cells whose first seat that way is within reach and `marked`.
 #[inline(always)]
-pub(super) fn in_sight<S: Simd>(simd: S, marked: &Window, seats: &Window) -> [u32x8<S>; 8] {
-    let (up, down) = (fan(simd, marked, seats, -1), fan(simd, marked, seats, 1));
+pub(super) fn in_sight<S: Simd>(marked: Window<S>, seats: Window<S>) -> [u32x16<S>; 8] {
+    let up = fan(marked.rows_above(), seats.rows_above());
+    let down = fan(marked.rows_below(), seats.rows_below());
     // Along the row, the distance covered doubles twice.
-    let (level, floor) = (rows(simd, marked, 0), !rows(simd, seats, 0));
+    let (level, floor) = (marked.own, !seats.own);
     let (left, right) = (level | floor & level << 1, level | floor & level >> 1);
     let (left, right) = (left | floor & floor << 1 & left << 2, right | floor & floor >> 1 & right >> 2);
     [up[0], up[1], up[2], left << 1, right >> 1, down[0], down[1], down[2]]
@@ -48,57 +130,60 @@ pub(super) fn in_sight<S: Simd>(simd: S, marked: &Window, seats: &Window) -> [u3
 
 /// The three directions up or down. Marks travel in from the farthest row, and only floor lets them through.
 #[inline(always)]
-fn fan<S: Simd>(simd: S, marked: &Window, seats: &Window, sign: isize) -> [u32x8<S>; 3] {
-    let farthest = rows(simd, marked, sign * REACH as isize);
-    let mut seen = [farthest << 1, farthest, farthest >> 1];
-    for distance in (1..REACH as isize).rev() {
-        let (here, floor) = (rows(simd, marked, sign * distance), !rows(simd, seats, sign * distance));
-        seen = [(here | floor & seen[0]) << 1, here | floor & seen[1], (here | floor & seen[2]) >> 1];
+fn fan<S: Simd>(marked: [u32x16<S>; REACH], seats: [u32x16<S>; REACH]) -> [u32x16<S>; 3] {
+    #[inline(always)]
+    fn nearer<S: Simd>(seen: [u32x16<S>; 3], marked: u32x16<S>, seats: u32x16<S>) -> [u32x16<S>; 3] {
+        let floor = !seats;
+        [(marked | floor & seen[0]) << 1, marked | floor & seen[1], (marked | floor & seen[2]) >> 1]
     }
-    seen
+    let seen = [marked[3] << 1, marked[3], marked[3] >> 1];
+    let seen = nearer(seen, marked[2], seats[2]);
+    let seen = nearer(seen, marked[1], seats[1]);
+    nearer(seen, marked[0], seats[0])
+}
+
+/// The cells that are in any of the eight sets.
+#[inline(always)]
+pub(super) fn union<S: Simd>(sets: [u32x16<S>; 8]) -> u32x16<S> {
+    (sets[0] | sets[1] | sets[2]) | (sets[5] | sets[6] | sets[7]) | (sets[3] | sets[4])
 }
 
 /// Each cell's occupied neighbors, in binary: `one + 2 two + 4 fours[0] + 4 fours[1]`.
-///
-/// A caller that asks only `any` or only `at_least` pays only for that, once all this is inlined.
 #[derive(Clone, Copy)]
-pub(super) struct Crowd<S: Simd> {
-    /// The cells where it is not 0.
-    pub any: u32x8<S>,
-    one: u32x8<S>,
-    two: u32x8<S>,
-    fours: [u32x8<S>; 2],
+pub(super) struct NeighborCount<S: Simd> {
+    one: u32x16<S>,
+    two: u32x16<S>,
+    fours: [u32x16<S>; 2],
 }
 
-impl<S: Simd> Crowd<S> {
-    /// Adds up the eight directions with a carry-save adder.
+impl<S: Simd> NeighborCount<S> {
+    /// Adds up the eight directions.
     #[inline(always)]
-    pub fn new(n: [u32x8<S>; 8]) -> Self {
-        let (sum_a, carry_a) = add(n[0], n[1], n[2]);
-        let (sum_b, carry_b) = add(n[5], n[6], n[7]);
-        let (sum_c, carry_c) = add(n[3], n[4], sum_a);
-        let (one, carry_d) = (sum_b ^ sum_c, sum_b & sum_c);
+    pub fn new(seen: [u32x16<S>; 8]) -> Self {
+        let (sum_a, carry_a) = add(seen[0], seen[1], seen[2]);
+        let (sum_b, carry_b) = add(seen[5], seen[6], seen[7]);
+        let (sum_c, carry_c) = (seen[3] ^ seen[4], seen[3] & seen[4]);
+        let (one, carry_d) = add(sum_a, sum_b, sum_c);
         let (sum_e, four) = add(carry_a, carry_b, carry_c);
-        let any = (n[0] | n[1]) | (n[2] | n[3]) | ((n[4] | n[5]) | (n[6] | n[7]));
-        Self { any, one, two: sum_e ^ carry_d, fours: [four, sum_e & carry_d] }
+        Self { one, two: sum_e ^ carry_d, fours: [four, sum_e & carry_d] }
     }
 
     /// Gives `cells` one neighbor more.
     #[inline(always)]
-    pub fn add(&mut self, cells: u32x8<S>) {
+    pub fn add(&mut self, cells: u32x16<S>) {
         let (two, [first, second]) = (self.one & cells, self.fours);
         let four = self.two & two;
-        *self = Self {
-            any: self.any | cells,
-            one: self.one ^ cells,
-            two: self.two ^ two,
-            fours: [first | four, second | first & four],
-        };
+        *self = Self { one: self.one ^ cells, two: self.two ^ two, fours: [first | four, second | first & four] };
     }
 
     #[inline(always)]
-    pub fn at_least(self, tolerance: u8) -> u32x8<S> {
-        let Self { one, two, fours, .. } = self;
+    pub fn any(self) -> u32x16<S> {
+        self.one | self.two | self.fours[0] | self.fours[1]
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, tolerance: u8) -> u32x16<S> {
+        let Self { one, two, fours } = self;
         let (four, eight) = (fours[0] | fours[1], fours[0] & fours[1]);
         match tolerance {
             1 => four | two | one,
@@ -109,26 +194,42 @@ impl<S: Simd> Crowd<S> {
             6 => eight | four & two,
             7 => eight | four & two & one,
             8 => eight,
-            _ => u32x8::splat(one.simd, 0),
+            _ => u32x16::splat(one.simd, 0),
         }
     }
 }
 
-/// A tile with one `word` in one `row`, and nothing else.
-#[inline(always)]
-pub(super) fn only<S: Simd>(simd: S, row: usize, word: u32) -> u32x8<S> {
-    static SLIDE: [u32; 15] = [0, 0, 0, 0, 0, 0, 0, !0, 0, 0, 0, 0, 0, 0, 0];
-    u32x8::from_slice(simd, &SLIDE[7 - row..][..TILE_ROWS]) & word
-}
-
 /// The sum and the carry of three bits.
 #[inline(always)]
-fn add<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> (u32x8<S>, u32x8<S>) {
+fn add<S: Simd>(a: u32x16<S>, b: u32x16<S>, c: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
-/// The rows of a tile in which any of `bits` is set, lowest bit topmost.
+/// Where a block's `changes` lie: four bits for each row, of which the first is set if the row has one within `reach` of
+/// the left side, the last likewise for the right, and some bit if it has any at all.
 #[inline(always)]
-pub(super) fn rows_with<S: Simd>(words: u32x8<S>, bits: u32) -> usize {
-    !(words & bits).simd_eq(0).to_bitmask() as usize & 0xFF
+pub(super) fn footprint<S: Simd>(changes: u32x16<S>, reach: usize) -> u64 {
+    // A bit stands for a byte of the row. Its outer two bytes hold just the columns within `REACH` of a side.
+    let side = (1 << reach) - 1;
+    let marks = match reach {
+        REACH => changes,
+        _ => changes & (side << REACH | side << (REACH + BLOCK_COLS - reach)) | changes.min(1) << 8,
+    };
+    let bytes: u8x64<S> = if cfg!(target_endian = "little") { marks } else { marks.swap_bytes() }.bitcast();
+    !bytes.simd_eq(0).to_bitmask()
+}
+
+/// The blocks within `reach` of the changes with this [`footprint`]: for the band above, its own and the one below, a
+/// bit each for the block to the left, in the middle and to the right.
+#[inline(always)]
+pub(super) fn affected(footprint: u64, reach: usize) -> [u64; 3] {
+    // The rows that matter to each band are folded into four bits, side by side in one word.
+    const EACH: u64 = 1 | 1 << 16 | 1 << 32;
+    let (top, bottom) = (footprint & ((1 << (4 * reach)) - 1), footprint >> (64 - 4 * reach));
+    let all = footprint | footprint << 32;
+    let rows = top | (all | all << 16) >> 48 << 16 | bottom << 32;
+    let rows = rows | rows >> 8;
+    let folded = (rows | rows >> 4) & (15 * EACH);
+    let blocks = folded & EACH | (folded + 15 * EACH) >> 3 & (2 * EACH) | folded >> 1 & (4 * EACH);
+    [blocks & 7, blocks >> 16 & 7, blocks >> 32]
 }

@@ -1,161 +1,195 @@
-//! Cutting a grid into bands and tiles, and packing its text into planes of bits.
+//! Cutting a grid into blocks, and moving bits between its rows and them.
+//!
+//! A row of blocks is a *band*, and a column of them a *strip*. Both are numbered from 1: a band of floor lies above
+//! and below the grid, and strip 0 parts each band from the one before, so that every block has eight neighbors.
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*, u32x16};
 
-use super::kernel::{REACH, TILE_COLS, TILE_ROWS, Window};
-use crate::memory::Aligned;
-use crate::{Grid, Result, grid, memory, parallel};
+use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH, Window, dispatch};
+use crate::memory::{self, Buffer};
+use crate::progress::Watch;
+use crate::{Grid, Result, parallel};
 
-/// The most tiles that a band has in a strip: a word has a bit for each, and a spare one at either end.
-const MOST_TILES: usize = 62;
-/// The fewest, where there is a choice: a band's first and last tiles pay for messages.
-const FEWEST_TILES: usize = 8;
-
-/// The part of a grid that this process works on.
-#[derive(Clone)]
-pub(crate) struct Share<'a> {
-    /// Its own rows, and those within reach above and below.
-    pub text: &'a Grid<'a>,
-    /// The row of the whole grid that `text` begins with.
-    pub top: usize,
-    /// Its own rows. They begin at a multiple of the tile height.
-    pub rows: Range<usize>,
-    /// The height of the whole grid.
-    pub height: usize,
-    /// No seat of the whole grid is occupied at first.
-    pub starts_empty: bool,
+/// Where a block lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub band: u32,
+    pub strip: u32,
 }
 
-impl<'a> Share<'a> {
-    pub fn whole(grid: &'a Grid<'a>) -> Self {
-        Self { text: grid, top: 0, rows: 0..grid.height(), height: grid.height(), starts_empty: grid.starts_empty() }
+impl Place {
+    /// The block that holds a cell.
+    #[inline(always)]
+    pub fn of(row: usize, col: usize) -> Self {
+        Self { band: (row / BLOCK_ROWS) as u32 + 1, strip: col as u32 / BLOCK_COLS as u32 + 1 }
+    }
+
+    /// The block's first row.
+    #[inline(always)]
+    pub fn top(self) -> usize {
+        (self.band as usize - 1) * BLOCK_ROWS
+    }
+
+    /// The block's first column.
+    #[inline(always)]
+    pub fn left(self) -> usize {
+        (self.strip as usize - 1) * BLOCK_COLS
     }
 }
 
-/// Where a band's words lie in a plane: strip after strip, each with a halo of rows above and below.
+/// The size of a grid, in cells and in blocks.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
-    /// The first row, and the number of tiles below it.
-    pub top: usize,
-    pub tiles: usize,
+    pub width: usize,
+    pub height: usize,
+    pub bands: usize,
     pub strips: usize,
 }
 
 impl Shape {
-    /// The words in a strip.
+    pub fn of(grid: &Grid) -> Self {
+        let (width, height) = (grid.width(), grid.height());
+        Self { width, height, bands: height.div_ceil(BLOCK_ROWS), strips: width.div_ceil(BLOCK_COLS) }
+    }
+
+    /// The distance from a block to the one below it.
     #[inline(always)]
     pub fn pitch(self) -> usize {
-        self.tiles * TILE_ROWS + 2 * REACH
+        self.strips + 1
     }
 
-    pub fn words(self) -> usize {
-        self.strips * self.pitch()
+    /// The blocks, with the padding.
+    pub fn blocks(self) -> usize {
+        (self.bands + 2) * self.pitch()
     }
 
-    /// The rows covered, which may run past the grid's last.
     #[inline(always)]
-    pub fn rows(self) -> Range<usize> {
-        self.top..self.top + self.tiles * TILE_ROWS
+    pub fn index(self, place: Place) -> usize {
+        place.band as usize * self.pitch() + place.strip as usize
     }
 
-    /// Where the window of a tile begins.
-    #[inline(always)]
-    pub fn place(self, strip: usize, tile: usize) -> usize {
-        strip * self.pitch() + tile * TILE_ROWS
+    /// The bands that hold the grid.
+    pub fn all_bands(self) -> Range<usize> {
+        1..self.bands + 1
+    }
+
+    /// The grid's rows in a band.
+    pub fn rows(self, band: usize) -> Range<usize> {
+        (band - 1) * BLOCK_ROWS..self.height.min(band * BLOCK_ROWS)
+    }
+
+    /// For each direction, the `cells` of a block that see only floor within reach, and have more of the grid beyond.
+    /// `seats` are those of the block above, its own and the one below.
+    #[inline(never)]
+    pub fn unbounded_views(self, level: Level, place: Place, seats: [&Plane; 3], cells: &Plane, out: &mut [Plane; 8]) {
+        // The columns and rows with room for a line that is longer than the reach, backward and forward.
+        let before = |col: usize| ((1 << col.saturating_sub(place.left()).min(BLOCK_COLS)) - 1) << REACH;
+        let (left, right) = (!before(REACH + 1), before(self.width.saturating_sub(REACH + 1)));
+        let last_row = self.height.saturating_sub(REACH + 1) as u32;
+        dispatch!(level, simd => {
+            let (cells, none) = (kernel::load(simd, cells) & OWN, u32x16::splat(simd, 0));
+            let row = kernel::load(simd, &kernel::LANES) + place.top() as u32;
+            let (up, down) = (row.simd_gt(REACH as u32).select(cells, none), row.simd_lt(last_row).select(cells, none));
+            let seats = Window::load(simd, seats[0], seats[1], seats[2]);
+            let seen = kernel::in_sight(seats, seats);
+            let roomy = [up & left, up, up & right, cells & left, cells & right, down & left, down, down & right];
+            for direction in 0..8 {
+                kernel::store(roomy[direction] & !seen[direction], &mut out[direction]);
+            }
+        });
+    }
+
+    /// The bands that a thread takes at a time in a pass over the whole grid. On a large grid they fill a huge page, so
+    /// that threads seldom wait for each other's page faults.
+    pub fn batch_bands(self, threads: usize) -> usize {
+        (memory::HUGE_PAGE / size_of::<Plane>()).div_ceil(self.pitch()).min(self.bands.div_ceil(threads))
     }
 }
 
-#[inline(always)]
-pub(super) fn window(plane: &[u32], place: usize) -> &Window {
-    &plane[place..place + size_of::<Window>() / 4].as_chunks().0[0]
-}
-
-/// The seats of a share, which its runs have in common.
+/// The seats of a grid in blocks, which its runs have in common.
 pub(crate) struct Layout<'a> {
-    pub(super) share: Share<'a>,
+    pub(super) grid: &'a Grid<'a>,
+    pub(super) shape: Shape,
     pub(super) level: Level,
-    pub threads: usize,
-    /// The tiles in a strip of each band but the last.
-    tiles: usize,
-    seats: Aligned<u32>,
+    pub(super) threads: usize,
+    pub(super) watch: Watch<'a>,
+    pub(super) seats: Buffer<Plane>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(share: Share<'a>, level: Level) -> Result<Self> {
-        let threads = parallel::threads_for(share.text.cells());
-        let tiles = share.rows.len().div_ceil(TILE_ROWS).max(1);
-        let bands = tiles.div_ceil(MOST_TILES).max(parallel::bands_for(threads));
-        let bands = bands.next_multiple_of(parallel::within_cores(threads));
-        let tiles = tiles.div_ceil(bands).max(FEWEST_TILES);
-        let mut layout = Self { share, level, threads, tiles, seats: Aligned::new(0)? };
-
-        // This plane, and for each of two runs two more, lists of strips, and an index of the links.
-        let strips: usize = layout.shapes().map(|shape| shape.strips).sum();
-        let need = layout.words() as u64 * 21 + strips as u64 * 64;
-        memory::ensure(need, &"the bits engine", memory::MORE_MEMORY)?;
-        let mut seats = Aligned::new(layout.words())?;
-        parallel::for_each(
-            threads,
-            layout.shapes().zip(seats.chunks_mut(layout.band_words())),
-            |_, (shape, plane)| {
-                dispatch!(level, simd => pack(simd, &layout.share, shape, plane, b'.', !0));
-                Ok(())
-            },
-        )?;
-        layout.seats = seats;
-        Ok(layout)
+    pub fn new(grid: &'a Grid<'a>, level: Level, threads: usize, watch: Watch<'a>) -> Result<Self> {
+        let shape = Shape::of(grid);
+        let mut seats = Buffer::<Plane>::dense(shape.blocks())?;
+        let (pitch, batch) = (shape.pitch(), shape.batch_bands(threads));
+        let batches = seats[pitch..][..shape.bands * pitch].chunks_mut(batch * pitch);
+        parallel::for_each(threads, batches, |index, blocks| {
+            for (blocks, band) in blocks.chunks_mut(pitch).zip(index * batch + 1..) {
+                for (lane, row) in shape.rows(band).enumerate() {
+                    pack_row(grid.seat_row(row), &mut blocks[1..], |block, word| block[lane] = word);
+                }
+            }
+            watch.check()
+        })?;
+        Ok(Self { grid, shape, level, threads, watch, seats })
     }
 
-    /// Each band's shape and seats.
-    pub(super) fn bands(&self) -> impl Iterator<Item = (Shape, &[u32])> + Send {
-        self.shapes().zip(self.seats.chunks(self.band_words()))
-    }
-
-    /// The words of a plane.
-    pub(super) fn words(&self) -> usize {
-        self.shapes().map(Shape::words).sum()
-    }
-
-    /// The words of a plane that each band but the last takes.
-    pub(super) fn band_words(&self) -> usize {
-        Shape { top: 0, tiles: self.tiles, strips: self.strips() }.words()
-    }
-
-    /// The band that has `row`, if any here does.
-    pub(super) fn band_of(&self, row: usize) -> Option<usize> {
-        self.share.rows.contains(&row).then(|| (row - self.share.rows.start) / (self.tiles * TILE_ROWS))
-    }
-
-    fn strips(&self) -> usize {
-        self.share.text.width().div_ceil(TILE_COLS)
-    }
-
-    fn shapes(&self) -> impl Iterator<Item = Shape> + Send + use<> {
-        let (rows, most, strips) = (self.share.rows.clone(), self.tiles, self.strips());
-        let end = rows.end;
-        rows.step_by(most * TILE_ROWS).map(move |top| Shape {
-            top,
-            tiles: (end - top).div_ceil(TILE_ROWS).min(most),
-            strips,
-        })
+    /// For each direction, the seats of a block at which a link begins, or a line that meets no other seat.
+    pub(super) fn link_ends(&self, place: Place, out: &mut [Plane; 8]) {
+        let (index, pitch) = (self.shape.index(place), self.shape.pitch());
+        let seats = [&self.seats[index - pitch], &self.seats[index], &self.seats[index + pitch]];
+        self.shape.unbounded_views(self.level, place, seats, seats[1], out);
     }
 }
 
-/// Fills a band's plane, halos included, with the cells that are `cell`, or with the others if `invert` is all ones.
-/// Outside the grid is floor.
+/// Gives each of a band's blocks its word of one `row`, halos included.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(simd: S, share: &Share, shape: Shape, plane: &mut [u32], cell: u8, invert: u32) {
-    let text = share.text;
-    for index in 0..shape.pitch() {
-        let Some(row) = (shape.top + index).checked_sub(REACH + share.top).filter(|&row| row < text.height()) else {
-            continue;
-        };
-        let row = text.row(row);
-        for (strip, word) in plane[index..].iter_mut().step_by(shape.pitch()).enumerate() {
-            let cells = grid::load(simd, row, (strip * TILE_COLS) as isize - REACH as isize);
-            *word = cells.simd_eq(cell).to_bitmask() as u32 ^ invert;
+pub(super) fn pack_row<T>(row: &[u64], blocks: &mut [T], set: impl Fn(&mut T, u32)) {
+    // Three words are eight blocks.
+    let mut previous = 0;
+    for group in 0..blocks.len().div_ceil(8) {
+        let word = |index: usize| if 3 * group + index < row.len() { row[3 * group + index] } else { 0 };
+        let [a, b, c, d] = [word(0), word(1), word(2), word(3)];
+        let words = [
+            a << 4 | previous >> 60,
+            a >> 20,
+            a >> 44 | b << 20,
+            b >> 4,
+            b >> 28,
+            b >> 52 | c << 12,
+            c >> 12,
+            c >> 36 | d << 28,
+        ];
+        previous = c;
+        let blocks = &mut blocks[8 * group..];
+        for block in 0..blocks.len().min(8) {
+            set(&mut blocks[block], words[block] as u32);
         }
+    }
+}
+
+/// The reverse of [`pack_row`], for `cols` alone. `word` gives the row's word in a strip.
+#[inline(always)]
+pub(super) fn unpack_row(word: impl Fn(usize) -> u32, cols: Range<usize>, out: &mut [u64]) {
+    let strips = cols.start / BLOCK_COLS + 1..cols.end.div_ceil(BLOCK_COLS) + 1;
+    let own = |strip| u64::from((word(strip) & OWN) >> REACH);
+    let skipped = cols.start % BLOCK_COLS;
+    let (mut pending, mut len, mut written) = (own(strips.start) >> skipped, BLOCK_COLS - skipped, 0);
+    for strip in strips.skip(1) {
+        let bits = own(strip);
+        pending |= bits << len;
+        len += BLOCK_COLS;
+        if len >= 64 {
+            out[written] = pending;
+            (written, len) = (written + 1, len - 64);
+            pending = bits >> (BLOCK_COLS - len);
+        }
+    }
+    if let Some(rest) = out.get_mut(written) {
+        *rest = pending;
+    }
+    if let Some(last) = out.get_mut(cols.len() / 64) {
+        *last &= (1 << (cols.len() % 64)) - 1;
     }
 }

@@ -1,58 +1,112 @@
-//! The engine `bits`: one bit for each seat, and work only in the tiles where something can still change.
+//! The engine `bits`: one bit for each seat, and work only in the blocks where something can still change.
 //!
-//! [`kernel`] computes a tile, [`layout`] packs the grid, [`links`] carries the long lines of sight, [`agenda`] knows
-//! which tiles are due, and [`band`] puts them together for a band of rows with a halo.
+//! | Module | Job |
+//! | --- | --- |
+//! | [`layout`], [`sample`] | cut the grid into blocks, and judge its density |
+//! | [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
+//! | [`lines`], [`links`] | carry the long lines of sight |
+//! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
+//! | [`schedule`], [`run`] | share those parts among threads |
 
-mod agenda;
-mod band;
+mod bands;
+mod due;
 pub(crate) mod kernel;
-mod layout;
+pub(crate) mod layout;
+pub(crate) mod lines;
 mod links;
+pub(crate) mod run;
+mod sample;
+pub(crate) mod schedule;
+#[cfg(feature = "mpi")]
+pub(crate) mod shared;
+mod sweep;
+mod update;
+pub(crate) mod worker;
 
-use fearless_simd::{prelude::*, u32x8, u64x4};
+use std::sync::Arc;
 
-use super::frontier::{self, Alone, Extra, Peers, Task};
-use super::{Report, Rule};
-use crate::Result;
-use crate::memory::Aligned;
-use band::BitBand;
-pub(crate) use band::News;
-pub(crate) use layout::{Layout, Share};
-pub(crate) use links::Ends;
+use super::automaton::Options;
+use super::{Rule, Run};
+use crate::{Grid, Result, memory};
+use bands::Storage;
+use kernel::Plane;
+pub(crate) use layout::Layout;
+use layout::Shape;
+use lines::{Lines, LinkChange, Rotated};
+use links::{LinkEnd, LinkPlanes};
+use run::{BitsRun, BlockAutomaton};
+pub(crate) use sample::Sample;
+use update::{Adjacent, MonotoneSight, Sight};
 
-/// The processes that hold the other shares of the grid.
-pub(crate) trait Neighbors: Peers<News> {
-    /// The loose ends of all processes, given this one's.
-    fn pool(&mut self, ends: Result<Ends>) -> Result<Ends>;
+/// Past so many [unbounded views](Sample::unbounded_views) for each cell, walking the lines costs more than rotating the
+/// grid does. A random grid has them below a density of 0.73.
+const ROTATED_VIEWS: f64 = 0.04;
+/// A grid with a shorter side than this would leave most of each rotated word empty.
+const ROTATED_SIDE: usize = 48;
+/// What the allocator adds to a small allocation, roughly.
+const ALLOCATION_BYTES: usize = 32;
+
+/// The form of the engine that suits a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Method {
+    rule: Rule,
+    tolerance: u8,
+    starts_empty: bool,
+    sample: Sample,
 }
 
-impl Neighbors for Alone {
-    fn pool(&mut self, ends: Result<Ends>) -> Result<Ends> {
-        ends
+impl Method {
+    /// `starts_empty` is about the whole grid, of which a cluster's rank holds only a part.
+    pub fn new(run: Run, starts_empty: bool, sample: Sample) -> Self {
+        // No seat has nine neighbors, so from an empty start all fill for good, whoever their neighbors are.
+        let rule = if starts_empty && run.tolerance > 8 { Rule::Adjacent } else { run.rule };
+        Self { rule, tolerance: run.tolerance, starts_empty, sample }
+    }
+
+    fn rotates(self, grid: &Grid) -> bool {
+        self.rule == Rule::Sight
+            && self.sample.unbounded_views > ROTATED_VIEWS
+            && grid.width().min(grid.height()) >= ROTATED_SIDE
+    }
+
+    /// The bytes that a run takes beside the layout. Those for links are an estimate.
+    pub fn bytes(self, grid: &Grid) -> u64 {
+        let shape = Shape::of(grid);
+        let rotated = if self.rotates(grid) { 8 * Rotated::words(grid) as u64 } else { 0 };
+        match (self.rule, self.starts_empty) {
+            (Rule::Adjacent, _) => Storage::<Adjacent<true>>::bytes(shape),
+            (Rule::Sight, true) => {
+                // The rim is at most as long as the grid's edge, and a block thicker for each cell between two seats.
+                let thickness = 2.0 + 1.0 / self.sample.seats;
+                let rim = shape.blocks().min((2.0 * (shape.bands + shape.strips) as f64 * thickness) as usize);
+                let links = rim * (size_of::<LinkPlanes>() + ALLOCATION_BYTES);
+                Storage::<MonotoneSight>::bytes(shape) + rotated + links as u64
+            }
+            (Rule::Sight, false) => {
+                // Any end may change in any generation, and the lists of those changes grow by doubling.
+                let ends = (self.sample.link_ends * grid.cells() as f64) as usize;
+                let links = ends * (size_of::<LinkEnd>() + 2 * size_of::<LinkChange>());
+                let allocations = ends.min(shape.blocks()) * ALLOCATION_BYTES;
+                Storage::<Sight>::bytes(shape) + rotated + (links + allocations) as u64
+            }
+        }
+    }
+
+    /// A run at its start.
+    pub fn begin<'a>(self, layout: Arc<Layout<'a>>, options: Options) -> Result<Box<dyn BlockAutomaton + 'a>> {
+        let lines = if self.rotates(layout.grid) { Lines::Rotated(Rotated::new(&layout)?) } else { Lines::Walked };
+        let Self { tolerance, .. } = self;
+        Ok(match (self.rule, self.starts_empty) {
+            (Rule::Adjacent, true) => Box::new(BitsRun::<Adjacent<true>>::new(layout, lines, tolerance, options)?),
+            (Rule::Adjacent, false) => Box::new(BitsRun::<Adjacent<false>>::new(layout, lines, tolerance, options)?),
+            (Rule::Sight, true) => Box::new(BitsRun::<MonotoneSight>::new(layout, lines, tolerance, options)?),
+            (Rule::Sight, false) => Box::new(BitsRun::<Sight>::new(layout, lines, tolerance, options)?),
+        })
     }
 }
 
-pub(crate) fn run(layout: &Layout, task: Task, peers: &mut impl Neighbors) -> Result<Report> {
-    let links = match task.run.rule {
-        Rule::Adjacent => Ok(Vec::new()),
-        Rule::Sight => links::find(layout, |ends| peers.pool(ends)),
-    };
-    let (links, mut planes) = peers.agree(links.and_then(|links| Ok((links, Aligned::new(2 * layout.words())?))))?;
-    let (mut links, counting) = (links.into_iter(), matches!(task.extra, Extra::History(_)));
-    let bands = layout.bands().zip(planes.chunks_mut(2 * layout.band_words())).map(|(seats, planes)| {
-        BitBand::new(layout, seats, planes, links.next().unwrap_or_default(), task.run, counting)
-    });
-    frontier::drive(bands.collect(), task, peers)
-}
-
-/// Whether so many lines of sight are long that a neighbor table is faster.
-pub(super) fn is_too_sparse(layout: &Layout) -> bool {
-    let (seats, ends) = links::sample(layout);
-    ends * 2 > seats
-}
-
-#[inline(always)]
-fn population<S: Simd>(words: u32x8<S>) -> u64 {
-    let words: u64x4<S> = words.bitcast();
-    words.to_array().into_iter().map(|word| u64::from(word.count_ones())).sum()
+/// Fails unless there is room for the layout of `grid`, and `run_bytes` beside it.
+pub(crate) fn ensure_room(grid: &Grid, run_bytes: u64) -> Result<()> {
+    let layout_bytes = (Shape::of(grid).blocks() * size_of::<Plane>()) as u64;
+    memory::ensure(layout_bytes + run_bytes, &"the bits engine", memory::MORE_MEMORY)
 }

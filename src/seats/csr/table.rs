@@ -1,13 +1,19 @@
 //! Each seat's neighbors, in compressed sparse rows.
 //!
-//! Seats are numbered in reading order. The table lists the seats in sight, and marks those that are not adjacent, so it
-//! serves both rules. Each band of rows links its own seats in one downward sweep, remembering the last seat on every
+//! Seats are numbered in reading order, so a seat's neighbors along its row are the numbers next to its own, and two flags
+//! stand for them. The table lists the other seats in sight, and marks those that are not adjacent, so it serves both
+//! rules.
+//!
+//! Each band of rows links its own seats in one downward sweep, remembering the last seat on every
 //! column and diagonal. Then the lines that cross between bands are joined, and the empty slots squeezed out.
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::Level;
 
+use crate::memory::Buffer;
+use crate::progress::Watch;
+use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
 use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
 
@@ -15,20 +21,30 @@ use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
 pub(super) const FAR: u32 = 1 << 31;
 /// An empty slot, until it is squeezed out.
 const NOBODY: u32 = u32::MAX;
-/// Eight entries and an offset, and for each of two runs a state and two lists.
-const BYTES_PER_SEAT: u64 = 8 * 4 + 4 + 2 * (2 + 2 * 4);
-/// Keeps a band's offsets within 32 bits.
-const BAND_CELLS: usize = 1 << 28;
+/// The directions up, and then their opposites in reverse.
+const SLOTS: usize = 6;
+/// Marks the offset of a seat that sees the one before it, along their row.
+pub(super) const SEES_PREVIOUS: u32 = 1 << 31;
+/// Marks it if the two are also adjacent.
+pub(super) const TOUCHES_PREVIOUS: u32 = 1 << 30;
+/// The offset itself.
+const OFFSET: u32 = TOUCHES_PREVIOUS - 1;
+/// A seat's entries and its offset.
+const TABLE_BYTES: u64 = 4 * SLOTS as u64 + 4;
+/// A seat's state in one run, and its places in two lists.
+const RUN_BYTES: u64 = 2 + 2 * 4;
+/// The most seats in a band, where rows allow it. Work can be cancelled between bands.
+const BAND_SEATS: usize = 1 << 22;
 
 pub(crate) struct Table {
     /// The number of each row's first seat, and the total.
-    pub(super) row_starts: Vec<u32>,
+    pub(super) row_starts: Buffer<u32>,
     /// The rows in each band but the last.
     band_rows: usize,
-    /// Each band's entries begin at eight times the number of its first seat.
-    entries: Vec<u32>,
+    /// Each band's entries begin at six times the number of its first seat.
+    entries: Buffer<u32>,
     /// Where each seat's entries begin among its band's. Each band has one more, for the end.
-    offsets: Vec<u32>,
+    offsets: Buffer<u32>,
     pub(super) level: Level,
 }
 
@@ -45,91 +61,93 @@ impl<'a> Part<'a> {
     /// The entries of the seat that is `index` places after the band's first.
     #[inline(always)]
     pub fn neighbors(&self, index: usize) -> &'a [u32] {
-        &self.entries[self.offsets[index] as usize..self.offsets[index + 1] as usize]
+        &self.entries[(self.offsets[index] & OFFSET) as usize..(self.offsets[index + 1] & OFFSET) as usize]
+    }
+
+    /// Whether that seat has the one before it and the one after it as neighbors, by this flag.
+    #[inline(always)]
+    pub fn beside(&self, index: usize, flag: u32) -> [bool; 2] {
+        [self.offsets[index] & flag != 0, self.offsets[index + 1] & flag != 0]
     }
 }
 
 impl Table {
-    pub fn new(grid: &Grid, level: Level) -> Result<Self> {
-        let threads = parallel::threads_for(grid.cells());
-        let row_starts = number_seats(grid, level, threads)?;
+    /// Fails early unless there is room for the table and so many `runs` on it.
+    pub fn new(grid: &Grid, level: Level, threads: usize, runs: u64, watch: Watch) -> Result<Self> {
+        let row_starts = number_seats(grid, level, threads, watch)?;
         let seats = row_starts[grid.height()] as usize;
-        let bands = parallel::bands_for(threads);
-        let band_rows = grid.height().div_ceil(bands).min(BAND_CELLS.div_ceil(grid.width()));
+        let band_rows = grid.height().div_ceil(parallel::bands_for(threads).max(seats.div_ceil(BAND_SEATS)));
         let bands = grid.height().div_ceil(band_rows);
         let lines = 3 * (bands + 1) * grid.width() + 4 * grid.height();
-        let need = seats as u64 * BYTES_PER_SEAT + lines as u64 * 4;
+        let need = seats as u64 * (TABLE_BYTES + runs * RUN_BYTES) + lines as u64 * 4;
         memory::ensure(need, &"the csr engine", "use the bits engine, which needs far less")?;
 
-        let mut table = Self { row_starts, band_rows, entries: Vec::new(), offsets: Vec::new(), level };
-        let (mut entries, mut offsets) = (memory::dense(8 * seats)?, memory::dense(seats + bands)?);
+        let mut table = Self { row_starts, band_rows, entries: Buffer::default(), offsets: Buffer::default(), level };
+        let (mut entries, mut offsets) = (Buffer::dense(SLOTS * seats)?, Buffer::dense(seats + bands)?);
         let sizes = || table.bands().map(|(_, seats)| seats.len());
         let mut sweeps: Vec<_> = table.bands().map(|(rows, _)| Sweep::new(rows, grid)).collect::<Result<_>>()?;
         let slots = entries.as_chunks_mut().0;
-        parallel::for_each(
-            threads,
-            sweeps.iter_mut().zip(split(slots, sizes())),
-            |_, (sweep, slots)| dispatch!(level, simd => sweep.link(simd, grid, &table.row_starts, slots)),
-        )?;
+        let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
+        parallel::for_each(threads, sweeps.iter_mut().zip(parts), |_, (sweep, (slots, offsets))| {
+            with_bit_instructions!(level, sweep.link(grid, &table.row_starts, slots, offsets, watch))
+        })?;
         join_bands(grid, &table.row_starts, sweeps, slots)?;
         let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
-        parallel::for_each(threads, parts, |_, (slots, offsets)| squeeze(slots.as_flattened_mut(), offsets))?;
+        parallel::for_each(threads, parts, |_, (slots, offsets)| {
+            squeeze(slots.as_flattened_mut(), offsets).and_then(|()| watch.check())
+        })?;
         (table.entries, table.offsets) = (entries, offsets);
         Ok(table)
     }
 
-    pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> + Send {
-        self.bands().enumerate().map(|(band, (rows, seats))| {
-            let (first, end) = (seats.start as usize, seats.end as usize);
-            Part {
-                rows,
-                seats,
-                entries: &self.entries[8 * first..8 * end],
-                offsets: &self.offsets[first + band..=end + band],
-            }
-        })
+    pub(super) fn bands_len(&self) -> usize {
+        (self.row_starts.len() - 1).div_ceil(self.band_rows)
+    }
+
+    /// The band that holds `row`.
+    pub(super) fn band_of(&self, row: usize) -> usize {
+        row / self.band_rows
+    }
+
+    #[inline(always)]
+    pub(super) fn part(&self, band: usize) -> Part<'_> {
+        let (rows, seats) = self.band(band);
+        let (first, end) = (seats.start as usize, seats.end as usize);
+        let (entries, offsets) = (&self.entries[SLOTS * first..SLOTS * end], &self.offsets[first + band..=end + band]);
+        Part { rows, seats, entries, offsets }
+    }
+
+    #[inline(always)]
+    fn band(&self, band: usize) -> (Range<usize>, Range<u32>) {
+        let (top, end) = (band * self.band_rows, (self.row_starts.len() - 1).min((band + 1) * self.band_rows));
+        (top..end, self.row_starts[top]..self.row_starts[end])
     }
 
     fn bands(&self) -> impl Iterator<Item = (Range<usize>, Range<u32>)> + Send {
-        let height = self.row_starts.len() - 1;
-        (0..height).step_by(self.band_rows).map(move |top| {
-            let end = height.min(top + self.band_rows);
-            (top..end, self.row_starts[top]..self.row_starts[end])
-        })
+        (0..self.bands_len()).map(|band| self.band(band))
     }
 }
 
 /// Cuts `items` into pieces of the given sizes.
-pub(super) fn split<T>(mut items: &mut [T], sizes: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+fn split<T>(mut items: &mut [T], sizes: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
     sizes.map(move |size| items.split_off_mut(..size).unwrap_or_default())
 }
 
-/// The seats among up to 64 cells, lowest bit first.
-#[inline(always)]
-fn seat_bits<S: Simd>(simd: S, cells: &[u8]) -> u64 {
-    match cells.len() {
-        64 => !u8x64::from_slice(simd, cells).simd_eq(b'.').to_bitmask(),
-        _ => cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(cell != b'.')),
-    }
-}
-
-#[inline(always)]
-fn count_seats<S: Simd>(simd: S, row: &[u8]) -> u32 {
-    let mut count = 0;
-    for cells in row.chunks(64) {
-        count += seat_bits(simd, cells).count_ones();
-    }
-    count
-}
-
-fn number_seats(grid: &Grid, level: Level, threads: usize) -> Result<Vec<u32>> {
-    let mut starts: Vec<u32> = memory::dense(grid.height() + 1)?;
-    let batch = (1usize << 18).div_ceil(grid.width());
+fn number_seats(grid: &Grid, level: Level, threads: usize, watch: Watch) -> Result<Buffer<u32>> {
+    /// The cells that a thread counts at a time.
+    const BATCH_CELLS: usize = 1 << 18;
+    let mut starts: Buffer<u32> = Buffer::dense(grid.height() + 1)?;
+    let batch = BATCH_CELLS.div_ceil(grid.width());
     parallel::for_each(threads, starts[1..].chunks_mut(batch), |index, counts| {
-        for (count, row) in counts.iter_mut().zip(index * batch..) {
-            *count = dispatch!(level, simd => count_seats(simd, grid.row(row)));
-        }
-        Ok(())
+        with_bit_instructions!(
+            level,
+            for (count, row) in counts.iter_mut().zip(index * batch..) {
+                for word in grid.seat_row(row) {
+                    *count += word.count_ones();
+                }
+            }
+        );
+        watch.check()
     })?;
     for row in 0..grid.height() {
         starts[row + 1] = starts[row + 1].checked_add(starts[row]).filter(|&seats| seats < FAR).ok_or_else(|| {
@@ -146,15 +164,15 @@ fn lines(rows: &Range<usize>, row: usize, col: usize) -> [usize; 3] {
 }
 
 /// Tables with room for [`lines`].
-fn line_tables(rows: &Range<usize>, width: usize) -> Result<[Vec<u32>; 3]> {
-    Ok([memory::sparse(width + rows.len())?, memory::sparse(width)?, memory::sparse(width + rows.len())?])
+fn line_tables(rows: &Range<usize>, width: usize) -> Result<[Buffer<u32>; 3]> {
+    Ok([Buffer::sparse(width + rows.len())?, Buffer::sparse(width)?, Buffer::sparse(width + rows.len())?])
 }
 
 /// The state of a band's downward sweep.
 struct Sweep {
     rows: Range<usize>,
     /// For each line, one more than its lowest seat so far, or 0.
-    lowest: [Vec<u32>; 3],
+    lowest: [Buffer<u32>; 3],
     /// The seats that are highest on a line that goes on above the band.
     highest: Vec<Top>,
 }
@@ -171,26 +189,34 @@ impl Sweep {
         Ok(Self { lowest: line_tables(&rows, grid.width())?, rows, highest: Vec::new() })
     }
 
-    /// Fills in each of the band's seats' eight slots, as far as the band itself tells.
+    /// Fills in each of the band's seats' slots and flags, as far as the band itself tells.
     #[inline(always)]
-    fn link<S: Simd>(&mut self, simd: S, grid: &Grid, row_starts: &[u32], slots: &mut [[u32; 8]]) -> Result<()> {
+    fn link(
+        &mut self,
+        grid: &Grid,
+        row_starts: &[u32],
+        slots: &mut [[u32; SLOTS]],
+        offsets: &mut [u32],
+        watch: Watch,
+    ) -> Result<()> {
         let first = row_starts[self.rows.start];
         let mut seat = first;
         for row in self.rows.clone() {
             let row_above = row_starts[row.saturating_sub(1)];
             let mut left = None;
-            for (cells, base) in grid.row(row).chunks(64).zip((0..).step_by(64)) {
-                for bit in ones(seat_bits(simd, cells)) {
+            watch.check()?;
+            for (&word, base) in grid.seat_row(row).iter().zip((0..).step_by(64)) {
+                for bit in ones(word) {
                     let col = base + bit;
                     let own = (seat - first) as usize;
-                    slots[own] = [NOBODY; 8];
+                    slots[own] = [NOBODY; SLOTS];
                     for (direction, line) in lines(&self.rows, row, col).into_iter().enumerate() {
                         if let Some(above) =
                             std::mem::replace(&mut self.lowest[direction][line], seat + 1).checked_sub(1)
                         {
                             let far = FAR * u32::from(above < row_above);
                             slots[own][direction] = above | far;
-                            slots[(above - first) as usize][7 - direction] = seat | far;
+                            slots[(above - first) as usize][SLOTS - 1 - direction] = seat | far;
                         } else if self.rows.start > 0 && line_goes_on(grid, row - self.rows.start + 1, col, direction) {
                             memory::push(
                                 &mut self.highest,
@@ -199,9 +225,7 @@ impl Sweep {
                         }
                     }
                     if let Some(left) = left.replace(col) {
-                        let far = FAR * u32::from(left + 1 < col);
-                        slots[own][3] = (seat - 1) | far;
-                        slots[own - 1][4] = seat | far;
+                        offsets[own] = SEES_PREVIOUS | (TOUCHES_PREVIOUS * u32::from(left + 1 == col));
                     }
                     seat += 1;
                 }
@@ -217,7 +241,7 @@ fn line_goes_on(grid: &Grid, steps: usize, col: usize, direction: usize) -> bool
 }
 
 /// Links the highest seat of each line in a band to the lowest in the bands above.
-fn join_bands(grid: &Grid, row_starts: &[u32], sweeps: Vec<Sweep>, slots: &mut [[u32; 8]]) -> Result<()> {
+fn join_bands(grid: &Grid, row_starts: &[u32], sweeps: Vec<Sweep>, slots: &mut [[u32; SLOTS]]) -> Result<()> {
     if sweeps.len() == 1 {
         return Ok(());
     }
@@ -230,32 +254,35 @@ fn join_bands(grid: &Grid, row_starts: &[u32], sweeps: Vec<Sweep>, slots: &mut [
             if let Some(above) = lowest[direction][line].checked_sub(1) {
                 let far = FAR * u32::from(above < row_starts[row as usize - 1]);
                 slots[seat as usize][direction] = above | far;
-                slots[above as usize][7 - direction] = seat | far;
+                slots[above as usize][SLOTS - 1 - direction] = seat | far;
             }
         }
         let shifts = [all_rows.end - sweep.rows.end, 0, sweep.rows.start];
         for ((all, own), shift) in lowest.iter_mut().zip(sweep.lowest).zip(shifts) {
-            all[shift..].iter_mut().zip(own).for_each(|(all, own)| *all = own.max(*all));
+            all[shift..].iter_mut().zip(own.iter()).for_each(|(all, &own)| *all = own.max(*all));
         }
     }
     Ok(())
 }
 
-/// Turns eight slots for each seat into compressed rows, in place.
+/// Turns the slots of each seat into compressed rows, in place.
 fn squeeze(entries: &mut [u32], offsets: &mut [u32]) -> Result<()> {
     let mut end = 0;
     for (seat, offset) in offsets[1..].iter_mut().enumerate() {
-        let slots: [u32; 8] = entries.as_chunks().0[seat];
+        let slots: [u32; SLOTS] = entries.as_chunks().0[seat];
         if slots.iter().fold(true, |full, &slot| full & (slot != NOBODY)) {
-            entries[end..end + 8].copy_from_slice(&slots);
-            end += 8;
+            entries[end..end + SLOTS].copy_from_slice(&slots);
+            end += SLOTS;
         } else {
             for slot in slots.into_iter().filter(|&slot| slot != NOBODY) {
                 entries[end] = slot;
                 end += 1;
             }
         }
-        *offset = memory::index(end)?;
+        *offset |= end as u32;
+    }
+    if end > OFFSET as usize {
+        return Err(Error::new(ErrorKind::TooLarge, "the rows are too long for the csr engine; use the bits engine"));
     }
     Ok(())
 }

@@ -1,0 +1,80 @@
+//! What every engine offers: a run that can be taken forward.
+//!
+//! Both neighbor relations are symmetric and the rule is a threshold, so every run ends with period 1 or 2 (Goles and
+//! Olivos, "Periodic behaviour of generalized threshold functions", 1980). An engine therefore keeps an even and an odd
+//! generation, and overwrites t−2 with t. A *change* is a difference between those two. A seat can change only if it or
+//! a neighbor changed in the generation before, so nothing else is computed, and once nothing changes the run has ended.
+
+use std::iter::Sum;
+use std::ops::{Add, Range};
+
+use super::Engine;
+use crate::Result;
+
+/// One run of one engine. It holds its newest generation and the one before. Those before 0 count as empty.
+pub(crate) trait Automaton {
+    fn engine(&self) -> Engine;
+
+    fn newest(&self) -> u64;
+
+    /// Computes from 1 to `most` generations: as many as suit it, which may pass the run's end.
+    fn advance(&mut self, most: u64) -> Result<Stretch>;
+
+    /// Whether the next generation, which is at least 2, will change anything.
+    fn will_change(&mut self) -> Result<bool>;
+
+    fn census(&self) -> Census;
+
+    /// Where several processes share the run, fails in all of them if it has in any, so that none is left waiting.
+    fn agree(&self, result: Result<()>) -> Result<()> {
+        result
+    }
+}
+
+/// A run that holds the whole grid in this process.
+pub(crate) trait LocalAutomaton: Automaton + Send + Sync {
+    /// Sets the bits of the seats among `cols` of `row` that are occupied in the generation of that parity.
+    fn write_row(&self, parity: usize, row: usize, cols: Range<usize>, out: &mut [u64]);
+}
+
+/// How a run is computed.
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// Best kept within the cores, since the threads wait for each other.
+    pub threads: usize,
+    /// Whether [`Stretch::gains`] is filled in.
+    pub counting: bool,
+}
+
+/// Some generations in a row.
+#[derive(Default)]
+pub(crate) struct Stretch {
+    /// The last of them that changed anything. If none did, any earlier one that did, or 0.
+    pub last_change: u64,
+    /// For each of them, the rise in occupied seats over the last but one.
+    pub gains: Vec<i64>,
+}
+
+/// The seats of the two generations that a run holds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Census {
+    /// Those occupied in the even and in the odd one.
+    pub occupied: [u64; 2],
+    /// Those occupied in just one of them.
+    pub differing: u64,
+}
+
+impl Add for Census {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let occupied = [self.occupied[0] + other.occupied[0], self.occupied[1] + other.occupied[1]];
+        Self { occupied, differing: self.differing + other.differing }
+    }
+}
+
+impl Sum for Census {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Add::add)
+    }
+}

@@ -1,0 +1,334 @@
+//! One run of the engine: setting it up, and taking it forward a stretch at a time.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use fearless_simd::{Level, prelude::*, u32x16};
+use rayon::prelude::*;
+
+use super::bands::{Bands, Storage};
+use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH, dispatch};
+use super::layout::{self, Layout, Place};
+use super::lines::{self, Lines, LinkChange};
+use super::schedule::{self, Plan, Trapezoid};
+use super::update::Update;
+use super::worker::{BlockChange, Context, Probe, Worker};
+use crate::seats::Engine;
+use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Options, Stretch};
+use crate::{Result, memory, parallel};
+
+/// The blocks that an uncut stretch computes before the load is looked at again: about a tenth of a millisecond.
+const UNCUT_LOAD: u64 = 1 << 13;
+
+/// What this engine offers beyond the others.
+pub(crate) trait BlockAutomaton: LocalAutomaton {
+    /// Chooses what to record from now on.
+    fn probe(&mut self) -> &mut Probe;
+
+    /// Passes on the changes that were logged since the last call, in no order, and forgets them.
+    fn drain_log(&mut self, visit: &mut dyn FnMut(&BlockChange));
+
+    /// A block's seats.
+    fn seats(&self, place: Place) -> Plane;
+
+    /// A block's occupied seats in the even and the odd generation.
+    fn block(&self, place: Place) -> [Plane; 2];
+
+    #[cfg(feature = "mpi")]
+    fn as_shared(&mut self) -> &mut dyn super::shared::SharedAutomaton;
+}
+
+pub(super) struct BitsRun<'a, U: Update> {
+    pub(super) layout: Arc<Layout<'a>>,
+    pub(super) lines: Lines,
+    pub(super) tolerance: u8,
+    threads: usize,
+    pub(super) storage: Storage<U>,
+    /// One for each task of a pass. The first also does the uncut stretches.
+    pub(super) workers: Vec<Worker<U>>,
+    /// Whether the first worker holds all the work of the next generation, rather than the bands.
+    pub(super) collected: bool,
+    /// How many bands a change can travel in a generation. It is measured when a cut is first considered.
+    pub(super) slope: Option<usize>,
+    /// The bands that a census counts.
+    pub(super) own_bands: Range<usize>,
+    pub(super) limit: Trapezoid,
+    pub(super) probe: Probe,
+    pub(super) newest: u64,
+}
+
+/// Borrows from a run what its workers read, and leaves the rest free.
+macro_rules! context {
+    ($run:ident) => {
+        &Context {
+            layout: &$run.layout,
+            lines: &$run.lines,
+            tolerance: $run.tolerance,
+            limit: $run.limit,
+            probe: &$run.probe,
+        }
+    };
+}
+
+#[cfg(feature = "mpi")]
+pub(super) use context;
+
+impl<'a, U: Update> BitsRun<'a, U> {
+    pub fn new(layout: Arc<Layout<'a>>, lines: Lines, tolerance: u8, options: Options) -> Result<Self> {
+        let bands = layout.shape.all_bands();
+        let mut run = Self {
+            storage: Storage::new(layout.shape)?,
+            layout,
+            lines,
+            tolerance,
+            threads: options.threads,
+            workers: vec![Worker::default()],
+            collected: false,
+            slope: (!U::HAS_LINKS).then_some(1),
+            own_bands: bands.clone(),
+            limit: Trapezoid::upright(bands.clone()),
+            probe: Probe { counted_bands: if options.counting { bands } else { 0..0 }, ..Probe::default() },
+            newest: U::MONOTONE.into(),
+        };
+        run.fill()?;
+        if U::MONOTONE && U::HAS_LINKS {
+            run.find_dead_ends()?;
+        }
+        Ok(run)
+    }
+
+    /// Sets the first generation that is not empty, and the blocks that are due after it.
+    fn fill(&mut self) -> Result<()> {
+        let (context, shape, next) = (context!(self), self.layout.shape, self.newest + 1);
+        let (mut rest, batch) = (self.storage.all(), shape.batch_bands(self.layout.threads));
+        rest.split_front(1);
+        let batches = shape.all_bands().step_by(batch).map(|top| rest.split_front((top + batch).min(shape.bands + 1)));
+        let outbox = Mutex::new(&mut self.workers[0].findings.outbox);
+        parallel::for_each(self.layout.threads, batches, |_, mut bands| {
+            let mut worker = Worker::default();
+            for band in bands.range() {
+                fill_band(context.layout, &mut bands, band, &mut worker)?;
+            }
+            worker.finish_announcing(context, &mut bands, next)?;
+            let mut outbox = parallel::lock(&outbox);
+            memory::reserve(&mut outbox, worker.findings.outbox.len())?;
+            outbox.append(&mut worker.findings.outbox);
+            context.layout.watch.check()
+        })?;
+        self.deliver()
+    }
+
+    /// Tells the seats that see no seat at all in some direction. With those at the edge, only they can stay occupied in
+    /// generation 2, so the rest of the grid is left alone until the rim comes near.
+    fn find_dead_ends(&mut self) -> Result<()> {
+        let mut ends: [Vec<LinkChange>; 8] = Default::default();
+        parallel::for_each(self.layout.threads, ends.iter_mut(), |direction, ends| {
+            *ends = self.lines.dead_ends(self.layout.grid, direction, self.layout.watch)?;
+            Ok(())
+        })?;
+        let mut bands = self.storage.all();
+        ends.into_iter().flatten().try_for_each(|end| bands.post(end, 0))
+    }
+
+    /// Moves the link changes that workers could not deliver to their bands.
+    fn deliver(&mut self) -> Result<()> {
+        let mut bands = self.storage.all();
+        let mut changes = self.workers.iter_mut().flat_map(|worker| worker.findings.outbox.drain(..));
+        changes.try_for_each(|change| bands.post(change, usize::from(!change.odd)))
+    }
+
+    /// Gives the work of the next generation to the first worker.
+    fn collect(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.collected, true) {
+            return Ok(());
+        }
+        let bands = self.limit.bands(self.newest + 1, self.layout.shape.all_bands());
+        self.workers[0].collect(&mut self.storage.all(), bands, self.newest + 1)
+    }
+
+    /// Leaves the work of the next generation with the bands.
+    pub(super) fn hand_back(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.collected) {
+            return Ok(());
+        }
+        self.workers[0].hand_back(context!(self), &mut self.storage.all(), self.newest + 1)
+    }
+
+    /// How to cut the next stretch, if at all.
+    fn plan(&mut self, most: u64) -> Result<Option<Plan>> {
+        if self.collected && Plan::is_light(self.workers[0].load, self.threads, most) {
+            return Ok(None);
+        }
+        self.hand_back()?;
+        let load = self.storage.loads.iter().map(|&load| u64::from(load)).sum();
+        if Plan::is_light(load, self.threads, most) {
+            return Ok(None);
+        }
+        let Layout { grid, threads, watch, .. } = *self.layout;
+        let slope = match self.slope {
+            Some(slope) => slope,
+            None => *self.slope.insert(lines::longest_sight(grid, false, threads, watch)?),
+        };
+        Plan::new(&self.storage.loads, slope, self.threads, most)
+    }
+
+    /// Computes these trapezoids, each on the bands that come with it.
+    fn run_pass(
+        &mut self,
+        pieces: impl Iterator<Item = (Trapezoid, Range<usize>)>,
+        tasks: usize,
+        fork: bool,
+        generations: Range<u64>,
+    ) -> Result<()> {
+        self.workers.resize_with(self.workers.len().max(tasks), Worker::default);
+        let context = context!(self);
+        let mut tasks: Vec<_> = self.workers[..tasks].iter_mut().map(|worker| (worker, [None, None])).collect();
+        let (mut rest, count) = (self.storage.all(), tasks.len());
+        // The topmost and the bottommost trapezoid have half a share each, and so make one task.
+        for (index, (shape, bands)) in pieces.enumerate() {
+            rest.split_front(bands.start);
+            tasks[index % count].1[index / count] = Some((shape, rest.split_front(bands.end)));
+        }
+        schedule::run_tasks(fork, tasks, |(worker, pieces)| {
+            let mut pieces = pieces.into_iter().flatten();
+            pieces.try_for_each(|(shape, mut bands)| {
+                worker.run_trapezoid(context, &mut bands, shape, generations.clone())
+            })
+        })?;
+        self.deliver()
+    }
+
+    /// Computes at least one generation and at most `most`, and returns how many.
+    fn run_stretch(&mut self, most: u64) -> Result<u64> {
+        let (first, bands) = (self.newest + 1, self.storage.loads.len());
+        if let Some(plan) = self.plan(most)? {
+            let (generations, tasks) = (first..first + plan.generations, plan.cuts.len());
+            self.run_pass(plan.trapezoids(first, bands), tasks, plan.fork_trapezoids, generations.clone())?;
+            self.run_pass(plan.wedges(first, bands), tasks, plan.fork_wedges, generations)?;
+            return Ok(plan.generations);
+        }
+        self.collect()?;
+        let (generations, budget) =
+            (first..first.saturating_add(most), UNCUT_LOAD.max(self.storage.flag_words() as u64));
+        self.workers[0].run_whole(context!(self), &mut self.storage.all(), generations, budget)
+    }
+}
+
+/// Fills one band with generation 1 of a monotone run, or else with generation 0.
+fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, worker: &mut Worker<U>) -> Result<()> {
+    let (shape, first) = (layout.shape, Place { band: band as u32, strip: 1 });
+    let start = bands.block_index(first);
+    for (lane, row) in shape.rows(band).enumerate().filter(|_| !U::MONOTONE) {
+        let cells = layout.grid.occupied_row(row).unwrap_or_default();
+        layout::pack_row(cells, &mut bands.occupied[start..][..shape.strips], |planes, word| planes[0][lane] = word);
+    }
+    let near_end = Place::of(shape.height.saturating_sub(REACH + 1), shape.width.saturating_sub(REACH + 1));
+    for (seats, strip) in layout.seats[shape.index(first)..][..shape.strips].iter().zip(1..) {
+        let (place, index) = (Place { strip, ..first }, start + strip as usize - 1);
+        let bit = u64::from(seats.iter().fold(0, |any, word| any | word) & OWN != 0) << (strip % 64);
+        let at_edge = band == 1 || strip == 1 || place.band >= near_end.band || strip >= near_end.strip;
+        let flags = &mut bands.flags[bands.flag_index(place)];
+        flags.open |= bit;
+        if U::MONOTONE {
+            bands.occupied[index][1] = *seats;
+            flags.due[0] |= if !U::HAS_LINKS || at_edge { bit } else { 0 };
+        } else if bit != 0 {
+            flags.due[1] |= bit;
+            let occupied = bands.occupied[index][0].map(|word| word & OWN);
+            worker.announce(layout, &mut bands.links[index], place, &occupied, 0)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn count_blocks(level: Level, blocks: &[[Plane; 2]]) -> Census {
+    dispatch!(level, simd => {
+        let mut counts = [u32x16::splat(simd, 0); 3];
+        for [even, odd] in blocks {
+            let (even, odd) = (kernel::load(simd, even) & OWN, kernel::load(simd, odd) & OWN);
+            counts = [counts[0] + even.count_ones(), counts[1] + odd.count_ones(), counts[2] + (even ^ odd).count_ones()];
+        }
+        let occupied = [counts[0].reduce_sum().into(), counts[1].reduce_sum().into()];
+        Census { occupied, differing: counts[2].reduce_sum().into() }
+    })
+}
+
+impl<U: Update> Automaton for BitsRun<'_, U> {
+    fn engine(&self) -> Engine {
+        Engine::Bits
+    }
+
+    fn newest(&self) -> u64 {
+        self.newest
+    }
+
+    fn advance(&mut self, most: u64) -> Result<Stretch> {
+        let generations = self.run_stretch(if self.newest == 0 { 1 } else { most })?;
+        self.newest += generations;
+        // Generation 1 overwrote no real generation, so its changes say nothing of where generation 2 has any.
+        if self.newest == 1 {
+            self.hand_back()?;
+            self.storage.all().wake_all(0);
+        }
+        let counted = if self.probe.counted_bands.is_empty() { 0 } else { generations as usize };
+        let mut stretch = Stretch { last_change: 0, gains: vec![0; counted] };
+        for findings in self.workers.iter_mut().map(|worker| &mut worker.findings) {
+            stretch.last_change = stretch.last_change.max(findings.last_change);
+            for (total, gain) in stretch.gains.iter_mut().zip(findings.gains.drain(..)) {
+                *total += gain;
+            }
+        }
+        Ok(stretch)
+    }
+
+    fn will_change(&mut self) -> Result<bool> {
+        self.collect()?;
+        let bands = self.limit.bands(self.newest + 1, self.layout.shape.all_bands());
+        self.workers[0].will_change(context!(self), &mut self.storage.all(), bands, self.newest + 1)
+    }
+
+    fn census(&self) -> Census {
+        /// Few enough for their seats to be counted in 32 bits.
+        const BATCH_BLOCKS: usize = 1 << 12;
+        let pitch = self.layout.shape.pitch();
+        let blocks = &self.storage.occupied[self.own_bands.start * pitch..self.own_bands.end * pitch];
+        let count = |blocks| count_blocks(self.layout.level, blocks);
+        match self.layout.threads {
+            1 => blocks.chunks(BATCH_BLOCKS).map(count).sum(),
+            _ => blocks.par_chunks(BATCH_BLOCKS).map(count).sum(),
+        }
+    }
+}
+
+impl<U: Update> LocalAutomaton for BitsRun<'_, U> {
+    fn write_row(&self, parity: usize, row: usize, cols: Range<usize>, out: &mut [u64]) {
+        let band = &self.storage.occupied[self.layout.shape.index(Place { strip: 0, ..Place::of(row, 0) })..];
+        layout::unpack_row(|strip| band[strip][parity & 1][row % BLOCK_ROWS], cols, out);
+    }
+}
+
+impl<U: Update> BlockAutomaton for BitsRun<'_, U> {
+    fn probe(&mut self) -> &mut Probe {
+        &mut self.probe
+    }
+
+    fn drain_log(&mut self, visit: &mut dyn FnMut(&BlockChange)) {
+        for worker in &mut self.workers {
+            worker.findings.log.drain(..).for_each(|change| visit(&change));
+        }
+    }
+
+    fn seats(&self, place: Place) -> Plane {
+        self.layout.seats[self.layout.shape.index(place)].map(|word| word & OWN)
+    }
+
+    fn block(&self, place: Place) -> [Plane; 2] {
+        self.storage.occupied[self.layout.shape.index(place)].map(|plane| plane.map(|word| word & OWN))
+    }
+
+    #[cfg(feature = "mpi")]
+    fn as_shared(&mut self) -> &mut dyn super::shared::SharedAutomaton {
+        self
+    }
+}

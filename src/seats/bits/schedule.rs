@@ -1,0 +1,165 @@
+//! Cutting a stretch of generations into trapezoids that threads compute without meeting (split tiling, after Frigo and
+//! Strumpen's cache-oblivious stencils).
+//!
+//! A change travels at most `slope` bands in a generation. So the bands between two cuts can go ahead on their own, the
+//! outer ones less far. A second pass fills the wedge that this leaves around each cut. No block is computed twice.
+//!
+//! ```text
+//! generations   ...  \  wedge  /   \  wedge  /  ...
+//!      ^              \       /     \       /
+//!      |               \     /       \     /
+//!      |     trapezoid  \   /trapezoid\   /  trapezoid
+//!      +--> bands        cut           cut
+//! ```
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::{Result, memory};
+
+/// A rayon fork and join takes about as long as this many blocks do.
+const FORK_LOAD: u64 = 400;
+/// The blocks of one generation that stay in a core's second-level cache, with their neighbors and links.
+const CACHE_LOAD: u64 = 512;
+/// The load moves meanwhile, so the cuts are chosen anew after this many generations.
+const LONGEST_STRETCH: u64 = 64;
+/// The fewest bands between cuts: two wedges of one generation, each with the bands that it reads.
+const NARROWEST: usize = 4;
+/// The fewest bands between cuts that are only there for the cache. Fewer would leave too few generations to gain from it.
+const NARROWEST_FOR_CACHE: usize = 24;
+
+/// The bands that are computed in each generation from `first` on.
+#[derive(Clone, Copy)]
+pub(crate) struct Trapezoid {
+    first: u64,
+    top: i64,
+    bottom: i64,
+    /// The bands by which both sides move inward in each generation. A wedge's is negative.
+    slope: i64,
+}
+
+impl Trapezoid {
+    /// A side this far out never comes near the grid.
+    const FAR: i64 = 1 << 60;
+
+    /// `bands`, in every generation.
+    pub(super) fn upright(bands: Range<usize>) -> Self {
+        Self { first: 0, top: bands.start as i64, bottom: bands.end as i64, slope: 0 }
+    }
+
+    /// Begins at `top` and ends before `bottom` in generation `first`. A side that is `None` lies outside the grid.
+    pub fn shrinking(first: u64, top: Option<usize>, bottom: Option<usize>, slope: usize) -> Self {
+        let (top, bottom) = (top.map_or(-Self::FAR, |top| top as i64), bottom.map_or(Self::FAR, |end| end as i64));
+        Self { first, top, bottom, slope: slope as i64 }
+    }
+
+    pub(super) fn grows(self) -> bool {
+        self.slope < 0
+    }
+
+    /// Those of its bands in `generation` that lie `within` the range.
+    #[inline(always)]
+    pub fn bands(self, generation: u64, within: Range<usize>) -> Range<usize> {
+        let inset = self.slope * (generation - self.first) as i64;
+        let top = (self.top + inset).max(within.start as i64).min(within.end as i64);
+        top as usize..(self.bottom - inset).min(within.end as i64).max(top) as usize
+    }
+}
+
+/// How to compute one stretch of generations.
+pub(super) struct Plan {
+    pub generations: u64,
+    /// The first band of each trapezoid but the topmost. There is at least one.
+    pub cuts: Vec<usize>,
+    slope: usize,
+    pub fork_trapezoids: bool,
+    pub fork_wedges: bool,
+}
+
+impl Plan {
+    /// Whether at most so many `generations` of this load each are best left in one piece, however it is spread.
+    pub fn is_light(load: u64, threads: usize, generations: u64) -> bool {
+        let generations = generations.min(LONGEST_STRETCH);
+        let fits_cache = load <= CACHE_LOAD || generations == 1;
+        fits_cache && (threads == 1 || load * generations <= 4 * FORK_LOAD)
+    }
+
+    /// The fastest plan for at most `generations`, unless that is to make no cut. `loads` has each band's.
+    pub fn new(loads: &[u32], slope: usize, threads: usize, generations: u64) -> Result<Option<Self>> {
+        let mut above = Vec::new();
+        memory::reserve_exact(&mut above, loads.len() + 1)?;
+        above.push(0);
+        above.extend(loads.iter().scan(0, |sum, &load| {
+            *sum += u64::from(load);
+            Some(*sum)
+        }));
+        let total = above[loads.len()];
+        let busy_bands = loads.iter().filter(|&&load| load > 0).count();
+        let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / NARROWEST_FOR_CACHE);
+
+        // The time of one generation, in blocks. Fewer threads have wider trapezoids, and so meet less often.
+        let mut best = (total, Self::with_cuts(&above, for_cache, slope, 1, generations));
+        for threads in std::iter::successors(Some(threads), |threads| Some(threads * 3 / 4)).take_while(|&n| n > 1) {
+            if total / threads as u64 >= best.0 {
+                break;
+            }
+            let cuts = threads * (for_cache / threads).max(1);
+            let Some(plan) = Self::with_cuts(&above, cuts, slope, threads, generations) else { continue };
+            let time = total / threads.min(plan.cuts.len() + 1) as u64 + 2 * FORK_LOAD / plan.generations;
+            if time < best.0 {
+                best = (time, Some(plan));
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
+    fn with_cuts(above: &[u64], count: usize, slope: usize, threads: usize, most: u64) -> Option<Self> {
+        let bands = above.len() - 1;
+        let (mut cuts, mut narrowest) = (Vec::with_capacity(count), usize::MAX);
+        for index in 0..count as u64 {
+            let quantile = above[bands] * (2 * index + 1) / (2 * count as u64);
+            let cut = above.partition_point(|&load| load <= quantile);
+            let cut = cut.max(cuts.last().map_or(1, |last| last + NARROWEST));
+            if cut >= bands {
+                break;
+            }
+            narrowest = narrowest.min(cuts.last().map_or(usize::MAX, |last| cut - last));
+            cuts.push(cut);
+        }
+        let generations = (((narrowest - NARROWEST) / (2 * slope)) as u64 + 1).min(most).min(LONGEST_STRETCH);
+        let mean_half_width = 1 + (generations as usize - 1) * slope / 2;
+        let wedge_load =
+            |&cut: &usize| above[bands.min(cut + mean_half_width)] - above[cut.saturating_sub(mean_half_width)];
+        let fork_wedges = threads > 1 && generations * cuts.iter().map(wedge_load).sum::<u64>() > 2 * FORK_LOAD;
+        (!cuts.is_empty()).then_some(Self { generations, cuts, slope, fork_trapezoids: threads > 1, fork_wedges })
+    }
+
+    /// The first pass: each trapezoid, with the bands that it reads or writes among `bands` in all.
+    pub fn trapezoids(&self, first: u64, bands: usize) -> impl Iterator<Item = (Trapezoid, Range<usize>)> {
+        (0..=self.cuts.len()).map(move |index| {
+            let (top, bottom) = (index.checked_sub(1).map(|index| self.cuts[index]), self.cuts.get(index).copied());
+            let shape = Trapezoid::shrinking(first, top.map(|cut| cut + 1), bottom.map(|cut| cut - 1), self.slope);
+            (shape, top.unwrap_or(0)..bottom.unwrap_or(bands))
+        })
+    }
+
+    /// The second pass, likewise.
+    pub fn wedges(&self, first: u64, bands: usize) -> impl Iterator<Item = (Trapezoid, Range<usize>)> {
+        let half_width = NARROWEST / 2 + (self.generations as usize - 1) * self.slope;
+        self.cuts.iter().map(move |&cut| {
+            let shape = Trapezoid { first, top: cut as i64 - 1, bottom: cut as i64 + 1, slope: -(self.slope as i64) };
+            (shape, cut.saturating_sub(half_width)..bands.min(cut + half_width))
+        })
+    }
+}
+
+/// Does every task, in one rayon fork or else in turn.
+pub(super) fn run_tasks<T: Send>(
+    fork: bool,
+    tasks: Vec<T>,
+    work: impl Fn(T) -> Result<()> + Sync + Send,
+) -> Result<()> {
+    if fork { tasks.into_par_iter().with_max_len(1).try_for_each(work) } else { tasks.into_iter().try_for_each(work) }
+}

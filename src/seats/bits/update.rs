@@ -1,0 +1,200 @@
+//! The next generation of one block, under each rule and kind of start.
+//!
+//! From an empty start a run is *monotone*: the odd generations only ever lose seats, and the even ones only gain them.
+//! A seat that is the same in two generations in a row is decided for good, and each generation needs only half of the
+//! rule: an even one fills no seat, and an odd one empties none that the one before had occupied.
+
+use bytemuck::Zeroable;
+use fearless_simd::{Level, prelude::*, u32x16};
+
+use super::kernel::{self, NeighborCount, Plane, REACH, Window};
+use super::layout::{Layout, Place};
+use super::lines::LinkChange;
+use super::links::{LinkEnd, LinkPlanes};
+use crate::{Result, memory};
+
+/// What the next generation of a block follows from.
+pub(super) struct Inputs<S: Simd> {
+    pub tolerance: u8,
+    /// Whether the generation to compute is odd.
+    pub odd: bool,
+    pub seats: Window<S>,
+    /// The occupied seats of the generation before it.
+    pub before: Window<S>,
+    /// Those of the one before that, which it overwrites.
+    pub old: u32x16<S>,
+}
+
+/// The provided methods are those of a rule without links.
+pub(super) trait Update: 'static {
+    /// How far a seat looks without a link.
+    const REACH: usize;
+    const MONOTONE: bool;
+    const HAS_LINKS: bool = size_of::<Self::Links>() > 0;
+    /// What a block knows of its links. Zeros mean that they have not been needed yet.
+    type Links: Zeroable + Send + Sync;
+    /// A worker's store of memory for links.
+    type Spare: Default + Send + Sync;
+
+    /// The block's next generation. Its halo is not valid.
+    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S>;
+
+    /// Finds a block's links, unless that has been done. The other methods need them.
+    #[inline(always)]
+    fn prepare(_: &mut Self::Links, _: &Layout, _: Place, _: &mut Self::Spare) -> Result<()> {
+        Ok(())
+    }
+
+    /// Notes a change at the far end of a link.
+    fn note(_: &mut Self::Links, _: LinkChange) {}
+
+    /// Whether `changes` may concern a link.
+    #[inline(always)]
+    fn is_linked<S: Simd>(_: &Self::Links, _changes: u32x16<S>) -> bool {
+        false
+    }
+
+    /// Lists the links whose far ends must hear of `changes`.
+    fn list(_: &Self::Links, _: Level, _changes: &Plane, _: Place, _odd: bool, _: &mut Vec<LinkChange>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives up the links of a block whose seats are all decided.
+    #[inline(always)]
+    fn release(_: &mut Self::Links, _: &mut Self::Spare) {}
+}
+
+/// The rule `adjacent`.
+pub(super) struct Adjacent<const MONOTONE: bool>;
+
+impl<const MONOTONE: bool> Update for Adjacent<MONOTONE> {
+    const REACH: usize = 1;
+    const MONOTONE: bool = MONOTONE;
+    type Links = ();
+    type Spare = ();
+
+    #[inline(always)]
+    fn next<S: Simd>(inputs: &Inputs<S>, (): &()) -> u32x16<S> {
+        let (seen, occupied) = (kernel::adjacent(inputs.before), inputs.before.own);
+        if MONOTONE && inputs.odd {
+            return occupied | inputs.old & !kernel::union(seen);
+        }
+        let staying = occupied & !NeighborCount::new(seen).at_least(inputs.tolerance);
+        if MONOTONE { staying } else { staying | inputs.seats.own & !kernel::union(seen) }
+    }
+}
+
+/// The rule `sight`, from an empty start.
+pub(super) struct MonotoneSight;
+
+impl Update for MonotoneSight {
+    const REACH: usize = REACH;
+    const MONOTONE: bool = true;
+    type Links = Option<Box<LinkPlanes>>;
+    type Spare = Vec<Box<LinkPlanes>>;
+
+    #[inline(always)]
+    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
+        let (simd, links, occupied) = (inputs.old.simd, prepared(links.as_deref()), inputs.before.own);
+        let mut seen = kernel::in_sight(inputs.before, inputs.seats);
+        if inputs.odd {
+            return occupied | inputs.old & !(kernel::union(seen) | kernel::load(simd, &links.evicted));
+        }
+        #[expect(clippy::needless_range_loop, reason = "only a plain loop is sure to be unrolled in registers")]
+        for direction in 0..8 {
+            seen[direction] |= kernel::load(simd, &links.undecided[direction]);
+        }
+        occupied & !NeighborCount::new(seen).at_least(inputs.tolerance)
+    }
+
+    #[inline(always)]
+    fn prepare(links: &mut Self::Links, layout: &Layout, place: Place, spare: &mut Self::Spare) -> Result<()> {
+        if links.is_none() {
+            links.insert(spare.pop().map_or_else(memory::boxed, Ok)?).reset(layout, place);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note(links: &mut Self::Links, change: LinkChange) {
+        prepared(links.as_deref_mut()).note(change);
+    }
+
+    #[inline(always)]
+    fn is_linked<S: Simd>(links: &Self::Links, changes: u32x16<S>) -> bool {
+        !kernel::is_empty(changes & kernel::load(changes.simd, &prepared(links.as_deref()).linked))
+    }
+
+    #[inline(always)]
+    fn list(
+        links: &Self::Links,
+        level: Level,
+        changes: &Plane,
+        place: Place,
+        odd: bool,
+        out: &mut Vec<LinkChange>,
+    ) -> Result<()> {
+        prepared(links.as_deref()).list(level, changes, place, odd, out)
+    }
+
+    #[inline(always)]
+    fn release(links: &mut Self::Links, spare: &mut Self::Spare) {
+        /// The rim gains blocks about as fast as it loses them, so a few save nearly every allocation.
+        const MOST_SPARE: usize = 256;
+        spare.extend(links.take().filter(|_| spare.len() < MOST_SPARE));
+    }
+}
+
+/// The rule `sight`, from any start.
+pub(super) struct Sight;
+
+impl Update for Sight {
+    const REACH: usize = REACH;
+    const MONOTONE: bool = false;
+    type Links = Option<Box<[LinkEnd]>>;
+    type Spare = ();
+
+    #[inline(always)]
+    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
+        let mut count = NeighborCount::new(kernel::in_sight(inputs.before, inputs.seats));
+        for end in prepared(links.as_deref()) {
+            count.add(end.seat(inputs.old.simd) & u32::from(end.occupied[usize::from(!inputs.odd)]).wrapping_neg());
+        }
+        inputs.before.own & !count.at_least(inputs.tolerance) | inputs.seats.own & !count.any()
+    }
+
+    #[inline(always)]
+    fn prepare(links: &mut Self::Links, layout: &Layout, place: Place, (): &mut ()) -> Result<()> {
+        if links.is_none() {
+            *links = Some(LinkEnd::all(layout, place)?);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note(links: &mut Self::Links, change: LinkChange) {
+        LinkEnd::note(prepared(links.as_deref_mut()), change);
+    }
+
+    #[inline(always)]
+    fn is_linked<S: Simd>(links: &Self::Links, changes: u32x16<S>) -> bool {
+        !prepared(links.as_deref()).is_empty() & !kernel::is_empty(changes)
+    }
+
+    #[inline(always)]
+    fn list(
+        links: &Self::Links,
+        _: Level,
+        changes: &Plane,
+        place: Place,
+        odd: bool,
+        out: &mut Vec<LinkChange>,
+    ) -> Result<()> {
+        LinkEnd::list(prepared(links.as_deref()), changes, place, odd, out)
+    }
+}
+
+#[inline(always)]
+fn prepared<T>(links: Option<T>) -> T {
+    links.expect("a block's links are prepared before they are used")
+}

@@ -1,0 +1,106 @@
+//! A run that its caller steps through.
+
+use super::timeline::Timeline;
+use super::{AnyAutomaton, Report, Snapshot, in_pool};
+use crate::{Error, ErrorKind, Grid, Region, Result};
+
+/// A run that can be stepped, questioned and resumed. [`Solver::begin`](super::Solver::begin) makes one.
+///
+/// A step costs by the seats that change in it, so stepping through a run costs a small multiple of running it.
+///
+/// ```
+/// use gridsolve::seats::{Outcome, Run, Solver};
+/// use gridsolve::{Grid, Puzzle};
+///
+/// let grid = Grid::open(Puzzle::Seats, "data/seats-example.txt")?;
+/// let mut simulation = Solver::new(&grid).begin(Run::PART1)?;
+/// let mut counts = vec![simulation.report().occupied];
+/// while simulation.report().outcome == Outcome::Running {
+///     counts.push(simulation.advance(1)?.occupied);
+/// }
+/// assert_eq!(counts, [0, 71, 20, 51, 30, 37]);
+/// # Ok::<(), gridsolve::Error>(())
+/// ```
+pub struct Simulation<'a> {
+    grid: &'a Grid<'a>,
+    threads: usize,
+    timeline: Timeline<'a, AnyAutomaton<'a>>,
+    report: Report,
+    /// What stopped it in the middle of a generation, if anything did.
+    failure: Option<ErrorKind>,
+}
+
+impl<'a> Simulation<'a> {
+    pub(super) fn new(
+        grid: &'a Grid<'a>,
+        threads: usize,
+        mut timeline: Timeline<'a, AnyAutomaton<'a>>,
+        generation: u64,
+    ) -> Result<Self> {
+        timeline.reach(generation)?;
+        Ok(Self { grid, threads, report: timeline.report(generation)?, timeline, failure: None })
+    }
+
+    /// How the run stands at its current generation. This costs nothing.
+    pub fn report(&self) -> Report {
+        self.report
+    }
+
+    /// Goes on by so many generations. Going past the run's end costs no more than the end.
+    ///
+    /// After an error here or in [`finish`](Self::finish), the seats are lost, and only [`report`](Self::report) works.
+    pub fn advance(&mut self, generations: u64) -> Result<Report> {
+        let generation = self.report.generation.saturating_add(generations);
+        // One generation seldom repays entering the pool, and the engines enter it themselves if it does.
+        let threads = if generations > 1 { self.threads } else { 1 };
+        self.go_on(threads, |timeline| timeline.reach(generation).and_then(|()| timeline.report(generation)))
+    }
+
+    /// Goes on to the run's end, unless it is past that already.
+    pub fn finish(&mut self) -> Result<Report> {
+        let current = self.report.generation;
+        self.go_on(self.threads, |timeline| {
+            timeline.reach(u64::MAX)?;
+            timeline.report(timeline.last_known().max(current))
+        })
+    }
+
+    /// The seats of the current generation and the next.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.window(self.grid.region())
+    }
+
+    /// That part of a [`snapshot`](Self::snapshot) which lies in `region`, at a cost by the region. Its rows and columns
+    /// count from the region's corner.
+    ///
+    /// A region that reaches past the grid is cut to it. One that is empty or begins outside is an error.
+    pub fn window(&self, region: Region) -> Result<Snapshot> {
+        self.check()?;
+        self.timeline.snapshot(self.report.generation, region.cut_to(self.grid)?)
+    }
+
+    fn go_on(
+        &mut self,
+        threads: usize,
+        work: impl FnOnce(&mut Timeline<'a, AnyAutomaton<'a>>) -> Result<Report> + Send,
+    ) -> Result<Report> {
+        self.check()?;
+        let outcome = in_pool(threads, || work(&mut self.timeline));
+        self.report = outcome.inspect_err(|error| self.failure = Some(error.kind()))?;
+        Ok(self.report)
+    }
+
+    fn check(&self) -> Result<()> {
+        match self.failure {
+            None => Ok(()),
+            Some(kind) => Err(Error::new(kind, "the simulation was stopped in the middle of a generation")),
+        }
+    }
+}
+
+impl std::fmt::Debug for Simulation<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Simulation");
+        fields.field("grid", self.grid).field("report", &self.report).finish_non_exhaustive()
+    }
+}
