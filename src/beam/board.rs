@@ -100,6 +100,11 @@ impl<'a> Board<'a> {
         self.height.div_ceil(8)
     }
 
+    /// Whether arms are long: the splitters are no more than the blocks.
+    pub fn has_few_splitters(&self) -> bool {
+        self.splitters <= self.blocks.len() as u64
+    }
+
     /// The steps that it takes to walk every wire once: each line of each block, and both sides of each mirror.
     pub fn steps_for_all_wires(&self) -> u64 {
         16 * self.blocks.len() as u64 + 2 * self.mirrors
@@ -114,6 +119,12 @@ impl<'a> Board<'a> {
     #[inline(always)]
     pub fn spot(&self, start: Start) -> Spot {
         Spot::at(start.row, start.col, self.stride)
+    }
+
+    /// Whether a beam with `heading` meets a pointed end of the splitter at `spot`, and so passes along it.
+    #[inline(always)]
+    pub fn is_pointed(&self, spot: Spot, heading: Heading) -> bool {
+        self.blocks[spot.block()].stops[heading.axis()] & spot.mask() == 0
     }
 
     /// The two ways that a beam leaves the splitter at `spot`.

@@ -79,6 +79,15 @@ impl Counts {
         self.0[index].load(Relaxed) / 2
     }
 
+    /// The best of the starts whose counts are exact.
+    pub(super) fn best_exact(&self) -> Option<Count> {
+        let exact = |index| match self.get(index) {
+            Knowledge::Exactly(energized) => Some(Count { index, energized }),
+            _ => None,
+        };
+        (0..self.len()).filter_map(exact).max()
+    }
+
     /// The start with the greatest count or bound, unless there is none.
     pub fn best(&self) -> Option<Count> {
         let energized = (0..self.len()).map(|index| self.energized(index)).max()?;

@@ -10,6 +10,14 @@ use crate::{Result, parallel};
 /// The blocks that one task numbers.
 const BATCH: usize = 1 << 13;
 
+/// The splitters to number.
+#[derive(Clone, Copy)]
+pub(super) enum Selection<'a> {
+    All,
+    Within(&'a Lit),
+    Outside(&'a Lit),
+}
+
 /// A rank structure over some of the splitters: for each block, those in it and how many come before.
 pub(super) struct Splitters {
     tiles: Buffer<u64>,
@@ -18,15 +26,14 @@ pub(super) struct Splitters {
 }
 
 impl Splitters {
-    /// Numbers the splitters that are `lit`, or else all.
-    pub fn new(board: &Board, lit: Option<&Lit>, watch: Watch) -> Result<Self> {
+    pub fn new(board: &Board, selection: Selection, watch: Watch) -> Result<Self> {
         let blocks = board.blocks.len();
         let need = blocks * (size_of::<u64>() + size_of::<u32>());
         memory::ensure(need as u64, &"numbering the splitters", memory::MORE_MEMORY)?;
         let (mut tiles, mut firsts) = (Buffer::dense(blocks)?, Buffer::<u32>::dense(blocks + 1)?);
         let mut offsets = vec![0; blocks.div_ceil(BATCH)];
         parallel::for_each(board.threads, tiles.chunks_mut(BATCH).zip(&mut offsets), |batch, (tiles, count)| {
-            *count = with_bit_instructions!(board.level, select(board, lit, batch * BATCH, tiles));
+            *count = with_bit_instructions!(board.level, select(board, selection, batch * BATCH, tiles));
             watch.check()
         })?;
         let mut total = 0;
@@ -57,18 +64,23 @@ impl Splitters {
     }
 
     #[inline(always)]
-    pub fn number(&self, splitter: Spot) -> u32 {
-        debug_assert!(self.in_block(splitter.block()) & splitter.mask() != 0);
-        self.first(splitter.block()) + (self.in_block(splitter.block()) & (splitter.mask() - 1)).count_ones()
+    pub fn number(&self, splitter: Spot) -> Option<u32> {
+        let (first, tiles) = (self.first(splitter.block()), self.in_block(splitter.block()));
+        (tiles & splitter.mask() != 0).then_some(first + (tiles & (splitter.mask() - 1)).count_ones())
     }
 }
 
 /// Fills `tiles` for the blocks from `first` on, and counts them.
 #[inline(always)]
-fn select(board: &Board, lit: Option<&Lit>, first: usize, tiles: &mut [u64]) -> usize {
+fn select(board: &Board, selection: Selection, first: usize, tiles: &mut [u64]) -> usize {
     let mut count = 0;
     for ((tiles, block), number) in tiles.iter_mut().zip(&board.blocks[first..]).zip(first..) {
-        *tiles = block.splitters() & lit.map_or(!0, |lit| lit.word(number));
+        *tiles = block.splitters()
+            & match selection {
+                Selection::All => !0,
+                Selection::Within(lit) => lit.word(number),
+                Selection::Outside(lit) => !lit.word(number),
+            };
         count += tiles.count_ones() as usize;
     }
     count

@@ -113,6 +113,9 @@ impl FromStr for Start {
     }
 }
 
+/// The fractions of its multiples spread evenly, yet fall into step with no pattern.
+pub(super) const GOLDEN_RATIO: f64 = 1.618_033_988_75;
+
 /// The edge starts in their official order, or every `step`-th of them. A start's *place* is its number among all, and
 /// its *index* that among these.
 #[derive(Clone, Copy, Debug)]
@@ -170,9 +173,9 @@ impl EdgeStarts {
         Start { row, col, heading }
     }
 
-    /// Up to `count` starts, spread by multiples of the golden ratio: evenly, yet in step with no pattern.
+    /// Up to `count` starts from all round the grid.
     pub fn samples(self, count: usize) -> impl Iterator<Item = Start> {
-        let index = move |sample: usize| ((sample as f64 * 0.618_033_988_75).fract() * self.len() as f64) as usize;
+        let index = move |sample: usize| ((sample as f64 * GOLDEN_RATIO).fract() * self.len() as f64) as usize;
         (1..=count.min(self.len())).map(move |sample| self.get(index(sample)))
     }
 }

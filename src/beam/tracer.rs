@@ -1,8 +1,10 @@
 //! One start at a time on one thread, at a cost that follows the tiles it lights.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::board::{Block, Board, Spot};
 use super::lit::Lit;
-use super::visited::Visited;
+use super::visited::{Visited, Words};
 use super::walk::{self, Beam, BeamVisitor, End, Step};
 use super::{Heading, Start};
 use crate::progress::Watch;
@@ -10,6 +12,9 @@ use crate::{Result, memory};
 
 /// The steps between two looks at whether the work is cancelled: a few milliseconds.
 const STEPS_PER_CHECK: u64 = 1 << 18;
+
+/// The steps that a first wire may take for nothing, beside those that cross the grid.
+const FREE_STEPS: u64 = 1 << 13;
 
 /// What a start lights.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,8 +41,9 @@ impl Tracer {
 
     /// Floods from an edge start, as far as the splitters that `base` has lit.
     ///
-    /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. First wires
-    /// are free because no two starts but twins share one. It also returns `None` if a beam leaves by a cut.
+    /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. No two starts
+    /// but twins share a first wire, so that is free unless it is very long. It also returns `None` if a beam leaves by
+    /// a cut.
     #[inline(always)]
     pub fn edge_start(
         &mut self,
@@ -47,46 +53,100 @@ impl Tracer {
         budget: &mut u64,
         watch: Watch,
     ) -> Result<Option<Traced>> {
-        let mut flood = self.begin(board, base, watch);
-        let Some(first_end) = flood.follow(Beam::from_start(board, start), &mut { u64::MAX })? else { return Ok(None) };
-        if let End::Outside { block, bit, heading } = first_end {
-            flood.painter.traced.twin = Some(start_opposite(board, block, bit, heading));
+        self.begin();
+        self.pending.push(Beam::from_start(board, start));
+        let mut free = budget.saturating_add(FREE_STEPS + (board.width + board.height) as u64 / 8);
+        let (mut traced, mut is_first_wire) = (Traced::default(), true);
+        while !self.pending.is_empty() {
+            let steps = if is_first_wire { &mut free } else { &mut *budget };
+            match self.advance(board, base, steps, is_first_wire, &mut traced)? {
+                None => return Ok(None),
+                Some(End::Paused(_)) => watch.check()?,
+                Some(End::Outside { block, bit, heading }) if is_first_wire => {
+                    traced.twin = Some(start_opposite(board, block, bit, heading));
+                }
+                Some(_) => is_first_wire = false,
+            }
         }
-        Ok(flood.run(budget)?.then_some(flood.painter.traced))
+        Ok(Some(traced))
     }
 
     /// The tiles that a start on any tile lights, or `None` if that takes more than `budget` steps.
     #[inline(always)]
     pub fn any_start(&mut self, board: &Board, start: Start, mut budget: u64, watch: Watch) -> Result<Option<u64>> {
-        let mut flood = self.begin(board, None, watch);
+        self.begin();
         let wire = super::single::FirstWire::new(board, start);
         let Some(end) = wire.end_within(&mut budget, watch)? else { return Ok(None) };
-        flood.pending.extend(end.map(|end| Beam::from_start(board, end)));
-        if !flood.run(&mut budget)? {
-            return Ok(None);
-        }
-        let painter = &mut flood.painter;
-        wire.paint(watch, |block, tiles| {
-            if !painter.visited.has_room() {
-                painter.visited.grow()?;
+        self.pending.extend(end.map(|end| Beam::from_start(board, end)));
+        let mut traced = Traced::default();
+        while !self.pending.is_empty() {
+            if self.advance(board, None, &mut budget, false, &mut traced)?.is_none() {
+                return Ok(None);
             }
-            let place = painter.visited.place(block);
-            let word = &mut painter.visited.words()[place];
-            painter.traced.tiles += u64::from((tiles & !*word).count_ones());
-            *word |= tiles;
+            watch.check()?;
+        }
+        wire.paint(watch, |block, tiles| {
+            let (mut words, _) = self.visited.words()?;
+            let place = words.place(block);
+            traced.tiles += u64::from((tiles & !*words.at(place)).count_ones());
+            *words.at(place) |= tiles;
             Ok(())
         })?;
-        Ok(Some(painter.traced.tiles))
+        Ok(Some(traced.tiles))
     }
 
     #[inline(always)]
-    fn begin<'a>(&'a mut self, board: &Board<'a>, base: Option<&'a Lit>, watch: Watch<'a>) -> Flood<'a> {
-        let Self { visited, pending } = self;
-        visited.clear();
-        pending.clear();
-        let (blocks, stride, traced) = (board.blocks, board.stride, Traced::default());
-        let painter = Painter { blocks, stride, visited, base, traced, steps_left: 0, place: 0, in_base: 0 };
-        Flood { painter, pending, cut: board.cut, watch }
+    fn begin(&mut self) {
+        self.visited.clear();
+        self.pending.clear();
+    }
+
+    /// Follows the pending beams, or just `one`, for as many steps as can be taken without a look at anything else.
+    /// Returns the end of the last, or `None` if the budget has run out or a beam has left by a cut.
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        board: &Board,
+        base: Option<&Lit>,
+        budget: &mut u64,
+        one: bool,
+        traced: &mut Traced,
+    ) -> Result<Option<End>> {
+        let (visited, room) = self.visited.words()?;
+        let allowed = (*budget).min(room).min(STEPS_PER_CHECK);
+        let (blocks, base) = (board.blocks, base.map_or(&[][..], Lit::words));
+        let (stride, tiles, outside_base) = (board.stride, traced.tiles, traced.outside_base);
+        let mut painter =
+            Painter { blocks, stride, visited, base, tiles, outside_base, steps_left: allowed, place: 0, in_base: 0 };
+        let mut last = None;
+        while let Some(beam) = self.pending.pop() {
+            let end = walk::follow(beam, &mut painter);
+            last = Some(end);
+            match end {
+                End::Paused(_) if allowed == *budget => {
+                    *budget = 0;
+                    return Ok(None);
+                }
+                End::Paused(rest) => {
+                    self.pending.push(rest);
+                    break;
+                }
+                End::Splitter { spot, was_lit: true, .. } => traced.met_base |= painter.in_base & spot.mask() != 0,
+                End::Splitter { spot, heading, .. } => {
+                    memory::reserve(&mut self.pending, 2)?;
+                    self.pending.extend(walk::split(spot, heading));
+                }
+                End::Outside { heading: Heading::North, .. } if board.cut[0] => return Ok(None),
+                End::Outside { heading: Heading::South, .. } if board.cut[1] => return Ok(None),
+                End::Outside { .. } => {}
+            }
+            if one {
+                break;
+            }
+        }
+        *budget -= allowed - painter.steps_left;
+        (traced.tiles, traced.outside_base) = (painter.tiles, painter.outside_base);
+        Ok(last)
     }
 }
 
@@ -104,67 +164,14 @@ pub(super) fn start_opposite(board: &Board, block: usize, bit: usize, heading: H
     Start { row, col, heading: heading.reversed() }
 }
 
-struct Flood<'a> {
-    painter: Painter<'a>,
-    pending: &'a mut Vec<Beam>,
-    cut: [bool; 2],
-    watch: Watch<'a>,
-}
-
-impl Flood<'_> {
-    /// Follows the pending beams and all that they lead to. Returns whether the budget was enough.
-    #[inline(always)]
-    fn run(&mut self, budget: &mut u64) -> Result<bool> {
-        while let Some(beam) = self.pending.pop() {
-            if self.follow(beam, budget)?.is_none() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Follows one beam, and notes those that it gives rise to. Returns its end, unless the budget ran out or it
-    /// has left by a cut.
-    #[inline(always)]
-    fn follow(&mut self, mut beam: Beam, budget: &mut u64) -> Result<Option<End>> {
-        loop {
-            // The painter pauses at each multiple, so that checks come as often for many short beams as for a long one.
-            let allowed = (*budget).min(*budget % STEPS_PER_CHECK + 1);
-            self.painter.steps_left = allowed;
-            let end = walk::follow(beam, &mut self.painter);
-            *budget -= allowed - self.painter.steps_left;
-            match end {
-                End::Paused(_) if *budget == 0 => return Ok(None),
-                End::Paused(rest) => {
-                    beam = rest;
-                    self.watch.check()?;
-                    if !self.painter.visited.has_room() {
-                        self.painter.visited.grow()?;
-                    }
-                    continue;
-                }
-                End::Splitter { spot, was_lit: true, .. } => {
-                    self.painter.traced.met_base |= self.painter.in_base & spot.mask() != 0;
-                }
-                End::Splitter { spot, heading, .. } => {
-                    memory::reserve(self.pending, 2)?;
-                    self.pending.extend(walk::split(spot, heading));
-                }
-                End::Outside { heading: Heading::North, .. } if self.cut[0] => return Ok(None),
-                End::Outside { heading: Heading::South, .. } if self.cut[1] => return Ok(None),
-                End::Outside { .. } => {}
-            }
-            return Ok(Some(end));
-        }
-    }
-}
-
 struct Painter<'a> {
     blocks: &'a [Block],
     stride: usize,
-    visited: &'a mut Visited,
-    base: Option<&'a Lit>,
-    traced: Traced,
+    visited: Words<'a>,
+    /// Empty if there is none.
+    base: &'a [AtomicU64],
+    tiles: u64,
+    outside_base: u64,
     steps_left: u64,
     /// For the block of this step, its word in `visited` and its tiles in the base.
     place: usize,
@@ -179,24 +186,24 @@ impl BeamVisitor for Painter<'_> {
 
     #[inline(always)]
     fn wants_pause(&self) -> bool {
-        (self.steps_left == 0) | !self.visited.has_room()
+        self.steps_left == 0
     }
 
     #[inline(always)]
     fn block(&mut self, number: usize) -> Option<(Block, u64)> {
         let block = *self.blocks.get(number)?;
         self.place = self.visited.place(number);
-        self.in_base = self.base.map_or(0, |base| base.word(number));
-        Some((block, self.visited.words()[self.place] | self.in_base))
+        self.in_base = self.base.get(number).map_or(0, |word| word.load(Relaxed));
+        Some((block, *self.visited.at(self.place) | self.in_base))
     }
 
     #[inline(always)]
     fn step(&mut self, step: Step) {
-        let word = &mut self.visited.words()[self.place];
+        let word = self.visited.at(self.place);
         let new = step.tiles() & !*word;
         *word |= new;
-        self.traced.tiles += u64::from(new.count_ones());
-        self.traced.outside_base += u64::from((new & !self.in_base).count_ones());
+        self.tiles += u64::from(new.count_ones());
+        self.outside_base += u64::from((new & !self.in_base).count_ones());
         self.steps_left -= 1;
     }
 }

@@ -9,7 +9,7 @@ use crate::memory::{self, Buffer};
 /// The blocks in a page. Smaller pages make the table larger, and larger ones take longer to clear.
 const PAGE: usize = 16;
 /// Enough pages for most starts, so that the set seldom grows.
-const FIRST_PAGES: usize = 64;
+const FIRST_PAGES: usize = 128;
 
 /// An empty set of so many bits.
 pub(super) fn empty_bits(len: usize) -> Result<BitVec<u64>> {
@@ -37,14 +37,20 @@ impl Visited {
         Ok(Self { bits: BitVec::repeat(false, places * PAGE * 64), table, owners: vec![0; places], used: 1 })
     }
 
-    /// Whether [`place`](Self::place) may be called.
+    /// The set's raw words, since a beam lights up to eight tiles with one `or`, and how many blocks they have room for.
     #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.used < self.owners.len()
+    pub fn words(&mut self) -> Result<(Words<'_>, u64)> {
+        let holds_all = self.owners.len() == self.table.len() + 2;
+        if !holds_all && 2 * self.used > self.owners.len() {
+            self.grow()?;
+        }
+        let room = if holds_all { u64::MAX } else { (self.owners.len() - self.used - 1) as u64 };
+        let Self { bits, table, owners, used } = self;
+        Ok((Words { words: bits.as_raw_mut_slice(), table, owners, used }, room))
     }
 
     #[cold]
-    pub fn grow(&mut self) -> Result<()> {
+    fn grow(&mut self) -> Result<()> {
         let places = (2 * self.owners.len()).min(self.table.len() + 2);
         let more = places - self.owners.len();
         let mut words = std::mem::take(&mut self.bits).into_vec();
@@ -57,23 +63,6 @@ impl Visited {
         grown
     }
 
-    /// Where the word of `block` lies among the [`words`](Self::words).
-    #[inline(always)]
-    pub fn place(&mut self, block: usize) -> usize {
-        let entry = &mut self.table[block / PAGE];
-        let is_new = *entry == 0;
-        *entry = std::hint::select_unpredictable(is_new, self.used as u32, *entry);
-        self.owners[self.used] = (block / PAGE) as u32;
-        self.used += usize::from(is_new);
-        *entry as usize * PAGE + block % PAGE
-    }
-
-    /// The raw words, since a beam lights up to eight tiles with one `or`.
-    #[inline(always)]
-    pub fn words(&mut self) -> &mut [u64] {
-        self.bits.as_raw_mut_slice()
-    }
-
     #[inline(always)]
     pub fn clear(&mut self) {
         let pages = self.bits.as_raw_mut_slice().as_chunks_mut::<PAGE>().0;
@@ -82,5 +71,30 @@ impl Visited {
             self.table[owner as usize] = 0;
         }
         self.used = 1;
+    }
+}
+
+pub(super) struct Words<'a> {
+    words: &'a mut [u64],
+    table: &'a mut [u32],
+    owners: &'a mut [u32],
+    used: &'a mut usize,
+}
+
+impl Words<'_> {
+    /// Where the word of `block` lies.
+    #[inline(always)]
+    pub fn place(&mut self, block: usize) -> usize {
+        let entry = &mut self.table[block / PAGE];
+        let is_new = *entry == 0;
+        *entry = std::hint::select_unpredictable(is_new, *self.used as u32, *entry);
+        self.owners[*self.used] = (block / PAGE) as u32;
+        *self.used += usize::from(is_new);
+        *entry as usize * PAGE + block % PAGE
+    }
+
+    #[inline(always)]
+    pub fn at(&mut self, place: usize) -> &mut u64 {
+        &mut self.words[place]
     }
 }

@@ -92,6 +92,18 @@ struct Inbox {
     has_task: bool,
 }
 
+impl Inbox {
+    /// The room that an empty inbox may keep. Allocating costs as much as a short visit, but most sectors lie idle.
+    const KEPT_ROOM: usize = 32;
+
+    fn move_beams_to(&mut self, pending: &mut Vec<Beam>) {
+        pending.append(&mut self.beams);
+        if self.beams.capacity() > Self::KEPT_ROOM {
+            self.beams = Vec::new();
+        }
+    }
+}
+
 impl Flood<'_> {
     fn spawn<'s>(&'s self, scope: &ScopeFifo<'s>, number: usize) {
         scope.spawn_fifo(move |scope| {
@@ -112,7 +124,7 @@ impl Flood<'_> {
             self.watch.check()?;
             let _task = parallel::task_span(Some(number));
             let sector = self.sectors.get(number);
-            workspace.pending.extend(std::mem::take(&mut lock(&self.inboxes[number]).beams));
+            lock(&self.inboxes[number]).move_beams_to(&mut workspace.pending);
             workspace.visit(self.board, self.lit, sector)?;
 
             for (&heading, beams) in Heading::ALL.iter().zip(&mut workspace.leaving) {

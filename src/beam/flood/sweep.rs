@@ -39,15 +39,15 @@ const WEST: usize = Heading::West as usize;
 /// The fewest beams in a band for which sweeping it down and up costs less than walking them as far.
 fn beams_to_keep_sweeping(level: Level) -> usize {
     match simd::vector_bits(level) {
-        512.. => 5,
-        256.. => 12,
+        512.. => 12,
+        256.. => 14,
         _ => 48,
     }
 }
 
 /// The same for a band that must first be turned into rows, and back afterwards.
 fn beams_to_begin_sweeping(level: Level) -> usize {
-    2 * beams_to_keep_sweeping(level)
+    5 * beams_to_keep_sweeping(level)
 }
 
 type Lanes = [u64; 8];
@@ -68,9 +68,8 @@ struct Row {
 struct Band {
     /// Its rows hold the board's tiles.
     is_loaded: bool,
-    /// It has got beams since they were last counted.
-    has_new_beams: bool,
-    has_had_beams: bool,
+    /// About how many beams it holds.
+    beams: usize,
 }
 
 /// The rows of a sector from index 1 on, between two that collect the beams that leave. Between runs, they hold no beam.
@@ -129,7 +128,7 @@ impl Run<'_> {
         if inside {
             let bit = if heading == Heading::West { 63 - col % 64 } else { col % 64 };
             self.rows[row + 1].entering[heading as usize][col / 64] |= 1 << bit;
-            self.bands[row / BAND_ROWS].has_new_beams = true;
+            self.bands[row / BAND_ROWS].beams += 1;
         }
         inside
     }
@@ -144,23 +143,21 @@ impl Run<'_> {
         let level = self.board.level;
         let (to_begin, to_keep) = (beams_to_begin_sweeping(level), beams_to_keep_sweeping(level));
         let bands = (8 * self.sector.strips).div_ceil(BAND_ROWS);
-        while self.bands.iter().any(|band| band.has_new_beams) {
-            for band in 0..bands {
-                if !std::mem::take(&mut self.bands[band].has_new_beams) {
-                    continue;
-                }
-                self.bands[band].has_had_beams = true;
-                let places = self.places(band);
-                let enough = if self.bands[band].is_loaded { to_keep } else { to_begin };
-                if dispatch!(level, simd => count_beams(simd, &self.rows[places.clone()])) < enough {
-                    continue;
-                }
-                if !std::mem::replace(&mut self.bands[band].is_loaded, true) {
-                    dispatch!(level, simd => self.load(simd, places.clone()));
-                }
-                dispatch!(level, simd => sweep_both_ways(simd, &mut self.rows[places.start - 1..places.end + 1]));
-                for near in band.saturating_sub(1)..bands.min(band + 2) {
-                    self.bands[near].has_new_beams = true;
+        let is_busy = |band: &Band| band.beams >= if band.is_loaded { to_keep } else { to_begin };
+        // The busiest band goes first, so that the others gather beams meanwhile.
+        while let Some(band) =
+            (0..bands).filter(|&band| is_busy(&self.bands[band])).max_by_key(|&band| self.bands[band].beams)
+        {
+            let places = self.places(band);
+            if !std::mem::replace(&mut self.bands[band].is_loaded, true) {
+                dispatch!(level, simd => self.load(simd, places.clone()));
+            }
+            let rows = &mut self.rows[places.start - 1..places.end + 1];
+            let Beams { above, within, below } = dispatch!(level, simd => sweep_both_ways(simd, rows));
+            self.bands[band].beams = within;
+            for (neighbor, beams) in [(band.wrapping_sub(1), above), (band + 1, below)] {
+                if neighbor < bands {
+                    self.bands[neighbor].beams += beams;
                 }
             }
         }
@@ -212,13 +209,13 @@ impl Run<'_> {
 
     /// Writes the lit tiles back, and turns the bits of all the beams into lists again.
     fn finish(&mut self, beams: &mut Vec<Beam>, leaving: &mut [Vec<Beam>; 4]) {
-        for (band, Band { is_loaded, has_had_beams, .. }) in self.bands.into_iter().enumerate() {
+        for (band, Band { is_loaded, beams: count }) in self.bands.into_iter().enumerate() {
             let places = self.places(band);
             if is_loaded {
                 dispatch!(self.board.level, simd => self.store(simd, places.clone()));
                 let (mut east, mut west) = (0, 0);
                 for (bit, row) in self.rows[places.clone()].iter_mut().enumerate() {
-                    let flags = std::mem::take(&mut row.left_lane);
+                    let flags = std::mem::replace(&mut row.left_lane, [0; 8]);
                     (east, west) = (east | (flags[7] & 1) << bit, west | (flags[0] >> 1) << bit);
                 }
                 for (rows, heading) in [(east, Heading::East), (west, Heading::West)] {
@@ -226,12 +223,12 @@ impl Run<'_> {
                     leaving[heading as usize].extend(crossings);
                 }
             }
-            if has_had_beams {
+            if count > 0 {
                 dispatch!(self.board.level, simd => take_beams(simd, &mut self.rows[places], band * BAND_ROWS, beams));
             }
         }
         for (place, heading) in [(0, Heading::North), (self.rows.len() - 1, Heading::South)] {
-            let lanes = std::mem::take(&mut self.rows[place].entering[heading as usize]);
+            let lanes = std::mem::replace(&mut self.rows[place].entering[heading as usize], [0; 8]);
             for (lane, bits) in lanes.into_iter().enumerate() {
                 leaving[heading as usize].extend(ones(bits).map(|bit| sector::crossing(0, 64 * lane + bit, heading)));
             }
@@ -278,21 +275,19 @@ fn all_beams<S: Simd>(simd: S, row: &Row) -> u64x8<S> {
     vector(simd, north) | vector(simd, east) | vector(simd, south) | vector(simd, west)
 }
 
-/// About how many beams these rows hold.
-#[inline(always)]
-fn count_beams<S: Simd>(simd: S, rows: &[Row]) -> usize {
-    let mut counts = u64x8::splat(simd, 0);
-    for pair in rows.as_chunks::<2>().0 {
-        counts += (all_beams(simd, &pair[0]) | all_beams(simd, &pair[1])).count_ones();
-    }
-    counts.reduce_sum() as usize
+/// About how many beams a sweep has sent to the bands above and below, and left within its own. It is 0 only for none.
+struct Beams {
+    above: usize,
+    within: usize,
+    below: usize,
 }
 
 /// Sweeps all but the first and the last of `rows` down and up. Each row waits for the one before it, so the two sweeps
 /// take turns to keep the processor busy.
 #[inline(always)]
-fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) {
+fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) -> Beams {
     let last = rows.len() - 1;
+    let (sent_up, sent_down) = (vector(simd, &rows[0].entering[NORTH]), vector(simd, &rows[last].entering[SOUTH]));
     let (mut down, mut up) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0));
     for place in 1..last {
         let turned_back;
@@ -304,6 +299,23 @@ fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) {
     }
     add(&mut rows[last].entering[SOUTH], down);
     add(&mut rows[0].entering[NORTH], up);
+
+    // Beams in one column of a strip are rare enough to count as one.
+    let mut within = u64x8::splat(simd, 0);
+    for strip in rows[1..last].as_chunks::<8>().0 {
+        let mut columns = u64x8::splat(simd, 0);
+        for row in strip {
+            columns |= all_beams(simd, row);
+        }
+        within += columns.count_ones();
+    }
+    let above = (vector(simd, &rows[0].entering[NORTH]) ^ sent_up).count_ones();
+    let below = (vector(simd, &rows[last].entering[SOUTH]) ^ sent_down).count_ones();
+    Beams {
+        above: above.reduce_sum() as usize,
+        within: within.reduce_sum() as usize,
+        below: below.reduce_sum() as usize,
+    }
 }
 
 #[inline(always)]
@@ -318,7 +330,7 @@ fn cross_row<S: Simd, const HEADING: usize>(simd: S, row: &mut Row, arriving: u6
     let (stops_vertical, stops_sideways) =
         (vector(simd, &row.planes[STOPS_VERTICAL]), vector(simd, &row.planes[STOPS_SIDEWAYS]));
     let (variant, lit_before) = (vector(simd, &row.planes[VARIANT]), vector(simd, &row.planes[LIT]));
-    let beams = arriving | vector(simd, &std::mem::take(&mut row.entering[HEADING]));
+    let beams = arriving | vector(simd, &std::mem::replace(&mut row.entering[HEADING], [0; 8]));
 
     // A lit splitter has sent its beams already, so it ends every other, as a wall does.
     let straight = beams & !stops_vertical & !(stops_sideways & lit_before);

@@ -7,14 +7,15 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::components::{Components, NO_NODE};
-use super::dag::{Dag, Nodes};
+use super::dag::{Dag, Job, Nodes};
 use super::strokes::{self, Stroke};
 use crate::Result;
 use crate::beam::board::{Board, Spot};
-use crate::beam::counts::Counts;
-use crate::beam::splitters::Splitters;
+use crate::beam::counts::{Counts, Knowledge};
+use crate::beam::lit::Lit;
+use crate::beam::splitters::{Selection, Splitters};
 use crate::beam::start::EdgeStarts;
-use crate::beam::walk::{Beam, End};
+use crate::beam::walk::{self, Beam, End};
 use crate::beam::{Start, flood};
 use crate::memory::{self, Buffer};
 use crate::parallel::{self, lock};
@@ -25,28 +26,54 @@ use crate::tiles::ones;
 
 /// The blocks in a batch. More of them hold more whole components, and fewer fit the cache.
 const BATCH_BLOCKS: usize = 2048;
-/// The starts, and the edges, in a batch.
+/// The starts to walk, and the edges or jobs to renumber, in a batch.
 const BATCH_STARTS: usize = 512;
 const BATCH_EDGES: usize = 1 << 16;
+/// To seed a flood with a start costs about a tenth of walking the arms of so many splitters.
+const SPLITTERS_PER_SEED: usize = 8;
 /// The entries of the table by which a node's patches of one word find each other.
 const MERGE_SLOTS: usize = 4096;
-/// About what the graph takes for each splitter and start, with all that is needed to search and count it.
-const BYTES_PER_NODE: u64 = 40;
+/// About what the graph takes for each splitter, with all that is needed to search and count it.
+const BYTES_PER_SPLITTER: u64 = 36;
 
-/// The graph of all that the starts light whose `counts` are unknown.
-pub(super) fn condense(board: &Board, starts: EdgeStarts, counts: &Counts, watch: Watch) -> Result<Dag> {
+/// The graph of all that the starts light whose `counts` are unknown, and a job for each of those. With a `base`, the
+/// graph ends where that begins.
+///
+/// It leaves the lanes of each start's lead-in in `counts`, as if that were a bound.
+pub(super) fn condense(
+    board: &Board,
+    starts: EdgeStarts,
+    base: Option<&Lit>,
+    counts: &Counts,
+    watch: Watch,
+) -> Result<(Dag, Buffer<Job>)> {
     strokes::check_size(board)?;
+    let unknown = counts.unknown(0..starts.len()).count();
     let splitters = {
         phase!("reach");
-        // A flood finds the splitters that matter. Where they are few, it would cost as much as it could save.
-        let seeds = counts.unknown(0..starts.len()).map(|index| starts.get(index));
-        let lit =
-            (board.splitters > board.blocks.len() as u64).then(|| flood::flood(board, seeds, watch)).transpose()?;
-        Splitters::new(board, lit.as_ref(), watch)?
+        // A flood finds the splitters that matter. It would cost more than it could save where they are few, or where
+        // the grid is so thin that the starts reach nearly all.
+        if board.has_few_splitters() || board.splitters < (SPLITTERS_PER_SEED * unknown) as u64 || base.is_some() {
+            Splitters::new(board, base.map_or(Selection::All, Selection::Outside), watch)?
+        } else {
+            let seeds = counts.unknown(0..starts.len()).map(|index| starts.get(index));
+            Splitters::new(board, Selection::Within(&flood::flood(board, seeds, watch)?), watch)?
+        }
     };
-    let (mut nodes, starts) = {
+    let (mut nodes, mut jobs) = {
         phase!("arms");
-        build(board, &splitters, starts, counts, watch)?
+        let (nodes, node_of) = nodes(board, &splitters, watch)?;
+        (
+            nodes,
+            jobs(
+                board,
+                starts,
+                counts,
+                unknown,
+                |splitter| splitters.number(splitter).map_or(NO_NODE, |number| node_of[number as usize]),
+                watch,
+            )?,
+        )
     };
     drop(splitters);
 
@@ -54,21 +81,17 @@ pub(super) fn condense(board: &Board, starts: EdgeStarts, counts: &Counts, watch
     let (mut components, mut targets) = (Components::default(), std::mem::take(&mut nodes.targets));
     components.search(0..nodes.len() as u32, |node| nodes.edges(node), &mut targets, watch)?;
     nodes.targets = targets;
-    Ok(Dag { nodes, order: components.order, starts })
+    parallel::for_each(board.threads, jobs.chunks_mut(BATCH_EDGES), |_, jobs| {
+        jobs.iter_mut().filter(|job| job.node != NO_NODE).for_each(|job| job.node = components.root(job.node));
+        watch.check()
+    })?;
+    Ok((Dag { nodes, order: components.order }, jobs))
 }
 
-/// The nodes, and the indices of the starts among them.
-fn build(
-    board: &Board,
-    splitters: &Splitters,
-    starts: EdgeStarts,
-    counts: &Counts,
-    watch: Watch,
-) -> Result<(Nodes, Vec<usize>)> {
-    let unknown = counts.unknown(0..starts.len()).count();
-    let most_nodes = splitters.len() + unknown;
-    memory::ensure(most_nodes as u64 * BYTES_PER_NODE, &"the graph of this grid", memory::MORE_MEMORY)?;
-    let all = Mutex::new(Nodes::with_room(most_nodes)?);
+/// The nodes, and that of each splitter.
+fn nodes(board: &Board, splitters: &Splitters, watch: Watch) -> Result<(Nodes, Buffer<u32>)> {
+    memory::ensure(splitters.len() as u64 * BYTES_PER_SPLITTER, &"the graph of this grid", memory::MORE_MEMORY)?;
+    let all = Mutex::new(Nodes::with_room(splitters.len())?);
 
     // Until every batch has been added, an edge names a splitter and not its node.
     let mut node_of: Buffer<u32> = Buffer::dense(splitters.len())?;
@@ -86,48 +109,62 @@ fn build(
         watch.check()
     })?;
 
-    let indices = Mutex::new(Vec::new());
-    memory::reserve_exact(&mut lock(&indices), unknown)?;
-    let batches = parallel::batches(starts.len(), BATCH_STARTS);
-    parallel::for_each_with(
-        board.threads,
-        batches,
-        || Ok(Nodes::new()),
-        |nodes, _, batch| {
-            let own = counts.unknown(batch.clone()).map(|index| starts.get(index));
-            with_bit_instructions!(board.level, walk_starts(board, splitters, own, nodes))?;
-            let mut all = lock(&all);
-            all.append(nodes)?;
-            lock(&indices).extend(counts.unknown(batch));
-            watch.check()
-        },
-    )?;
-
     let mut nodes = std::mem::replace(&mut *lock(&all), Nodes::new());
     parallel::for_each(board.threads, nodes.targets.chunks_mut(BATCH_EDGES), |_, targets| {
         targets.iter_mut().for_each(|target| *target = node_of[*target as usize]);
         watch.check()
     })?;
-    Ok((nodes, std::mem::take(&mut *lock(&indices))))
+    Ok((nodes, node_of))
 }
 
-/// Makes a node of each start's way to its first splitter.
-#[inline(always)]
-fn walk_starts(
+/// Walks each start whose count is unknown to its first splitter.
+fn jobs(
     board: &Board,
-    splitters: &Splitters,
-    starts: impl Iterator<Item = Start>,
-    nodes: &mut Nodes,
-) -> Result<()> {
-    nodes.clear();
-    for start in starts {
-        let beam = Beam::from_start(board, start);
-        if let End::Splitter { spot, .. } = strokes::record_arm(board, beam, 0, &mut nodes.strokes, |_, _| false)? {
-            memory::push(&mut nodes.targets, splitters.number(spot))?;
-        }
-        nodes.close_node()?;
+    starts: EdgeStarts,
+    counts: &Counts,
+    unknown: usize,
+    node_of: impl Fn(Spot) -> u32 + Sync,
+    watch: Watch,
+) -> Result<Buffer<Job>> {
+    memory::index(starts.len())?;
+    let mut jobs: Buffer<Job> = Buffer::dense(unknown)?;
+    let mut rest = &mut *jobs;
+    let batches = parallel::batches(starts.len(), BATCH_STARTS).map(|indices| {
+        let count = counts.unknown(indices.clone()).count();
+        (indices, rest.split_off_mut(..count).unwrap_or_default())
+    });
+    parallel::for_each(board.threads, batches, |_, (indices, jobs)| {
+        with_bit_instructions!(board.level, {
+            for (job, index) in jobs.iter_mut().zip(counts.unknown(indices)) {
+                let (lanes, splitter) = first_splitter(board, starts.get(index));
+                counts.set(index, Knowledge::AtMost(lanes));
+                *job = Job { index: index as u32, node: splitter.map_or(NO_NODE, &node_of) };
+            }
+        });
+        watch.check()
+    })?;
+    Ok(jobs)
+}
+
+/// The lanes that lead from a start to its first splitter, and that splitter.
+#[inline(always)]
+fn first_splitter(board: &Board, start: Start) -> (u64, Option<Spot>) {
+    let mut lanes = 0;
+    let end = walk::follow_arm(
+        board,
+        Beam::from_start(board, start),
+        #[inline(always)]
+        |step| {
+            lanes += step.blocks as u64 * u64::from(step.tiles().count_ones());
+            true
+        },
+    );
+    match end {
+        // A pointed end leads into one of the splitter's own arms, which has these lanes.
+        End::Splitter { spot, heading, .. } if board.is_pointed(spot, heading) => (0, Some(spot)),
+        End::Splitter { spot, .. } => (lanes - 1, Some(spot)),
+        _ => (lanes, None),
     }
-    Ok(())
 }
 
 /// What a worker reuses from one batch of blocks to the next.
@@ -175,7 +212,7 @@ impl Batch {
                     let beam = Beam::leaving(splitter, heading);
                     let is_first = |other, its_heading| (splitter, heading as u8) < (other, its_heading as u8);
                     self.targets.push(match strokes::record_arm(board, beam, own_tile, &mut self.strokes, is_first)? {
-                        End::Splitter { spot, .. } => splitters.number(spot),
+                        End::Splitter { spot, .. } => splitters.number(spot).unwrap_or(NO_NODE),
                         _ => NO_NODE,
                     });
                     own_tile = 0;

@@ -10,28 +10,38 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::components::{Components, NO_NODE};
-use crate::Result;
 use crate::beam::board::{Board, Spot};
 use crate::beam::lit::Lit;
-use crate::beam::start::EdgeStarts;
+use crate::beam::start::{EdgeStarts, GOLDEN_RATIO};
 use crate::beam::walk::{self, Beam, End};
 use crate::beam::{Start, flood};
 use crate::phase::phase;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
+use crate::{Result, parallel};
 
 /// The starts that are searched from. Over half of a random grid's reach its core.
 const SAMPLES: usize = 32;
 /// A search from one start gives up at so many times the splitters that make a core, and all do at twice that.
 const PATIENCE: usize = 32;
 /// The share of the steps for all wires that all the searches may take.
-const STEP_SHARE: u64 = 32;
+const STEP_SHARE: u64 = 16;
 /// The steps that they may take in any case.
 const FEW_STEPS: u64 = 1 << 13;
 /// What it costs to look a splitter up, in steps.
 const LOOKUP_STEPS: u64 = 4;
 /// The most splitters that a [`Prover`] remembers, which bounds its memory to some tens of megabytes.
 const MOST_REMEMBERED: usize = 1 << 20;
+
+/// Fewer scouts than these shorten a flood by less than they take, and more have little left to shorten.
+const FEWEST_SCOUTS: usize = 4;
+const MOST_SCOUTS: usize = 16;
+/// This keeps the scouts' work to a few hundredths of the flood's.
+const CELLS_PER_SCOUT: u64 = 1 << 24;
+/// A scout's steps for each row and column of the grid.
+const SCOUT_STEPS: u64 = 4;
+/// A scout reports one splitter in so many, and ends so many tiles from its goal.
+const SEED_SPACING: usize = 32;
 
 /// A large strong component of the splitters, and the base: all that it lights.
 pub(in crate::beam) struct Core {
@@ -42,19 +52,66 @@ pub(in crate::beam) struct Core {
 }
 
 pub(super) fn find(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Core>> {
-    let members = {
+    let (members, seeds) = {
         phase!("core");
-        search(board, starts, watch)?
+        let Some(members) = search(board, starts, watch)? else { return Ok(None) };
+        let seeds = spread_seeds(board, members[0], watch)?;
+        (members, seeds)
     };
-    let Some(members) = members else { return Ok(None) };
     phase!("flood");
-    let base = flood::flood(board, [flat_side(board, members[0])].into_iter(), watch)?;
+    let base = flood::flood(board, seeds.into_iter().map(|seed| flat_side(board, seed)), watch)?;
     Ok(Some(Core { members, base_tiles: base.count(board)?, base }))
 }
 
 /// Some splitters of one large strong component, if a sample of `starts` meets one.
 pub(in crate::beam) fn search(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
     with_bit_instructions!(board.level, search_samples(board, starts, watch))
+}
+
+/// `member`, and for many threads also splitters that it reaches all over the grid.
+///
+/// A flood crosses one sector after another. Scouts cross the grid several times faster, so from their ways it has
+/// work for every thread at once.
+fn spread_seeds(board: &Board, member: Spot, watch: Watch) -> Result<Vec<Spot>> {
+    let scouts = (board.threads / 2).min(MOST_SCOUTS).min((board.cells() / CELLS_PER_SCOUT) as usize);
+    let mut ways = vec![Vec::new(); if scouts < FEWEST_SCOUTS { 0 } else { scouts }];
+    parallel::for_each(board.threads, ways.iter_mut(), |scout, way| {
+        // A Fibonacci lattice.
+        let (down, right) = ((scout as f64 + 0.5) / scouts as f64, ((scout as f64 + 0.5) * GOLDEN_RATIO).fract());
+        let goal = ((down * board.height as f64) as usize, (right * board.width as f64) as usize);
+        *way = with_bit_instructions!(board.level, scout_toward(board, member, goal));
+        watch.check()
+    })?;
+    Ok(ways.into_iter().flatten().chain([member]).collect())
+}
+
+/// Some of the splitters that a search from `from` meets, always going on from the one nearest to `goal`.
+#[inline(always)]
+fn scout_toward(board: &Board, from: Spot, goal: (usize, usize)) -> Vec<Spot> {
+    let mut budget = SCOUT_STEPS * (board.width + board.height) as u64;
+    let (mut met, mut way) = (HashSet::default(), Vec::new());
+    let mut frontier = BinaryHeap::from([Reverse((usize::MAX, from))]);
+    while let Some(Reverse((SEED_SPACING.., spot))) = frontier.pop()
+        && budget > 0
+        && met.len() < MOST_REMEMBERED
+    {
+        for heading in board.outputs(spot) {
+            if let Some(next) = next_splitter(board, Beam::leaving(spot, heading), &mut budget)
+                && met.insert(next)
+            {
+                frontier.push(Reverse((distance(board, next, goal), next)));
+                way.extend(met.len().is_multiple_of(SEED_SPACING).then_some(next));
+            }
+        }
+    }
+    way
+}
+
+/// The rows and columns between a tile and a goal.
+#[inline(always)]
+fn distance(board: &Board, spot: Spot, (goal_row, goal_col): (usize, usize)) -> usize {
+    let (row, col) = spot.row_and_col(board.stride);
+    row.abs_diff(goal_row) + col.abs_diff(goal_col)
 }
 
 /// A beam that splits at `splitter`.
@@ -83,7 +140,7 @@ fn next_splitter(board: &Board, beam: Beam, budget: &mut u64) -> Option<Spot> {
 #[inline(always)]
 fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
     // Chance components are rarer the larger they are. A larger grid has more of them, and loses more by a wrong choice.
-    let large = (board.blocks.len().ilog2() as usize).pow(2).div_ceil(4).max(8);
+    let large = (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24);
     let mut budget = FEW_STEPS.max(board.steps_for_all_wires() / STEP_SHARE);
     let mut splitters_left = 2 * PATIENCE * large;
     let mut numbers = HashMap::with_capacity(8 * large);
@@ -121,9 +178,14 @@ fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Opt
             if spots.len() == next_look {
                 next_look *= 2;
                 components.search(0..spots.len() as u32, |node| 2 * node..2 * node + 2, &mut targets.clone(), watch)?;
-                if let Some(members) = components.iter().max_by_key(|members| members.len())
-                    && members.len() >= large
-                {
+                // One that the search has left behind may be a dead end downstream of the giant.
+                let is_open = |members: &[u32]| {
+                    let root = components.root(members[0]);
+                    unfollowed
+                        .iter()
+                        .any(|&(_, edge)| edge.is_some_and(|edge| components.root(edge as u32 / 2) == root))
+                };
+                if let Some(members) = components.iter().find(|members| members.len() >= large && is_open(members)) {
                     return Ok(Some(members.iter().map(|&node| spots[node as usize]).collect()));
                 }
             }
@@ -173,8 +235,7 @@ impl Prover {
                 }
                 if let Entry::Vacant(entry) = self.parents.entry(spot) {
                     entry.insert(parent);
-                    let (row, col) = spot.row_and_col(board.stride);
-                    self.frontier.push(Reverse((row.abs_diff(self.goal.0) + col.abs_diff(self.goal.1), spot)));
+                    self.frontier.push(Reverse((distance(board, spot, self.goal), spot)));
                 }
             }
             if *budget == 0 || self.parents.len() > MOST_REMEMBERED {

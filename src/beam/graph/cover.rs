@@ -4,107 +4,166 @@
 //! switches off exactly what nothing else reaches.
 
 use bitvec::vec::BitVec;
-use fearless_simd::Level;
 
-use super::dag::Nodes;
-use super::strokes::{self, Shape};
+use super::components::NO_NODE;
+use super::dag::{Job, Nodes};
+use super::strokes::{self, Shape, Stroke};
 use crate::Result;
 use crate::beam::board::Board;
+use crate::beam::counts::{Counts, Knowledge};
+use crate::beam::start::EdgeStarts;
 use crate::beam::visited::empty_bits;
-use crate::beam::walk;
+use crate::beam::walk::{self, Beam};
 use crate::memory::{self, Buffer};
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 
-/// The nodes between two looks at whether the work is cancelled.
-const NODES_PER_CHECK: u32 = 1 << 14;
+/// The weight between two looks at whether the work is cancelled.
+const WEIGHT_PER_CHECK: u64 = 1 << 16;
 
 /// One worker's visited set, and its reference counts.
 pub(super) struct Cover<'a> {
+    board: &'a Board<'a>,
+    starts: EdgeStarts,
     pub nodes: &'a Nodes,
-    stride: usize,
-    level: Level,
     /// Two bits for each tile, as [`strokes`] lays them out.
     lanes: BitVec<u64>,
+    /// The tiles that are lit.
+    tiles: u64,
     /// For a node that is on, its references. For any other, 0 or minus the time when it was last switched off.
     pub marks: Buffer<i32>,
+    /// The node of the job that was counted last.
+    current: u32,
     stack: Vec<u32>,
-    /// The tiles that are lit.
-    pub tiles: u64,
-    /// The weight of the nodes that are on.
+    lead_in: Vec<Stroke>,
+    /// The weight of the nodes that are on, and of all that have been switched either way.
     pub weight: u64,
+    pub switched: u64,
     /// The caller's clock, from 1 up.
     pub time: i32,
-    /// The weight of the nodes that were switched on again, having been off only since `recent` or later.
+    /// The weight of the nodes that were switched off and on again at one time.
     pub repeated: u64,
-    pub recent: i32,
     watch: Watch<'a>,
 }
 
 impl<'a> Cover<'a> {
-    pub fn new(board: &Board, nodes: &'a Nodes, watch: Watch<'a>) -> Result<Self> {
-        let (lanes, marks) = (empty_bits(2 * 64 * board.blocks.len())?, Buffer::dense(nodes.len())?);
-        let (stride, level, stack) = (board.stride, board.level, Vec::new());
+    pub fn new(board: &'a Board<'a>, starts: EdgeStarts, nodes: &'a Nodes, watch: Watch<'a>) -> Result<Self> {
         Ok(Self {
+            board,
+            starts,
             nodes,
-            stride,
-            level,
-            lanes,
-            marks,
-            stack,
+            lanes: empty_bits(2 * 64 * board.blocks.len())?,
             tiles: 0,
+            marks: Buffer::dense(nodes.len())?,
+            current: NO_NODE,
+            stack: Vec::new(),
+            lead_in: Vec::new(),
             weight: 0,
+            switched: 0,
             time: 1,
             repeated: 0,
-            recent: 1,
             watch,
         })
     }
 
-    /// Switches on a node that no other refers to, and all that it reaches.
+    /// Adds a reference to a node, and so switches on all that it reaches.
+    #[inline]
     pub fn add(&mut self, node: u32) -> Result<()> {
-        with_bit_instructions!(self.level, self.switch::<true>(node))
+        match self.marks.get_mut(node as usize) {
+            Some(references @ 1..) => *references += 1,
+            Some(_) => with_bit_instructions!(self.board.level, self.switch::<true>(node))?,
+            None => {}
+        }
+        Ok(())
     }
 
     /// Undoes [`add`](Self::add).
+    #[inline]
     pub fn remove(&mut self, node: u32) -> Result<()> {
-        with_bit_instructions!(self.level, self.switch::<false>(node))
+        match self.marks.get_mut(node as usize) {
+            Some(references @ 2..) => *references -= 1,
+            Some(_) => with_bit_instructions!(self.board.level, self.switch::<false>(node))?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Removes the node of the last job.
+    pub fn release(&mut self) -> Result<()> {
+        let last = std::mem::replace(&mut self.current, NO_NODE);
+        self.remove(last)
+    }
+
+    /// Goes on to a job whose node has just been added, and puts its count in place of the lanes of its lead-in.
+    #[inline]
+    pub fn move_to(&mut self, job: Job, counts: &Counts) -> Result<()> {
+        self.release()?;
+        self.current = job.node;
+        let tiles = match counts.energized(job.index as usize) {
+            0 => self.tiles,
+            _ => with_bit_instructions!(self.board.level, self.count_with_lead_in(job))?,
+        };
+        counts.set(job.index as usize, Knowledge::Exactly(tiles));
+        Ok(())
+    }
+
+    /// The lit tiles, with those on the way from the job's start to its node.
+    #[inline(always)]
+    fn count_with_lead_in(&mut self, job: Job) -> Result<u64> {
+        let beam = Beam::from_start(self.board, self.starts.get(job.index as usize));
+        self.lead_in.clear();
+        strokes::record_arm(self.board, beam, 0, &mut self.lead_in, |_, _| false)?;
+        let (words, mut tiles) = (self.lanes.as_raw_mut_slice(), self.tiles);
+        for stroke in &self.lead_in {
+            tiles = tiles.wrapping_add_signed(flip_stroke(words, stroke.shape(), self.board.stride));
+        }
+        for stroke in &self.lead_in {
+            flip_stroke(words, stroke.shape(), self.board.stride);
+        }
+        Ok(tiles)
     }
 
     #[inline(always)]
     fn switch<const ON: bool>(&mut self, first: u32) -> Result<()> {
         let (nodes, words, marks) = (self.nodes, self.lanes.as_raw_mut_slice(), &mut *self.marks);
-        let (mut tiles, mut weight, mut repeated) = (self.tiles, 0, 0);
-        let (mut node, mut switched) = (first, 0u32);
+        let (stride, time) = (self.board.stride, self.time);
+        let (mut tiles, mut weight, mut repeated, mut next_check) = (self.tiles, 0, 0, WEIGHT_PER_CHECK);
+        let mut referents = std::slice::from_ref(&first);
         loop {
+            // The last node that switches is taken up at once, so a chain never touches the stack.
+            let mut due = None;
+            for &node in referents {
+                let Some(mark) = marks.get_mut(node as usize) else { continue };
+                let before = *mark;
+                let switches = if ON { before <= 0 } else { before == 1 };
+                *mark = match (ON, switches) {
+                    (true, _) => before.max(0) + 1,
+                    (false, true) => -time,
+                    (false, false) => before - 1,
+                };
+                if switches {
+                    if ON && before == -time {
+                        repeated += nodes.weight(node);
+                    }
+                    if let Some(earlier) = due.replace(node) {
+                        memory::push(&mut self.stack, earlier)?;
+                    }
+                }
+            }
+            let Some(node) = due.or_else(|| self.stack.pop()) else { break };
+            referents = nodes.targets_of(node);
             weight += nodes.weight(node);
             for stroke in nodes.strokes_of(node) {
-                tiles = tiles.wrapping_add_signed(flip_stroke(words, stroke.shape(), self.stride));
+                tiles = tiles.wrapping_add_signed(flip_stroke(words, stroke.shape(), stride));
             }
-            for &next in nodes.targets_of(node) {
-                let Some(mark) = marks.get_mut(next as usize) else { continue };
-                let before = *mark;
-                if ON {
-                    *mark = before.max(0) + 1;
-                    if before <= -self.recent {
-                        repeated += nodes.weight(next);
-                    }
-                } else {
-                    *mark = if before == 1 { -self.time } else { before - 1 };
-                }
-                if if ON { before <= 0 } else { before == 1 } {
-                    memory::push(&mut self.stack, next)?;
-                }
-            }
-            let Some(next) = self.stack.pop() else { break };
-            node = next;
-            switched += 1;
-            if switched.is_multiple_of(NODES_PER_CHECK) {
+            if weight > next_check {
+                next_check = weight + WEIGHT_PER_CHECK;
                 self.watch.check()?;
             }
         }
         self.tiles = tiles;
         self.weight = if ON { self.weight + weight } else { self.weight - weight };
+        self.switched += weight;
         self.repeated += repeated;
         Ok(())
     }

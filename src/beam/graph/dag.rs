@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::strokes::Stroke;
 use crate::{Result, memory};
 
@@ -26,20 +28,14 @@ pub(super) struct Dag {
     pub nodes: Nodes,
     /// Each node comes after all those that it has an edge to.
     pub order: Vec<u32>,
-    /// The last nodes are the starts', and these are their indices.
-    pub starts: Vec<usize>,
 }
 
-impl Dag {
-    pub fn start_nodes(&self) -> Range<u32> {
-        (self.nodes.len() - self.starts.len()) as u32..self.nodes.len() as u32
-    }
-
-    /// The index of the start that `node` stands for.
-    #[inline(always)]
-    pub fn start(&self, node: u32) -> usize {
-        self.starts[(node - self.start_nodes().start) as usize]
-    }
+/// A start that is yet to be counted.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Job {
+    pub index: u32,
+    /// The node of the first splitter that it meets, or `NO_NODE`.
+    pub node: u32,
 }
 
 impl Nodes {
@@ -47,11 +43,12 @@ impl Nodes {
         Self { offsets: vec![Offsets::default()], targets: Vec::new(), strokes: Vec::new() }
     }
 
+    /// Growing copies a list or breaks up its huge pages, and room that is never used costs no memory.
     pub fn with_room(nodes: usize) -> Result<Self> {
         let mut empty = Self::new();
         memory::reserve_exact(&mut empty.offsets, nodes)?;
-        memory::reserve_exact(&mut empty.targets, nodes)?;
-        memory::reserve_exact(&mut empty.strokes, nodes)?;
+        memory::reserve_exact(&mut empty.targets, 2 * nodes)?;
+        memory::reserve_exact(&mut empty.strokes, 2 * nodes)?;
         Ok(empty)
     }
 

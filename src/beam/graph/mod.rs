@@ -28,19 +28,26 @@ use crate::progress::Watch;
 
 /// A flood for each of so many starts costs less than condensing the graph.
 const FEW_STARTS: usize = 6;
+/// A base of less than this share of the grid leaves too much outside it to be worth a graph of its own.
+const LARGE_BASE: u64 = 16;
 
 /// The tiles that each of `starts` energizes, as far as they are `wanted`.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: Watch) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     let core = core::find(board, starts, watch)?;
     remainders::count(board, starts, core.as_ref(), wanted, &counts, watch)?;
-    drop(core);
+    if let (Some(core), Wanted::BothParts { part1 }) = (core, wanted)
+        && board.has_few_splitters()
+        && core.base_tiles > board.cells() / LARGE_BASE
+        && counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some()
+    {
+        bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch)?;
+    }
 
     let unknown = counts.unknown(0..starts.len()).count();
     watch.advance((starts.len() - unknown) as u64)?;
     if unknown > FEW_STARTS {
-        let dag = condense::condense(board, starts, &counts, watch)?;
-        tour::count(board, dag, wanted, &counts, watch)?;
+        count_by_graph(board, starts, wanted, &counts, watch)?;
         return Ok(counts);
     }
     for index in counts.unknown(0..starts.len()) {
@@ -50,6 +57,16 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
         watch.advance(1)?;
     }
     Ok(counts)
+}
+
+fn count_by_graph(board: &Board, starts: EdgeStarts, wanted: Wanted, counts: &Counts, watch: Watch) -> Result<()> {
+    let (dag, mut jobs) = condense::condense(board, starts, None, counts, watch)?;
+    if let Wanted::BothParts { part1 } = wanted {
+        let left = bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
+        watch.advance((jobs.len() - left) as u64)?;
+        jobs.resize(left)?;
+    }
+    if jobs.is_empty() { Ok(()) } else { tour::count(board, starts, dag, jobs, counts, watch) }
 }
 
 #[cfg(test)]
@@ -72,8 +89,7 @@ mod tests {
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
             let [all, parts] = [Wanted::All, Wanted::BothParts { part1: Some(0) }].map(|wanted| {
                 let counts = Counts::new(starts.len()).unwrap();
-                let dag = condense::condense(&board, starts, &counts, Watch(None)).unwrap();
-                tour::count(&board, dag, wanted, &counts, Watch(None)).unwrap();
+                count_by_graph(&board, starts, wanted, &counts, Watch(None)).unwrap();
                 counts
             });
             let traced = trace::counts(&board, starts, Watch(None)).unwrap();

@@ -4,8 +4,9 @@
 //! together are its count if it reaches the core, and too many if it only lights some of what lies downstream. That is
 //! decided for the starts whose counts are wanted.
 
-use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::FEW_STARTS;
 use super::core::{Core, Prover, Verdict};
 use crate::beam::board::Board;
 use crate::beam::counts::{Count, Counts, Knowledge, Wanted};
@@ -16,10 +17,11 @@ use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 use crate::{Result, parallel};
 
-/// The starts that a worker takes at a time.
-const BATCH: usize = 256;
+/// The fewest starts that a worker takes at a time, and the most batches that it is worth to shuffle.
+const BATCH: usize = 64;
+const MOST_BATCHES: usize = 4096;
 /// After so many starts that were too heavy, the rest of a batch is left to the graph untried.
-const OVERRUNS_PER_BATCH: usize = 3;
+const OVERRUNS_PER_BATCH: usize = 2;
 /// The starts with the highest bounds that are decided one by one, before all that could still win are.
 const FAVORITES: usize = 8;
 
@@ -33,107 +35,152 @@ pub(in crate::beam) fn count(
     watch: Watch,
 ) -> Result<()> {
     phase!("starts");
-    let job = Job { board, starts, core, counts, watch };
-    // With a base, remainders are small, and so is each worker's visited set.
-    let workers = if core.is_some() { board.threads } else { board.most_workers(board.threads) };
-    let batches = || parallel::batches(starts.len(), BATCH);
-    let new_tracer = || Ok((Tracer::new(board)?, Budget::for_tracing(board, starts)));
-    parallel::for_each_with(workers, batches(), new_tracer, |(tracer, budget), _, batch| {
-        with_bit_instructions!(board.level, job.trace(batch, tracer, budget))?;
-        watch.check()
-    })?;
-
+    trace_all(board, starts, core, counts, watch)?;
     let Some(core) = core else { return Ok(()) };
-    let new_decider = || {
-        let (prover, tracer) = (Prover::new(board, &core.members), Tracer::new(board)?);
-        Ok(Decider { prover, tracer, budget: Budget::for_deciding(board, starts) })
-    };
+    let new_decider = || Decider::new(board, starts, core, counts, watch);
     let mut leader = None;
     if let Wanted::BothParts { part1 } = wanted {
         let mut decider = new_decider()?;
         if let Some(index) = part1 {
-            job.decide(index, &mut decider)?;
+            decider.decide(index)?;
         }
         for _ in 0..FAVORITES {
             let Some(favorite) = counts.best() else { break };
-            job.decide(favorite.index, &mut decider)?;
-            match counts.get(favorite.index) {
-                Knowledge::Exactly(energized) if energized == favorite.energized => return Ok(()),
-                Knowledge::Unknown => break,
-                _ => {}
+            match decider.decide(favorite.index)? {
+                Some(count) if count == favorite => return Ok(()),
+                Some(_) => {}
+                None => break,
             }
         }
-        let exact = |index| match counts.get(index) {
-            Knowledge::Exactly(energized) => Some(Count { index, energized }),
-            _ => None,
-        };
-        leader = (0..starts.len()).filter_map(exact).max();
+        leader = counts.best_exact();
     }
-    parallel::for_each_with(workers, batches(), new_decider, |decider, _, batch| {
+    parallel::for_each_with(board.threads, parallel::batches(starts.len(), BATCH), new_decider, |decider, _, batch| {
         let could_win = |&index: &usize| Some(Count { index, energized: counts.energized(index) }) > leader;
-        batch.filter(could_win).try_for_each(|index| job.decide(index, decider))
+        batch.filter(could_win).try_for_each(|index| decider.decide(index).map(drop))
     })
 }
 
-struct Job<'a> {
+fn trace_all(board: &Board, starts: EdgeStarts, core: Option<&Core>, counts: &Counts, watch: Watch) -> Result<()> {
+    // With a base, remainders are small, and so is each worker's visited set.
+    let workers = if core.is_some() { board.threads } else { board.most_workers(board.threads) };
+    // Heavy starts lie side by side. Taken in the order of their reversed bits, they are spread over the budget.
+    let size = BATCH.max(starts.len().div_ceil(MOST_BATCHES));
+    let count = starts.len().div_ceil(size).next_power_of_two();
+    let firsts = (0..count).map(|batch: usize| batch.reverse_bits().unbounded_shr(usize::BITS - count.ilog2()));
+    let batches = firsts.map(|batch| (batch * size).min(starts.len())..((batch + 1) * size).min(starts.len()));
+
+    let overruns = AtomicUsize::new(0);
+    let new_worker = || Worker::new(board, starts, counts, Budget::for_tracing(board, starts), watch);
+    parallel::for_each_with(workers, batches, new_worker, |worker, _, batch| {
+        // With few splitters the graph holds all of them anyway, and it walks long lines faster.
+        if board.has_few_splitters() && overruns.load(Relaxed) > FEW_STARTS {
+            return Ok(());
+        }
+        let mut own_overruns = 0;
+        for index in counts.unknown(batch) {
+            own_overruns += usize::from(!worker.trace(index, core)?);
+            if own_overruns == OVERRUNS_PER_BATCH {
+                break;
+            }
+        }
+        if own_overruns > 0 {
+            overruns.fetch_add(own_overruns, Relaxed);
+        }
+        watch.check()
+    })
+}
+
+struct Worker<'a> {
     board: &'a Board<'a>,
     starts: EdgeStarts,
-    core: Option<&'a Core>,
     counts: &'a Counts,
+    tracer: Tracer,
+    budget: Budget,
     watch: Watch<'a>,
 }
 
-struct Decider {
-    prover: Prover,
-    tracer: Tracer,
-    budget: Budget,
+impl<'a> Worker<'a> {
+    fn new(board: &'a Board, starts: EdgeStarts, counts: &'a Counts, budget: Budget, watch: Watch<'a>) -> Result<Self> {
+        Ok(Self { board, starts, counts, tracer: Tracer::new(board)?, budget, watch })
+    }
+
+    /// Traces a start as far as the core's base, and notes what that tells. Returns whether the budget was enough.
+    fn trace(&mut self, index: usize, core: Option<&Core>) -> Result<bool> {
+        let Self { board, starts, counts, watch, .. } = *self;
+        let (base, steps) = (core.map(|core| &core.base), self.budget.for_next_start());
+        let traced =
+            with_bit_instructions!(board.level, self.tracer.edge_start(board, starts.get(index), base, steps, watch))?;
+        let Some(traced) = traced else {
+            self.budget.overrun();
+            return Ok(false);
+        };
+        let knowledge = match core {
+            Some(core) if traced.met_base => Knowledge::AtMost(core.base_tiles + traced.outside_base),
+            _ => Knowledge::Exactly(traced.tiles),
+        };
+        counts.set(index, knowledge);
+        if let Some(twin) = traced.twin.and_then(|twin| starts.index(twin)) {
+            counts.set(twin, knowledge);
+        }
+        Ok(true)
+    }
 }
 
-impl Job<'_> {
-    #[inline(always)]
-    fn trace(&self, batch: Range<usize>, tracer: &mut Tracer, budget: &mut Budget) -> Result<()> {
-        let Self { board, starts, core, counts, watch } = *self;
-        let (base, base_tiles) = (core.map(|core| &core.base), core.map_or(0, |core| core.base_tiles));
-        let mut overruns = 0;
-        for index in counts.unknown(batch) {
-            let Some(traced) = tracer.edge_start(board, starts.get(index), base, budget.for_next_start(), watch)?
-            else {
-                budget.overrun();
-                overruns += 1;
-                if overruns == OVERRUNS_PER_BATCH {
-                    break;
-                }
-                continue;
-            };
-            let knowledge = match traced.met_base {
-                true => Knowledge::AtMost(base_tiles + traced.outside_base),
-                false => Knowledge::Exactly(traced.tiles),
-            };
-            counts.set(index, knowledge);
-            counts.set(traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index), knowledge);
+/// Makes counts of bounds, within a budget. A start that is too dear becomes unknown.
+pub(super) struct Decider<'a> {
+    worker: Worker<'a>,
+    core: &'a Core,
+    prover: Prover,
+}
+
+impl<'a> Decider<'a> {
+    pub fn new(
+        board: &'a Board,
+        starts: EdgeStarts,
+        core: &'a Core,
+        counts: &'a Counts,
+        watch: Watch<'a>,
+    ) -> Result<Self> {
+        let worker = Worker::new(board, starts, counts, Budget::for_deciding(board, starts), watch)?;
+        Ok(Self { worker, core, prover: Prover::new(board, &core.members) })
+    }
+
+    /// Replaces any other bound with the one that [`decide`](Self::decide) needs: the base and the remainder together.
+    pub fn trace(&mut self, index: usize) -> Result<()> {
+        self.worker.counts.set(index, Knowledge::Unknown);
+        if !self.worker.budget.is_spent() {
+            self.worker.trace(index, Some(self.core))?;
         }
         Ok(())
     }
 
-    /// Turns a start's bound, if it has one, into its count or into nothing.
-    fn decide(&self, index: usize, Decider { prover, tracer, budget }: &mut Decider) -> Result<()> {
-        let Knowledge::AtMost(bound) = self.counts.get(index) else { return Ok(()) };
-        if budget.is_spent() {
-            self.counts.set(index, Knowledge::Unknown);
-            return Ok(());
+    /// The count of a start that has been traced.
+    pub fn decide(&mut self, index: usize) -> Result<Option<Count>> {
+        let Worker { board, starts, counts, watch, .. } = self.worker;
+        if let Knowledge::AtMost(bound) = counts.get(index) {
+            counts.set(index, Knowledge::Unknown);
+            if self.worker.budget.is_spent() {
+                return Ok(None);
+            }
+            let steps = self.worker.budget.for_next_start();
+            match with_bit_instructions!(board.level, self.prover.decide(board, starts.get(index), steps)) {
+                Verdict::ReachesCore => counts.set(index, Knowledge::Exactly(bound)),
+                Verdict::MissesCore => drop(self.worker.trace(index, None)?),
+                Verdict::OutOfBudget => self.worker.budget.overrun(),
+            }
+            watch.check()?;
         }
-        let (start, steps) = (self.starts.get(index), budget.for_next_start());
-        let count = match with_bit_instructions!(self.board.level, prover.decide(self.board, start, steps)) {
-            Verdict::ReachesCore => Some(bound),
-            Verdict::MissesCore => tracer.edge_start(self.board, start, None, steps, self.watch)?.map(|all| all.tiles),
-            Verdict::OutOfBudget => None,
-        };
-        if count.is_none() {
-            budget.overrun();
-        }
-        self.counts.set(index, count.map_or(Knowledge::Unknown, Knowledge::Exactly));
-        self.watch.check()
+        Ok(match counts.get(index) {
+            Knowledge::Exactly(energized) => Some(Count { index, energized }),
+            _ => None,
+        })
     }
+}
+
+/// About what the graph would cost, in steps of tracing, as measured. It crosses empty lines faster, but walks or paints
+/// each mirror three times, and has a node for each splitter and a job for each start.
+fn graph_steps(board: &Board, starts: EdgeStarts) -> u64 {
+    8 * board.blocks.len() as u64 + 6 * board.mirrors + 10 * board.splitters + 16 * starts.len() as u64
 }
 
 /// A worker's steps, as a token bucket. Each overrun halves it, so a grid that needs the graph wastes little here.
@@ -150,20 +197,20 @@ impl Budget {
     const MANY_STEPS: u64 = 1 << 24;
 
     fn for_tracing(board: &Board, starts: EdgeStarts) -> Self {
-        Self::new(board, starts, 256)
+        let graph = graph_steps(board, starts);
+        Self::new(starts, graph / 2, graph / 64)
     }
 
     /// The first proof has to cross the grid, and each further one is about as dear as tracing a few starts.
     fn for_deciding(board: &Board, starts: EdgeStarts) -> Self {
-        Self::new(board, starts, 64)
+        let graph = graph_steps(board, starts);
+        Self::new(starts, graph, graph / 4)
     }
 
-    /// All starts together get an eighth of what the graph would cost, and one start at most that cost over `share`.
-    fn new(board: &Board, starts: EdgeStarts, share: u64) -> Self {
-        // As measured, in steps: the graph walks or paints each wire three times, and keeps a node for each splitter.
-        let graph_steps = 3 * board.steps_for_all_wires() + 20 * (board.splitters + starts.len() as u64);
-        let most = (graph_steps / share).clamp(Self::FEW_STEPS, Self::MANY_STEPS);
-        Self { steps: most, per_start: graph_steps / (8 * starts.len().max(1) as u64), most }
+    /// With so many steps for all the starts together, and for any one.
+    fn new(starts: EdgeStarts, for_all: u64, for_one: u64) -> Self {
+        let most = for_one.clamp(Self::FEW_STEPS, Self::MANY_STEPS);
+        Self { steps: most, per_start: for_all / starts.len().max(1) as u64, most }
     }
 
     #[inline(always)]

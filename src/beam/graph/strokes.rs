@@ -7,6 +7,7 @@
 use crate::Result;
 use crate::beam::Heading;
 use crate::beam::board::{Board, Spot};
+use crate::beam::lit::Lit;
 use crate::beam::walk::{self, Beam, End, Step};
 use crate::memory;
 
@@ -52,12 +53,23 @@ impl Stroke {
         Shape::Line { block: (place - LINE) as usize, bit, heading, blocks }
     }
 
-    /// No fewer than its tiles.
+    /// No fewer than its tiles that `base` lacks.
     #[inline(always)]
-    pub fn lanes(self) -> u64 {
-        match self.shape() {
-            Shape::Patch { lanes, .. } => lanes.count_ones().into(),
-            Shape::Line { blocks, .. } => 8 * blocks as u64,
+    pub fn lanes_outside(self, base: Option<&Lit>, stride: usize) -> u64 {
+        match (self.shape(), base) {
+            (Shape::Patch { lanes, .. }, None) => lanes.count_ones().into(),
+            (Shape::Line { blocks, .. }, None) => 8 * blocks as u64,
+            (Shape::Patch { word, lanes }, Some(base)) => {
+                (lanes & !words([base.word(word / 2); 2])[word % 2]).count_ones().into()
+            }
+            (Shape::Line { mut block, bit, heading, blocks }, Some(base)) => {
+                let (line, step, mut lanes) = (walk::line(heading, bit), walk::moves(stride)[heading as usize], 0);
+                for _ in 0..blocks {
+                    lanes += u64::from((line & !base.word(block)).count_ones());
+                    block = block.wrapping_add(step);
+                }
+                lanes
+            }
         }
     }
 
@@ -106,7 +118,7 @@ pub(super) fn record_arm(
         }
     };
     if let End::Splitter { spot, heading, .. } = end
-        && board.outputs(spot)[0].axis() == heading.axis()
+        && board.is_pointed(spot, heading)
         && !keeps_shared(spot, heading.reversed())
     {
         recorder.strokes.truncate(first);

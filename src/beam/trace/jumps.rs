@@ -9,7 +9,7 @@ use bitvec::vec::BitVec;
 
 use crate::beam::Start;
 use crate::beam::board::{Board, Spot};
-use crate::beam::splitters::Splitters;
+use crate::beam::splitters::{Selection, Splitters};
 use crate::beam::visited::empty_bits;
 use crate::beam::walk::{self, Beam, End};
 use crate::memory::{self, Buffer};
@@ -66,7 +66,7 @@ impl Jumps {
         let need = 2 * size_of::<BlockTiles>() as u64 * (most_entries + board.splitters);
         memory::ensure(need, &"a table of jumps", memory::MORE_MEMORY)?;
 
-        let splitters = Splitters::new(board, None, watch)?;
+        let splitters = Splitters::new(board, Selection::All, watch)?;
         let mut jumps = Self { splitters, next: vec![[EDGE; 2]], offsets: vec![0, 0], arms: Vec::new() };
         let mut batches = vec![Batch::default(); board.blocks.len().div_ceil(BATCH)];
         let work = parallel::batches(board.blocks.len(), BATCH).zip(&mut batches);
@@ -175,7 +175,7 @@ impl Jumps {
             true
         });
         match end {
-            End::Splitter { spot, .. } => EDGE + 1 + self.splitters.number(spot),
+            End::Splitter { spot, .. } => self.splitters.number(spot).map_or(EDGE, |number| number + 1),
             _ => EDGE,
         }
     }
