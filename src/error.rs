@@ -155,7 +155,6 @@ impl From<io::Error> for Error {
 
 /// An error on its way from one rank of a cluster to the others.
 #[cfg(feature = "mpi")]
-#[allow(dead_code)]
 mod wire {
     use bytemuck::{Pod, Zeroable};
 

@@ -26,6 +26,7 @@
 //! | solve both parts | [`beam::solve`], [`seats::solve`] |
 //! | choose the engine, or get one part, every start, the lit [`Tiles`] or the final seats | [`beam::Solver`], [`seats::Solver`] |
 //! | ask about many starts of one grid | [`beam::Solver::prepare`] |
+//! | step through a seats run, and make a grid of a state | [`seats::Solver::begin`], [`seats::Snapshot::to_grid`] |
 //! | watch or cancel long work | [`Progress`], given to a solver, a loader or a generator |
 //! | tell faults apart | [`Error::kind`], [`Error::line`], [`Error::column`], [`Error::remedy`] |
 //! | time each phase | the `tracing` spans with the target `gridsolve::phase` |
@@ -53,6 +54,7 @@ mod memory;
 mod names;
 mod parallel;
 mod phase;
+mod prefetch;
 mod progress;
 pub mod seats;
 mod simd;

@@ -9,6 +9,7 @@ use super::board::{Board, ROW, Spot};
 use super::{Heading, Solver, Start, single};
 use crate::memory::{self, Buffer};
 use crate::phase::phase;
+use crate::prefetch::prefetch;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 use crate::{Region, Result, Tiles};
@@ -229,15 +230,4 @@ fn advance(
         moved.firsts += bit_of(!told);
     }
     moved
-}
-
-/// Asks for the cache line of an item, which need not exist.
-#[inline(always)]
-fn prefetch<T>(items: &[T], index: usize) {
-    let _address = items.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
 }

@@ -5,8 +5,9 @@
 use fearless_simd::{prelude::*, u8x64};
 
 use super::text::{self, LANES, Text};
+use crate::prefetch::prefetch;
 
-/// How far ahead the text is prefetched: a page.
+/// How far ahead the text is prefetched: a page, since the CPU's own prefetcher stops at the end of each.
 const PREFETCH_DISTANCE: usize = 4 << 10;
 
 /// The words in a row.
@@ -33,7 +34,7 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &m
         let start = row * text.pitch;
         let line = &text.bytes[start..].as_chunks::<LANES>().0[..inner];
         for ((bytes, seats), occupied) in line.iter().zip(&mut *seats).zip(&mut *occupied) {
-            text::prefetch(bytes, PREFETCH_DISTANCE);
+            prefetch(bytes, PREFETCH_DISTANCE);
             *seats = pack_word(u8x64::from_slice(simd, bytes), !0, occupied, &mut found);
         }
         if inner < stride {

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u8x64, u64x8};
 
 use super::text::{self, LANES, Text};
+use crate::prefetch::prefetch;
 
 /// The rows, and the columns, of a block.
 pub(super) const SIDE: usize = 8;
@@ -97,7 +98,7 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Bl
         let mut tiles = [zero; SIDE];
         for (index, out) in inside.as_chunks_mut().0[..inner].iter_mut().enumerate() {
             for (tiles, line) in tiles.iter_mut().zip(lines) {
-                text::prefetch(&line[index], PREFETCH_DISTANCE);
+                prefetch(&line[index], PREFETCH_DISTANCE);
                 *tiles = u8x64::from_slice(simd, &line[index]);
             }
             let (packed, bad) = pack_eight(tiles);

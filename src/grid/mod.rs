@@ -221,7 +221,6 @@ impl<'a> Grid<'a> {
 }
 
 /// The packed form of a beam grid, as [`blocks`] lays it out.
-#[allow(dead_code)]
 impl Grid<'_> {
     #[inline]
     pub(crate) fn blocks(&self) -> &[Block] {
@@ -245,7 +244,6 @@ impl Grid<'_> {
 }
 
 /// The packed form of a seats grid, as [`bit_rows`] lays it out.
-#[allow(dead_code)]
 impl Grid<'_> {
     /// The cells of `row` that are `L` or `#`.
     #[inline]

@@ -51,17 +51,6 @@ impl Text<'_> {
     }
 }
 
-/// Asks for the cache line so far past `bytes`. The CPU's own prefetcher stops at the end of each page of a mapped file.
-#[inline(always)]
-pub(super) fn prefetch(bytes: &[u8], distance: usize) {
-    let _address = bytes.as_ptr().wrapping_add(distance);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
-}
-
 /// A word with its lowest `count` bits set, or all.
 #[inline(always)]
 pub(super) fn low_bits(count: usize) -> u64 {
