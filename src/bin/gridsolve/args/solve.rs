@@ -69,7 +69,7 @@ pub struct BeamArgs {
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(beam::Engine::ALL, beam::Engine::name))]
     pub engine: beam::Engine,
     /// One start on any tile, in place of the two parts, such as 0,3,south
-    #[arg(long, value_name = "ROW,COL,HEADING", value_parser = parse_start, conflicts_with_all = ["part", "all_starts"])]
+    #[arg(long, value_name = "ROW,COL,HEADING", conflicts_with_all = ["part", "all_starts"])]
     pub start: Option<Start>,
     /// Print the count of every edge start, as CSV
     #[arg(long, conflicts_with_all = ["part", "format"])]
@@ -87,14 +87,6 @@ pub enum BeamView {
     Path,
     /// A color for when the light arrives, in an image
     Time,
-}
-
-fn parse_start(text: &str) -> Result<Start, String> {
-    let [row, col, heading] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
-        return Err("expected ROW,COL,HEADING, such as 0,3,south".into());
-    };
-    let heading = heading.to_lowercase().parse().map_err(|error: gridsolve::Error| error.to_string())?;
-    Ok(Start { row: parse_index(row)?, col: parse_index(col)?, heading })
 }
 
 #[derive(Args)]

@@ -81,8 +81,8 @@ fn frame(picture: &Picture, before: Option<&Picture>) -> gif::Frame<'static> {
 fn group_colors(mut counts: Vec<(Color, u64)>) -> Vec<Vec<(Color, u64)>> {
     let mut spacing = 1;
     loop {
-        let cube = |&(color, _): &(Color, u64)| color.map(|part| part / spacing);
-        counts.sort_unstable_by_key(cube);
+        let cube = |&([red, green, blue], _): &(Color, u64)| [red / spacing, green / spacing, blue / spacing];
+        counts.sort_by_cached_key(cube);
         let groups = || counts.chunk_by(|one, other| cube(one) == cube(other));
         if groups().count() <= MOST_COLORS {
             return groups().map(<[_]>::to_vec).collect();

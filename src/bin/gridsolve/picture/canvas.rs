@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridsolve::Region;
+use gridsolve::{Grid, Region};
 use rayon::prelude::*;
 
 use super::{Color, Picture};
@@ -59,29 +59,48 @@ impl Canvas {
         Self { region, rows_under: divide(region.rows()), cols_under: divide(region.cols()), detailed_cell }
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.cols_under.len()
     }
 
-    pub fn height(&self) -> usize {
+    fn height(&self) -> usize {
         self.rows_under.len()
     }
 
     /// Of the values for one row of the window, those under each pixel.
-    pub fn by_pixel<'a, T>(&'a self, values: &'a [T]) -> impl Iterator<Item = &'a [T]> {
+    fn by_pixel<'a, T>(&'a self, values: &'a [T]) -> impl Iterator<Item = &'a [T]> {
         self.cols_under.iter().map(|cols| &values[cols.start - self.region.col..cols.end - self.region.col])
     }
 
-    pub fn picture(&self, pixels: Vec<Color>) -> Picture {
-        debug_assert_eq!(pixels.len(), self.width() * self.height());
-        Picture { width: self.width(), height: self.height(), pixels, legend: None }
+    /// The cells that are not `.` under each pixel, line by line.
+    pub fn count_not_empty(&self, grid: &Grid) -> Vec<Vec<u64>> {
+        let count_line = |rows: &Range<usize>| {
+            let (mut tiles, mut counts) = (vec![0; self.region.width], vec![0; self.width()]);
+            for row in rows.clone() {
+                grid.copy_row(row, self.region.col, &mut tiles);
+                for (count, tiles) in counts.iter_mut().zip(self.by_pixel(&tiles)) {
+                    *count += tiles.iter().filter(|&&tile| tile != b'.').count() as u64;
+                }
+            }
+            counts
+        };
+        self.rows_under.par_iter().map(count_line).collect()
     }
 
     /// Fills each line of pixels, in parallel. `fill` gets the line's number.
     pub fn paint_lines(&self, fill: impl Fn(usize, &mut [Color]) + Sync) -> Picture {
         let mut pixels = vec![Color::default(); self.width() * self.height()];
         pixels.par_chunks_mut(self.width()).enumerate().for_each(|(y, line)| fill(y, line));
-        self.picture(pixels)
+        Picture { width: self.width(), height: self.height(), pixels, legend: None }
+    }
+
+    /// Colors each pixel, given the rows and the columns under it.
+    pub fn paint_pixels(&self, color: impl Fn(&Range<usize>, &Range<usize>) -> Color + Sync) -> Picture {
+        self.paint_lines(|y, line| {
+            for (pixel, cols) in line.iter_mut().zip(&self.cols_under) {
+                *pixel = color(&self.rows_under[y], cols);
+            }
+        })
     }
 
     /// Colors each pixel of each cell, where `side` is the [`detailed_cell`](Self::detailed_cell).
@@ -95,8 +114,9 @@ impl Canvas {
     }
 
     /// Gives each pixel the mean of the cells under it. `classify` gives each cell of a row its place in `palette`.
-    pub fn paint_mean(&self, palette: &[Mix], classify: impl Fn(usize, &mut [u8]) + Sync) -> Picture {
-        let palette: [Mix; 256] = std::array::from_fn(|kind| palette.get(kind).copied().unwrap_or_default());
+    pub fn paint_mean(&self, palette: &[Color], classify: impl Fn(usize, &mut [u8]) + Sync) -> Picture {
+        let palette: [Mix; 256] =
+            std::array::from_fn(|kind| palette.get(kind).map_or_else(Mix::default, |&color| Mix::of(color, 1)));
         self.paint_lines(|y, line| {
             let (mut kinds, mut mixes) = (vec![0; self.region.width], vec![Mix::default(); line.len()]);
             for row in self.rows_under[y].clone() {
@@ -117,26 +137,32 @@ impl Canvas {
 pub struct Mix([u64; 4]);
 
 impl Mix {
+    #[inline]
     pub fn of([red, green, blue]: Color, weight: u64) -> Self {
-        Self([red, green, blue, 1].map(|part| u64::from(part) * weight))
+        Self([u64::from(red) * weight, u64::from(green) * weight, u64::from(blue) * weight, weight])
     }
 
     /// The sum of `colors`, each with its weight.
+    #[inline]
     pub fn of_all<const N: usize>(colors: [Color; N], weights: [u64; N]) -> Self {
         std::iter::zip(colors, weights).fold(Self::default(), |mix, (color, weight)| mix + Self::of(color, weight))
     }
 
     /// The mean.
+    #[inline]
     pub fn color(self) -> Color {
         let [red, green, blue, weight] = self.0;
-        [red, green, blue].map(|sum| (sum / weight.max(1)) as u8)
+        let mean = |sum: u64| (sum / weight.max(1)) as u8;
+        [mean(red), mean(green), mean(blue)]
     }
 }
 
 impl std::ops::Add for Mix {
     type Output = Self;
 
-    fn add(self, other: Self) -> Self {
-        Self(std::array::from_fn(|part| self.0[part] + other.0[part]))
+    #[inline]
+    fn add(self, Self(other): Self) -> Self {
+        let Self(own) = self;
+        Self([own[0] + other[0], own[1] + other[1], own[2] + other[2], own[3] + other[3]])
     }
 }

@@ -1,74 +1,44 @@
 //! Seats as occupied, empty or still flipping. Each picture is of two generations, so an animation does not strobe.
 
-use std::num::NonZeroU64;
-use std::ops::Range;
-
 use fearless_simd::{Level, dispatch};
-use gridsolve::seats::{Outcome, Run, Snapshot, Solver};
+use gridsolve::seats::{Run, Simulation, Snapshot, Solver};
 use gridsolve::{Grid, Region, Result};
-use rayon::prelude::*;
 
 use super::animation::FRAMES;
 use super::canvas::{Canvas, Mix, Spot};
-use super::ramp::{RAMP_STEPS, TimeScale, ramp_color, ramp_palette};
-use super::times::Times;
-use super::{Animation, Color, NIGHT, Picture};
+use super::time::TimeMap;
+use super::{Animation, Color, NIGHT, Picture, column_masks};
 
 /// These differ in brightness as well as in hue. The orange is Okabe and Ito's.
 const FLOOR: Color = [255, 255, 255];
 const EMPTY: Color = [205, 214, 224];
 const FLIPPING: Color = [230, 159, 0];
 const OCCUPIED: Color = [0, 84, 147];
-/// Beside the colors of time, a seat that has none.
-const NEVER_FINAL: Color = [235, 235, 235];
 
-pub fn occupied(grid: &Grid, region: Region, snapshot: &Snapshot) -> Picture {
-    Painter::new(grid, Canvas::for_image(region)).paint(snapshot)
+/// `window` holds the seats of `region` alone.
+pub fn occupied(grid: &Grid, region: Region, window: &Snapshot) -> Picture {
+    Painter::new(grid, Canvas::for_image(region)).paint(window)
 }
 
-/// A run, at even intervals.
-pub fn animation(grid: &Grid, region: Region, solver: &Solver, run: Run) -> Result<Animation> {
-    let (report, last) = solver.snapshot(run)?;
-    let whole_run = Run::new(report.rule).tolerance(report.tolerance);
-    // The report may name a generation far past the end.
-    let length = match report.outcome {
-        Outcome::Running => report.generation,
-        _ if run == whole_run => report.generation,
-        _ => solver.run(whole_run)?.generation,
-    };
-    let every = NonZeroU64::new(length.div_ceil(FRAMES as u64)).unwrap_or(NonZeroU64::MIN);
+/// The `length` generations of a run at even intervals, and then generation `last`, which may lie far past its end.
+pub fn animation(grid: &Grid, region: Region, mut simulation: Simulation, length: u64, last: u64) -> Result<Animation> {
     let (painter, mut frames) = (Painter::new(grid, Canvas::for_animation(region)), Vec::new());
-    solver.frames(run.generation(length), every, |snapshot| {
-        if snapshot.generation < length {
-            frames.push(painter.paint(&snapshot));
-        }
-    })?;
-    frames.push(painter.paint(&last));
+    let interval = length.div_ceil(FRAMES as u64).max(1);
+    for generation in (0..length).step_by(interval as usize).chain([last]) {
+        simulation.advance(generation - simulation.report().generation)?;
+        frames.push(painter.paint(&simulation.window(region)?));
+    }
     Ok(Animation(frames))
 }
 
 /// The generation from which each seat is final.
-pub fn time(grid: &Grid, times: &Times) -> Picture {
-    const FLOOR_KIND: u8 = RAMP_STEPS as u8;
-    const NEVER_KIND: u8 = FLOOR_KIND + 1;
-    let (canvas, scale) = (Canvas::for_image(times.region()), TimeScale::new(times, RAMP_STEPS));
-    let mut picture = match canvas.detailed_cell {
-        Some(side) => canvas.paint_detail(side, |spot| match times.get(spot.row, spot.col) {
-            _ if !is_on_seat(grid, spot) => NIGHT,
-            Some(time) => ramp_color(scale.step(time)),
-            None => NEVER_FINAL,
-        }),
-        None => canvas.paint_mean(&ramp_palette(NIGHT, &[NEVER_FINAL]), |row, kinds| {
-            grid.copy_row(row, canvas.region.col, kinds);
-            for (kind, time) in kinds.iter_mut().zip(times.row(row)) {
-                let untimed = if *kind == b'.' { FLOOR_KIND } else { NEVER_KIND };
-                *kind = time.map_or(untimed, |time| scale.step(time));
-            }
-        }),
-    };
-    let ramp = scale.describe().map(|ramp| format!("the generation from which a seat is final: {ramp}; "));
+pub fn time(grid: &Grid, region: Region, solver: &Solver, run: Run) -> Result<Picture> {
+    let mut times = TimeMap::new(region);
+    solver.times(run, region, |row, col, time| times.record(row, col, time))?;
+    let mut picture = times.paint(|spot, color| color.filter(|_| is_on_seat(grid, spot)).unwrap_or(NIGHT));
+    let ramp = picture.legend.map(|ramp| format!("the generation from which a seat is final: {ramp}; "));
     picture.legend = Some(ramp.unwrap_or_default() + "white still flips, and black is floor");
-    picture
+    Ok(picture)
 }
 
 /// A gap sets each seat apart from its neighbors.
@@ -87,29 +57,17 @@ struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     fn new(grid: &'a Grid<'a>, canvas: Canvas) -> Self {
-        let count_line = |rows: &Range<usize>| {
-            let (mut tiles, mut counts) = (vec![0; canvas.region.width], vec![0; canvas.width()]);
-            for row in rows.clone() {
-                grid.copy_row(row, canvas.region.col, &mut tiles);
-                for (count, tiles) in counts.iter_mut().zip(canvas.by_pixel(&tiles)) {
-                    *count += tiles.iter().filter(|&&tile| tile != b'.').count() as u64;
-                }
-            }
-            counts
-        };
-        let seats = canvas.rows_under.par_iter().map(count_line).collect();
-        Self { grid, canvas, seats, level: Level::new() }
+        Self { grid, seats: canvas.count_not_empty(grid), canvas, level: Level::new() }
     }
 
-    fn paint(&self, snapshot: &Snapshot) -> Picture {
+    fn paint(&self, window: &Snapshot) -> Picture {
         let Some(side) = self.canvas.detailed_cell else {
             // The baseline of x86-64 has no instruction that counts bits.
-            return self
-                .canvas
-                .paint_lines(|y, line| dispatch!(self.level, _simd => self.paint_line(snapshot, y, line)));
+            return self.canvas.paint_lines(|y, line| dispatch!(self.level, _simd => self.paint_line(window, y, line)));
         };
-        self.canvas.paint_detail(side, |spot @ Spot { row, col, .. }| {
-            match (snapshot.occupied.contains(row, col), snapshot.occupied_next.contains(row, col)) {
+        self.canvas.paint_detail(side, |spot| {
+            let (row, col) = (spot.row - self.canvas.region.row, spot.col - self.canvas.region.col);
+            match (window.occupied.contains(row, col), window.occupied_next.contains(row, col)) {
                 _ if !is_on_seat(self.grid, spot) => FLOOR,
                 (false, false) => EMPTY,
                 (true, true) => OCCUPIED,
@@ -120,14 +78,13 @@ impl<'a> Painter<'a> {
 
     /// Gives each pixel the mean of the cells under it, by counting the bits of words.
     #[inline(always)]
-    fn paint_line(&self, snapshot: &Snapshot, y: usize, line: &mut [Color]) {
-        let rows = self.canvas.rows_under[y].clone();
-        let words_of = |row| (snapshot.occupied.row_words(row), snapshot.occupied_next.row_words(row));
+    fn paint_line(&self, window: &Snapshot, y: usize, line: &mut [Color]) {
+        let (rows, Region { row: top, col: left, .. }) = (self.canvas.rows_under[y].clone(), self.canvas.region);
+        let words_of = |row| (window.occupied.row_words(row - top), window.occupied_next.row_words(row - top));
         let row_words: Vec<(&[u64], &[u64])> = rows.clone().map(words_of).collect();
         for ((pixel, cols), &seats) in line.iter_mut().zip(&self.canvas.cols_under).zip(&self.seats[y]) {
             let (mut flipping, mut occupied) = (0, 0);
-            for word in cols.start / 64..cols.end.div_ceil(64) {
-                let mask = columns_mask(cols, word);
+            for (word, mask) in column_masks(&(cols.start - left..cols.end - left)) {
                 for (now, next) in &row_words {
                     flipping += u64::from(((now[word] ^ next[word]) & mask).count_ones());
                     occupied += u64::from((now[word] & next[word] & mask).count_ones());
@@ -137,11 +94,4 @@ impl<'a> Painter<'a> {
             *pixel = Mix::of_all([FLOOR, EMPTY, FLIPPING, OCCUPIED], [floor, empty, flipping, occupied]).color();
         }
     }
-}
-
-/// The bits of a row's `word` that stand for `cols`. It holds at least one of them.
-#[inline(always)]
-fn columns_mask(cols: &Range<usize>, word: usize) -> u64 {
-    let (unused_low, unused_high) = (cols.start.saturating_sub(word * 64), (word * 64 + 64).saturating_sub(cols.end));
-    (u64::MAX << unused_low) & (u64::MAX >> unused_high)
 }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use gridsolve::seats::Snapshot;
 use gridsolve::{Grid, Region, Tiles};
 
+use super::add_where_set;
 use super::beam::Headings;
-use super::row_bits;
 use crate::system::console::{self, Out};
 
 /// Terminal styles. Yellow against blue is a pair that color-blind readers tell apart.
@@ -20,18 +20,19 @@ const BEAMS: &[u8; 16] = b".^>2v223<2232334";
 
 pub fn energized(out: &mut Out, region: Region, lit: &Tiles) -> io::Result<()> {
     let fill = |row, text: &mut [u8]| {
-        for (shown, is_lit) in text.iter_mut().zip(row_bits(lit, row, region.cols())) {
-            *shown = if is_lit { b'#' } else { b'.' };
-        }
+        text.fill(0);
+        add_where_set(text, 1, lit, row, region.col);
+        text.iter_mut().for_each(|shown| *shown = if *shown == 1 { b'#' } else { b'.' });
     };
     write(out, region, fill, |_, _, shown| if shown == b'#' { YELLOW } else { DIM })
 }
 
-pub fn path(out: &mut Out, grid: &Grid, headings: &Headings) -> io::Result<()> {
-    let region = headings.region();
+pub fn path(out: &mut Out, grid: &Grid, region: Region, headings: &Headings) -> io::Result<()> {
+    let mut sets = vec![0; region.width];
     let fill = |row, text: &mut [u8]| {
         grid.copy_row(row, region.col, text);
-        for (shown, &entering) in text.iter_mut().zip(headings.row(row)) {
+        headings.copy_row(row, region.col, &mut sets);
+        for (shown, &entering) in text.iter_mut().zip(&sets) {
             let beams = BEAMS[usize::from(entering) % BEAMS.len()];
             *shown = std::hint::select_unpredictable(*shown == b'.', beams, *shown);
         }
@@ -43,19 +44,21 @@ pub fn path(out: &mut Out, grid: &Grid, headings: &Headings) -> io::Result<()> {
     })
 }
 
-pub fn seats(out: &mut Out, grid: &Grid, region: Region, snapshot: &Snapshot) -> io::Result<()> {
+/// `window` holds the seats of `region` alone.
+pub fn seats(out: &mut Out, grid: &Grid, region: Region, window: &Snapshot) -> io::Result<()> {
     let fill = |row, text: &mut [u8]| {
         grid.copy_row(row, region.col, text);
-        for (shown, is_occupied) in text.iter_mut().zip(row_bits(&snapshot.occupied, row, region.cols())) {
-            // Only a seat can be occupied, so this counts up from floor.
-            *shown = b".L#"[usize::from(*shown != b'.') + usize::from(is_occupied)];
-        }
+        text.iter_mut().for_each(|shown| *shown = if *shown == b'.' { b'.' } else { b'L' });
+        add_where_set(text, 1, &window.occupied, row - region.row, 0);
+        text.iter_mut().for_each(|shown| *shown = if *shown == b'L' + 1 { b'#' } else { *shown });
     };
-    write(out, region, fill, |row, col, shown| match (shown, snapshot.occupied_next.contains(row, col)) {
-        (b'.', _) => DIM,
-        (b'#', true) => BLUE,
-        (b'L', false) => PLAIN,
-        _ => YELLOW,
+    write(out, region, fill, |row, col, shown| {
+        match (shown, window.occupied_next.contains(row - region.row, col - region.col)) {
+            (b'.', _) => DIM,
+            (b'#', true) => BLUE,
+            (b'L', false) => PLAIN,
+            _ => YELLOW,
+        }
     })
 }
 
@@ -63,7 +66,7 @@ pub fn seats(out: &mut Out, grid: &Grid, region: Region, snapshot: &Snapshot) ->
 fn write(
     out: &mut Out,
     region: Region,
-    fill: impl Fn(usize, &mut [u8]),
+    mut fill: impl FnMut(usize, &mut [u8]),
     style: impl Fn(usize, usize, u8) -> &'static str,
 ) -> io::Result<()> {
     let (has_color, mut text) = (console::has_color(), vec![0; region.width]);

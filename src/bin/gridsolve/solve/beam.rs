@@ -9,7 +9,6 @@ use super::answer::{self, Answer, Part};
 use super::{Listing, PuzzleCommand, Solution, Subject};
 use crate::args::{BeamArgs, BeamView, SolveArgs};
 use crate::picture::beam::Headings;
-use crate::picture::times::Times;
 use crate::picture::{self, Animation, Picture, text};
 
 impl BeamArgs {
@@ -59,8 +58,8 @@ impl PuzzleCommand for BeamArgs {
         let listing: Option<Listing> = match self.view {
             _ if !self.common.show => None,
             Some(BeamView::Path) => {
-                let headings = Headings::trace(&solver, start, region)?;
-                Some(Box::new(move |out| text::path(out, grid, &headings)))
+                let headings = Headings(solver.headings(start)?);
+                Some(Box::new(move |out| text::path(out, grid, region, &headings)))
             }
             _ => {
                 let lit = solver.energized(start)?;
@@ -71,20 +70,17 @@ impl PuzzleCommand for BeamArgs {
     }
 
     fn image(&self, Subject { grid, region, answer }: Subject) -> Result<Picture> {
-        let (solver, start) = (self.solver(grid), drawn_start(answer));
         // Beside `--show`, the view governs only the text.
-        Ok(match self.view.filter(|_| !self.common.show) {
-            None | Some(BeamView::Energized) => {
-                picture::beam::energized(grid, region, &solver.energized(start)?, start)
-            }
-            Some(BeamView::Path) => picture::beam::path(grid, &Headings::trace(&solver, start, region)?, start),
-            Some(BeamView::Time) => picture::beam::time(grid, &Times::of_beam(&solver, start, region)?, start),
-        })
+        let draw = match self.view.filter(|_| !self.common.show) {
+            None | Some(BeamView::Energized) => picture::beam::energized,
+            Some(BeamView::Path) => picture::beam::path,
+            Some(BeamView::Time) => picture::beam::time,
+        };
+        draw(grid, region, &self.solver(grid), drawn_start(answer))
     }
 
     fn animation(&self, Subject { grid, region, answer }: Subject) -> Result<Animation> {
-        let start = drawn_start(answer);
-        Ok(picture::beam::animation(grid, &Times::of_beam(&self.solver(grid), start, region)?, start))
+        picture::beam::animation(grid, region, &self.solver(grid), drawn_start(answer))
     }
 }
 

@@ -48,7 +48,9 @@ impl<'a> Input<'a> {
 
     pub fn load(&self, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid<'static>> {
         match self {
-            Self::File(path) => progress::watch("reading", "", |_| timings.read(|| loader.open(path))),
+            Self::File(path) => {
+                progress::watch("reading", "bytes", |progress| timings.read(|| loader.progress(progress).open(path)))
+            }
             // The program that writes to the pipe may be drawing progress of its own.
             Self::Stdin => timings.read(|| {
                 widen_stdin_pipe();

@@ -2,13 +2,12 @@
 
 use std::io::Write;
 
-use gridsolve::seats::{Engine, Report, Run, Solver};
+use gridsolve::seats::{Engine, Outcome, Report, Run, Snapshot, Solver};
 use gridsolve::{Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
 use super::{Listing, PuzzleCommand, Solution, Subject};
 use crate::args::{SeatsArgs, SeatsView, SolveArgs};
-use crate::picture::times::Times;
 use crate::picture::{self, Animation, Picture, text};
 use crate::system::failure;
 
@@ -28,6 +27,13 @@ impl SeatsArgs {
         let report =
             if self.generations.is_some() { answer::Report::SeatsAt(report) } else { answer::Report::Seats(report) };
         Answer { part, report }
+    }
+
+    /// The report of `run`, and the seats of `region` in the generation that it names.
+    fn last_window(&self, solver: &Solver, run: Run, region: Region) -> Result<(Report, Snapshot)> {
+        let mut simulation = solver.begin(run)?;
+        let report = if self.generations.is_some() { simulation.report() } else { simulation.finish()? };
+        Ok((report, simulation.window(region)?))
     }
 
     fn solver<'a>(&self, grid: &'a Grid) -> Solver<'a> {
@@ -60,8 +66,8 @@ impl PuzzleCommand for SeatsArgs {
         let reports = match runs[..] {
             [(_, run), ..] if self.history => return solver.history(run).map(|(_, history)| list_history(history)),
             [(_, run), ..] if self.common.show => {
-                let (report, snapshot) = solver.snapshot(run)?;
-                listing = Some(Box::new(move |out| text::seats(out, grid, region, &snapshot)));
+                let (report, window) = self.last_window(&solver, run, region)?;
+                listing = Some(Box::new(move |out| text::seats(out, grid, region, &window)));
                 vec![report]
             }
             [(_, run)] => vec![solver.run(run)?],
@@ -76,14 +82,22 @@ impl PuzzleCommand for SeatsArgs {
 
     fn image(&self, Subject { grid, region, .. }: Subject) -> Result<Picture> {
         let (solver, (_, run)) = (self.solver(grid), self.runs()[0]);
-        Ok(match self.view {
-            None | Some(SeatsView::Occupied) => picture::seats::occupied(grid, region, &solver.snapshot(run)?.1),
-            Some(SeatsView::Time) => picture::seats::time(grid, &Times::of_seats(grid, &solver, run, region)?),
-        })
+        match self.view {
+            Some(SeatsView::Time) => picture::seats::time(grid, region, &solver, run),
+            _ => Ok(picture::seats::occupied(grid, region, &self.last_window(&solver, run, region)?.1)),
+        }
     }
 
-    fn animation(&self, Subject { grid, region, .. }: Subject) -> Result<Animation> {
-        picture::seats::animation(grid, region, &self.solver(grid), self.runs()[0].1)
+    fn animation(&self, Subject { grid, region, answer }: Subject) -> Result<Animation> {
+        let (solver, (_, run)) = (self.solver(grid), self.runs()[0]);
+        let report = match answer {
+            Some(Answer { report: answer::Report::Seats(report) | answer::Report::SeatsAt(report), .. }) => *report,
+            _ => solver.run(run)?,
+        };
+        let whole_run = Run::new(report.rule).tolerance(report.tolerance);
+        let is_past_the_end = self.generations.is_some() && report.outcome != Outcome::Running;
+        let length = if is_past_the_end { solver.run(whole_run)?.generation } else { report.generation };
+        picture::seats::animation(grid, region, solver.begin(whole_run)?, length, report.generation)
     }
 }
 

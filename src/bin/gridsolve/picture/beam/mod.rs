@@ -3,13 +3,12 @@
 mod path;
 mod spread;
 
-use gridsolve::beam::Start;
-use gridsolve::{Grid, Region, Tiles};
+use gridsolve::beam::{Solver, Start};
+use gridsolve::{Grid, Region, Result, Tiles};
 
 use super::canvas::{Canvas, Mix, Spot};
-use super::ramp::{RAMP_STEPS, TimeScale, ramp_color, ramp_palette};
-use super::times::Times;
-use super::{Color, NIGHT, Picture, row_bits};
+use super::time::TimeMap;
+use super::{Color, NIGHT, Picture, add_where_set};
 pub use path::{Headings, path};
 pub use spread::animation;
 
@@ -50,46 +49,35 @@ fn is_on_optic(grid: &Grid, Spot { row, col, side, x, y }: Spot) -> bool {
     twice_the_distance <= (side / 8).max(1)
 }
 
-/// The tiles that are `lit`.
-pub fn energized(grid: &Grid, region: Region, lit: &Tiles, start: Start) -> Picture {
-    let canvas = Canvas::for_image(region);
-    let picture = match canvas.detailed_cell {
-        Some(side) => {
-            canvas.paint_detail(side, |spot| if lit.contains(spot.row, spot.col) { LIT } else { DARK }.at(grid, spot))
-        }
-        None => {
-            let colors = [DARK, LIT].map(Look::plain_and_tinted);
-            let palette: Vec<Mix> = colors.as_flattened().iter().map(|&color| Mix::of(color, 1)).collect();
-            canvas.paint_mean(&palette, |row, kinds| {
-                grid.copy_row(row, region.col, kinds);
-                for (kind, is_lit) in kinds.iter_mut().zip(row_bits(lit, row, region.cols())) {
-                    *kind = 2 * u8::from(is_lit) + u8::from(*kind != b'.');
-                }
-            })
-        }
-    };
-    with_ring(picture, region, start, SKY_BLUE)
+/// The tiles that `start` energizes.
+pub fn energized(grid: &Grid, region: Region, solver: &Solver, start: Start) -> Result<Picture> {
+    let picture = paint_lit(grid, &Canvas::for_image(region), &solver.energized(start)?);
+    Ok(with_ring(picture, region, start, SKY_BLUE))
+}
+
+fn paint_lit(grid: &Grid, canvas: &Canvas, lit: &Tiles) -> Picture {
+    if let Some(side) = canvas.detailed_cell {
+        let look = |spot: Spot| if lit.contains(spot.row, spot.col) { LIT } else { DARK };
+        return canvas.paint_detail(side, |spot| look(spot).at(grid, spot));
+    }
+    canvas.paint_mean([DARK, LIT].map(Look::plain_and_tinted).as_flattened(), |row, kinds| {
+        grid.copy_row(row, canvas.region.col, kinds);
+        kinds.iter_mut().for_each(|kind| *kind = u8::from(*kind != b'.'));
+        add_where_set(kinds, 2, lit, row, canvas.region.col);
+    })
 }
 
 /// When the light first enters each tile.
-pub fn time(grid: &Grid, times: &Times, start: Start) -> Picture {
-    let (canvas, scale) = (Canvas::for_image(times.region()), TimeScale::new(times, RAMP_STEPS));
-    let mut picture = match canvas.detailed_cell {
-        Some(side) => canvas.paint_detail(side, |spot| {
-            let lit = |time| Look { ground: ramp_color(scale.step(time)), optic: NIGHT };
-            times.get(spot.row, spot.col).map_or(DARK, lit).at(grid, spot)
-        }),
-        None => canvas.paint_mean(&ramp_palette(NIGHT, &[]), |row, kinds| {
-            for (kind, time) in kinds.iter_mut().zip(times.row(row)) {
-                *kind = time.map_or(RAMP_STEPS as u8, |time| scale.step(time));
-            }
-        }),
-    };
-    picture.legend = Some(match scale.describe() {
+pub fn time(grid: &Grid, region: Region, solver: &Solver, start: Start) -> Result<Picture> {
+    let mut times = TimeMap::new(region);
+    solver.times(start, region, |row, col, time| times.record(row, col, Some(time)))?;
+    let mut picture =
+        times.paint(|spot, color| color.map_or(DARK, |ground| Look { ground, optic: NIGHT }).at(grid, spot));
+    picture.legend = Some(match picture.legend {
         Some(ramp) => format!("the tiles that the light has crossed when it arrives: {ramp}; black stays dark"),
         None => "no light arrives here".into(),
     });
-    with_ring(picture, times.region(), start, WHITE)
+    Ok(with_ring(picture, region, start, WHITE))
 }
 
 /// Draws a ring around `start`, if that is in the window.

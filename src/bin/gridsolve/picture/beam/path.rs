@@ -1,11 +1,11 @@
 //! The paths of the beams: orange along the rows, and blue along the columns.
 
 use gridsolve::beam::{Heading, Solver, Start};
-use gridsolve::{Grid, Region, Result};
+use gridsolve::{Grid, Region, Result, Tiles};
 
 use super::{ORANGE, SKY_BLUE, WHITE, is_on_optic, with_ring};
-use crate::picture::canvas::{Canvas, Mix, Spot};
-use crate::picture::{Color, NIGHT, Picture};
+use crate::picture::canvas::{Canvas, Spot};
+use crate::picture::{Color, NIGHT, Picture, add_where_set};
 
 /// Sets of headings, with a bit for each.
 const NORTH: u8 = 1 << Heading::North as u8;
@@ -18,49 +18,34 @@ const LIT_OPTIC: Color = [235, 238, 245];
 /// The smallest cell that has room for an arrowhead, in pixels.
 const SMALLEST_ARROW_CELL: usize = 12;
 
-/// For each tile of a window, the headings with which beams enter it: bit `heading as u8` of a byte.
-pub struct Headings {
-    region: Region,
-    sets: Vec<u8>,
-}
+/// For each tile, the set of headings with which beams enter it: bit `heading as u8` of a byte.
+pub struct Headings(pub [Tiles; 4]);
 
 impl Headings {
-    pub fn trace(solver: &Solver, start: Start, region: Region) -> Result<Self> {
-        let mut sets = vec![0; region.width * region.height];
-        solver.spread(start, |_, beam| {
-            let (row, col) = (beam.row.wrapping_sub(region.row), beam.col.wrapping_sub(region.col));
-            if row < region.height && col < region.width {
-                sets[row * region.width + col] |= 1 << beam.heading as u8;
-            }
-        })?;
-        Ok(Self { region, sets })
-    }
-
-    pub fn region(&self) -> Region {
-        self.region
-    }
-
-    /// The window's part of a row of the grid.
-    pub fn row(&self, row: usize) -> &[u8] {
-        &self.sets[(row - self.region.row) * self.region.width..][..self.region.width]
-    }
-
     pub fn get(&self, row: usize, col: usize) -> u8 {
-        self.row(row)[col - self.region.col]
+        self.0.iter().zip(0..).map(|(tiles, heading)| u8::from(tiles.contains(row, col)) << heading).sum()
+    }
+
+    /// Fills `sets` with those of `row` from `first_col` on.
+    pub fn copy_row(&self, row: usize, first_col: usize, sets: &mut [u8]) {
+        sets.fill(0);
+        for (tiles, heading) in self.0.iter().zip(0..) {
+            add_where_set(sets, 1 << heading, tiles, row, first_col);
+        }
     }
 }
 
-pub fn path(grid: &Grid, headings: &Headings, start: Start) -> Picture {
-    let canvas = Canvas::for_image(headings.region());
+pub fn path(grid: &Grid, region: Region, solver: &Solver, start: Start) -> Result<Picture> {
+    let (canvas, headings) = (Canvas::for_image(region), Headings(solver.headings(start)?));
     let picture = match canvas.detailed_cell {
         Some(side) => canvas.paint_detail(side, |spot| detail(grid, headings.get(spot.row, spot.col), spot)),
         None => {
             let color = |entering: u8| beam_color(entering & (EAST | WEST) != 0, entering & (NORTH | SOUTH) != 0);
-            let palette: Vec<Mix> = (0..16).map(|entering| Mix::of(color(entering), 1)).collect();
-            canvas.paint_mean(&palette, |row, kinds| kinds.copy_from_slice(headings.row(row)))
+            let palette: Vec<Color> = (0..16).map(color).collect();
+            canvas.paint_mean(&palette, |row, kinds| headings.copy_row(row, region.col, kinds))
         }
     };
-    with_ring(picture, headings.region(), start, WHITE)
+    Ok(with_ring(picture, region, start, WHITE))
 }
 
 fn beam_color(along_row: bool, along_column: bool) -> Color {

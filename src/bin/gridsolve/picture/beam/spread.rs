@@ -1,95 +1,137 @@
-//! The light spreading, as an animation. Every frame follows from the time at which the light first enters each tile.
+//! The light spreading, as an animation.
+//!
+//! Frames are spaced by time and by tiles together, so neither a burst nor a long last ray takes them all. The light is
+//! played only once, and its end is not known until then. So more moments are kept than there will be frames, and they are
+//! thinned as it goes.
 
-use std::cmp::Ordering;
+use gridsolve::beam::{Solver, Start};
+use gridsolve::{Grid, Region, Result};
 
-use gridsolve::Grid;
-use gridsolve::beam::Start;
-use rayon::prelude::*;
-
-use super::{DARK, LIT, Look, SKY_BLUE, with_ring};
+use super::{DARK, LIT, Look, SKY_BLUE, paint_lit, with_ring};
 use crate::picture::animation::FRAMES;
+use crate::picture::bins::Bins;
 use crate::picture::canvas::{Canvas, Mix};
-use crate::picture::ramp::TimeScale;
-use crate::picture::times::Times;
-use crate::picture::{Animation, Color, Picture};
+use crate::picture::{Animation, Picture, count_bits};
 
 /// Light that has arrived since the frame before.
 const FRESH: Look = Look { ground: [255, 244, 200], optic: LIT.optic };
-/// The step of the last frame, in which nothing is fresh, and that of a tile which stays dark.
-const END: u8 = FRAMES as u8;
-const NEVER: u8 = END + 1;
+/// The moments that are kept for each frame. With more, the frames are spaced more evenly, in more time and memory.
+const MOMENTS_PER_FRAME: usize = 2;
 
-pub fn animation(grid: &Grid, times: &Times, start: Start) -> Animation {
-    let (canvas, scale) = (Canvas::for_animation(times.region()), TimeScale::new(times, FRAMES));
-    let mut steps = scale.used_steps();
-    steps.push(END);
-    let step_of = |time: Option<u64>| time.map_or(NEVER, |time| scale.step(time));
+pub fn animation(grid: &Grid, region: Region, solver: &Solver, start: Start) -> Result<Animation> {
+    let (canvas, lit) = (Canvas::for_animation(region), solver.energized(start)?);
+    let bins = Bins::new(&canvas);
+    let all_tiles = region.rows().map(|row| count_bits(lit.row_words(row), &region.cols())).sum();
+    let mut recording = Recording::new(bins.len(), all_tiles);
+    solver.times(start, region, |row, col, time| recording.record(bins.of(row, col), time))?;
 
-    let frames: Vec<Picture> = match canvas.detailed_cell {
-        Some(side) => {
-            let frame = |now: &u8| {
-                canvas.paint_detail(side, |spot| match step_of(times.get(spot.row, spot.col)).cmp(now) {
-                    Ordering::Less => LIT.at(grid, spot),
-                    Ordering::Equal => FRESH.at(grid, spot),
-                    Ordering::Greater => DARK.at(grid, spot),
-                })
-            };
-            steps.iter().map(frame).collect()
-        }
-        None => {
-            let lines_at = |y| lines_of_all_steps(&count_arrivals(grid, times, &canvas, y, step_of));
-            let lines: Vec<Vec<Vec<Color>>> = (0..canvas.height()).into_par_iter().map(lines_at).collect();
-            let frame = |&now: &u8| canvas.paint_lines(|y, line| line.copy_from_slice(&lines[y][usize::from(now)]));
-            steps.iter().map(frame).collect()
-        }
-    };
-    Animation(frames.into_iter().map(|frame| with_ring(frame, canvas.region, start, SKY_BLUE)).collect())
+    let painter = FramePainter { grid, canvas: &canvas, bins: &bins, optics: canvas.count_not_empty(grid) };
+    let (mut frames, mut before) = (Vec::new(), vec![0; bins.len()]);
+    for moment in recording.finish() {
+        frames.push(painter.paint(&before, &moment.lit));
+        before = moment.lit;
+    }
+    frames.push(paint_lit(grid, &canvas, &lit));
+    Ok(Animation(frames.into_iter().map(|frame| with_ring(frame, region, start, SKY_BLUE)).collect()))
 }
 
-/// Under one pixel, the empty tiles and the optics at which the light arrives in each step.
-type Arrivals = [[u64; 2]; NEVER as usize + 1];
-
-/// Reads the cells under line `y` once, for all the frames.
-fn count_arrivals(
-    grid: &Grid,
-    times: &Times,
-    canvas: &Canvas,
-    y: usize,
-    step_of: impl Fn(Option<u64>) -> u8,
-) -> Vec<Arrivals> {
-    let mut line = vec![[[0; 2]; NEVER as usize + 1]; canvas.width()];
-    let mut kinds = vec![0; canvas.region.width];
-    for row in canvas.rows_under[y].clone() {
-        grid.copy_row(row, canvas.region.col, &mut kinds);
-        for (kind, time) in kinds.iter_mut().zip(times.row(row)) {
-            *kind = 2 * step_of(time) + u8::from(*kind != b'.');
-        }
-        for (arrivals, kinds) in line.iter_mut().zip(canvas.by_pixel(&kinds)) {
-            for &kind in kinds {
-                arrivals.as_flattened_mut()[usize::from(kind)] += 1;
-            }
-        }
-    }
-    line
+/// The light up to some time.
+#[derive(Clone)]
+struct Moment {
+    /// The steps of time since the light reached the window, the first included.
+    steps: u64,
+    tiles: u64,
+    /// The lit tiles in each bin.
+    lit: Vec<u32>,
 }
 
-/// One line of pixels at each step up to [`END`].
-fn lines_of_all_steps(line: &[Arrivals]) -> Vec<Vec<Color>> {
-    let [lit_colors, fresh_colors, dark_colors] = [LIT, FRESH, DARK].map(Look::plain_and_tinted);
-    let mut lines = vec![vec![Color::default(); line.len()]; usize::from(END) + 1];
-    for (x, arrivals) in line.iter().enumerate() {
-        let mut lit = Mix::default();
-        let mut dark = [0, 1].map(|optic| arrivals.iter().map(|counts| counts[optic]).sum::<u64>());
-        let (mut color, mut fresh_before) = (Mix::of_all(dark_colors, dark).color(), [0; 2]);
-        for (line, &fresh) in lines.iter_mut().zip(arrivals) {
-            // Most pixels change in few steps.
-            if fresh != [0; 2] || fresh_before != [0; 2] {
-                dark = [dark[0] - fresh[0], dark[1] - fresh[1]];
-                color = (lit + Mix::of_all(fresh_colors, fresh) + Mix::of_all(dark_colors, dark)).color();
-                lit = lit + Mix::of_all(lit_colors, fresh);
-            }
-            (line[x], fresh_before) = (color, fresh);
+struct Recording {
+    all_tiles: u64,
+    first_time: Option<u64>,
+    now: Moment,
+    kept: Vec<Moment>,
+}
+
+impl Recording {
+    fn new(bins: usize, all_tiles: u64) -> Self {
+        Self { all_tiles, first_time: None, now: Moment { steps: 1, tiles: 0, lit: vec![0; bins] }, kept: Vec::new() }
+    }
+
+    /// `time` never falls from one call to the next.
+    #[inline]
+    fn record(&mut self, bin: usize, time: u64) {
+        let steps = time - *self.first_time.get_or_insert(time) + 1;
+        if steps != self.now.steps {
+            self.keep_if_due();
+            self.now.steps = steps;
+        }
+        self.now.lit[bin] += 1;
+        self.now.tiles += 1;
+    }
+
+    fn keep_if_due(&mut self) {
+        const MOMENTS: usize = MOMENTS_PER_FRAME * FRAMES;
+        let since_last = self.place(&self.now) - self.kept.last().map_or(0.0, |last| self.place(last));
+        if since_last * MOMENTS as f64 >= 1.0 {
+            self.thin(MOMENTS);
+            self.kept.push(self.now.clone());
         }
     }
-    lines
+
+    /// How far along the animation `moment` would be, from 0 to 1, if the time ended now.
+    fn place(&self, moment: &Moment) -> f64 {
+        f64::midpoint(moment.steps as f64 / self.now.steps as f64, moment.tiles as f64 / self.all_tiles as f64)
+    }
+
+    /// Drops the moments that are missed least, until there are `most`. The last one stays.
+    fn thin(&mut self, most: usize) {
+        while self.kept.len() > most {
+            let places: Vec<f64> = [0.0].into_iter().chain(self.kept.iter().map(|kept| self.place(kept))).collect();
+            let gaps_without = places.windows(3).map(|around| around[2] - around[0]);
+            let least_missed = gaps_without.enumerate().min_by(|(_, one), (_, other)| one.total_cmp(other));
+            self.kept.remove(least_missed.map_or(0, |(index, _)| index));
+        }
+    }
+
+    /// The moments to draw.
+    fn finish(mut self) -> Vec<Moment> {
+        if self.now.tiles > 0 {
+            self.kept.push(self.now.clone());
+        }
+        self.thin(FRAMES);
+        self.kept
+    }
+}
+
+struct FramePainter<'a> {
+    grid: &'a Grid<'a>,
+    canvas: &'a Canvas,
+    bins: &'a Bins,
+    /// The optics under each pixel, line by line.
+    optics: Vec<Vec<u64>>,
+}
+
+impl FramePainter<'_> {
+    /// Paints the tiles that are lit in each bin `now`, of which those not lit `before` are fresh.
+    fn paint(&self, before: &[u32], now: &[u32]) -> Picture {
+        let Self { grid, canvas, bins, optics } = self;
+        if let Some(side) = canvas.detailed_cell {
+            return canvas.paint_detail(side, |spot| {
+                let bin = bins.of(spot.row, spot.col);
+                [DARK, FRESH, LIT][(before[bin] + now[bin]) as usize].at(grid, spot)
+            });
+        }
+        let colors = [DARK, FRESH, LIT].map(Look::plain_and_tinted);
+        canvas.paint_lines(|y, line| {
+            let rows = &canvas.rows_under[y];
+            for ((pixel, cols), &optics) in line.iter_mut().zip(&canvas.cols_under).zip(&optics[y]) {
+                let (bin, cells) = (bins.of(rows.start, cols.start), (rows.len() * cols.len()) as u64);
+                let (before, now) = (u64::from(before[bin]), u64::from(now[bin]));
+                // The optics under a pixel are taken to be lit as often as its other tiles.
+                let mix =
+                    |look: usize, tiles: u64| Mix::of_all(colors[look], [tiles * (cells - optics), tiles * optics]);
+                *pixel = (mix(0, cells - now) + mix(1, now - before) + mix(2, before)).color();
+            }
+        })
+    }
 }
