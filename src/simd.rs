@@ -45,6 +45,35 @@ impl Simd {
     }
 }
 
+/// `fearless_simd::dispatch!`, for code on vectors of 512 bits.
+///
+/// With debug assertions, each operation on a portable vector of this width is hundreds of pointer checks, and the
+/// kernels would take minutes to compile. So there the portable level uses the vectors of the target's baseline.
+macro_rules! dispatch_wide {
+    ($level:expr, $simd:ident => $work:expr) => {
+        std::cfg_select! {
+            all(debug_assertions, target_arch = "x86_64") => {
+                match ($level.as_avx512(), $level.as_avx2(), $level.as_sse4_2()) {
+                    (Some($simd), ..) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
+                    (_, Some($simd), _) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
+                    (.., Some($simd)) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
+                    _ => {
+                        let $simd = fearless_simd::Level::new().as_sse2().expect("every x86-64 CPU has SSE2");
+                        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
+                    }
+                }
+            }
+            all(debug_assertions, target_arch = "aarch64", target_feature = "neon") => {{
+                let $simd = $level.as_neon().or(fearless_simd::Level::new().as_neon()).expect("the target has NEON");
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
+            }}
+            _ => { fearless_simd::dispatch!($level, $simd => $work) }
+        }
+    };
+}
+
+pub(crate) use dispatch_wide;
+
 /// Evaluates an expression with `popcnt` and the BMI instructions, if `level` has them.
 ///
 /// It is `dispatch!` for scalar code, which is compiled twice and not once for each level. As there, all that the

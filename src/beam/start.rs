@@ -158,7 +158,8 @@ impl EdgeStarts {
             Heading::East => 2 * self.width + start.row,
             Heading::West => 2 * self.width + self.height + start.row,
         };
-        place.checked_sub(self.first).filter(|gap| gap % self.step == 0).map(|gap| gap / self.step)
+        let gap = place.checked_sub(self.first)?;
+        if self.step == 1 { Some(gap) } else { gap.is_multiple_of(self.step).then(|| gap / self.step) }
     }
 
     #[inline]

@@ -12,13 +12,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch, prelude::*, u8x64, u64x8};
+use fearless_simd::{Level, prelude::*, u8x64, u64x8};
 
 use super::sector::{self, COLS, ROWS, Sector, WIDTH};
 use crate::beam::board::Board;
 use crate::beam::walk::Beam;
 use crate::beam::{Heading, Start};
 use crate::memory::Buffer;
+use crate::simd::dispatch_wide;
 use crate::tiles::ones;
 use crate::{Result, simd};
 
@@ -51,6 +52,7 @@ fn beams_to_begin_sweeping(level: Level) -> usize {
 }
 
 type Lanes = [u64; 8];
+const NO_LANES: Lanes = [0; 8];
 
 /// One row of a sector, lowest bit leftmost.
 #[derive(Clone, Copy, Zeroable)]
@@ -150,10 +152,10 @@ impl Run<'_> {
         {
             let places = self.places(band);
             if !std::mem::replace(&mut self.bands[band].is_loaded, true) {
-                dispatch!(level, simd => self.load(simd, places.clone()));
+                dispatch_wide!(level, simd => self.load(simd, places.clone()));
             }
             let rows = &mut self.rows[places.start - 1..places.end + 1];
-            let Beams { above, within, below } = dispatch!(level, simd => sweep_both_ways(simd, rows));
+            let Beams { above, within, below } = dispatch_wide!(level, simd => sweep_both_ways(simd, rows));
             self.bands[band].beams = within;
             for (neighbor, beams) in [(band.wrapping_sub(1), above), (band + 1, below)] {
                 if neighbor < bands {
@@ -212,10 +214,10 @@ impl Run<'_> {
         for (band, Band { is_loaded, beams: count }) in self.bands.into_iter().enumerate() {
             let places = self.places(band);
             if is_loaded {
-                dispatch!(self.board.level, simd => self.store(simd, places.clone()));
+                dispatch_wide!(self.board.level, simd => self.store(simd, places.clone()));
                 let (mut east, mut west) = (0, 0);
                 for (bit, row) in self.rows[places.clone()].iter_mut().enumerate() {
-                    let flags = std::mem::replace(&mut row.left_lane, [0; 8]);
+                    let flags = take(&mut row.left_lane);
                     (east, west) = (east | (flags[7] & 1) << bit, west | (flags[0] >> 1) << bit);
                 }
                 for (rows, heading) in [(east, Heading::East), (west, Heading::West)] {
@@ -224,11 +226,11 @@ impl Run<'_> {
                 }
             }
             if count > 0 {
-                dispatch!(self.board.level, simd => take_beams(simd, &mut self.rows[places], band * BAND_ROWS, beams));
+                dispatch_wide!(self.board.level, simd => take_beams(simd, &mut self.rows[places], band * BAND_ROWS, beams));
             }
         }
         for (place, heading) in [(0, Heading::North), (self.rows.len() - 1, Heading::South)] {
-            let lanes = std::mem::replace(&mut self.rows[place].entering[heading as usize], [0; 8]);
+            let lanes = take(&mut self.rows[place].entering[heading as usize]);
             for (lane, bits) in lanes.into_iter().enumerate() {
                 leaving[heading as usize].extend(ones(bits).map(|bit| sector::crossing(0, 64 * lane + bit, heading)));
             }
@@ -257,6 +259,12 @@ fn take_beams<S: Simd>(simd: S, rows: &mut [Row], top: usize, beams: &mut Vec<Be
             }
         }
     }
+}
+
+/// `mem::take`, whose zeros are not always inlined.
+#[inline(always)]
+fn take(lanes: &mut Lanes) -> Lanes {
+    std::mem::replace(lanes, NO_LANES)
 }
 
 #[inline(always)]
@@ -330,7 +338,7 @@ fn cross_row<S: Simd, const HEADING: usize>(simd: S, row: &mut Row, arriving: u6
     let (stops_vertical, stops_sideways) =
         (vector(simd, &row.planes[STOPS_VERTICAL]), vector(simd, &row.planes[STOPS_SIDEWAYS]));
     let (variant, lit_before) = (vector(simd, &row.planes[VARIANT]), vector(simd, &row.planes[LIT]));
-    let beams = arriving | vector(simd, &std::mem::replace(&mut row.entering[HEADING], [0; 8]));
+    let beams = arriving | vector(simd, &take(&mut row.entering[HEADING]));
 
     // A lit splitter has sent its beams already, so it ends every other, as a wall does.
     let straight = beams & !stops_vertical & !(stops_sideways & lit_before);
