@@ -17,6 +17,8 @@
 //! # Ok::<(), gridsolve::Error>(())
 //! ```
 
+#[cfg(feature = "mpi")]
+pub(crate) mod band;
 mod board;
 mod counts;
 mod flood;
@@ -54,6 +56,13 @@ named_enum! {
         Trace = "trace",
         /// Shares work between the starts.
         Graph = "graph",
+    }
+}
+
+impl Engine {
+    /// The engine that a single start is reported under.
+    pub(crate) fn for_single_start(self) -> Self {
+        if self == Self::Auto { Self::Trace } else { self }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::board::Board;
 use super::tracer::Tracer;
-use super::{Engine, Report, Solver, Start, single};
+use super::{Report, Solver, Start, single};
 use crate::phase::phase;
 use crate::simd::with_bit_instructions;
 use crate::{Result, Tiles};
@@ -49,7 +49,7 @@ impl<'a> Prepared<'a> {
             Some(tiles) => tiles,
             None => single::lit(board, start, solver.watch)?.count(board)?,
         };
-        let engine = if solver.engine == Engine::Auto { Engine::Trace } else { solver.engine };
+        let engine = solver.engine.for_single_start();
         Ok(Report { engine, start, energized })
     }
 

@@ -4,32 +4,38 @@
 //! joined, and all get the same answer or the same error. Within a rank, work runs in the rayon pool as it does on one
 //! machine.
 //!
+//! Both puzzles work alike. Each rank reads or makes its own band of rows, and the band answers for the whole grid.
+//!
 //! ```no_run
-//! use gridsolve::{Loader, Puzzle, cluster::Cluster, seats::Run};
+//! use gridsolve::{Loader, Puzzle, cluster::Cluster, generate::Generator};
 //!
 //! let cluster = Cluster::join()?;
-//! let band = cluster.open_band(&Loader::new(Puzzle::Seats), "big.txt")?;
-//! let report = band.run(Run::PART2)?;
+//! let seats = cluster.open_seats(&Loader::new(Puzzle::Seats), "big.txt")?.solve()?;
+//! let beam = cluster.generate_beam(Generator::new(Puzzle::Beam, 500_000, 500_000))?.solve()?;
 //! if cluster.rank() == 0 {
-//!     println!("{} seats", report.occupied);
+//!     println!("{} seats, {} tiles", seats.part2.occupied, beam.part2.energized);
 //! }
 //! # Ok::<(), gridsolve::Error>(())
 //! ```
 
 mod beam;
+mod messages;
 mod seats;
+mod source;
+#[cfg(test)]
+mod tests;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 
 use mpi::collective::SystemOperation;
-use mpi::datatype::PartitionMut;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use crate::{Error, ErrorKind, Result, memory};
-pub use seats::Band;
+use crate::{Error, ErrorKind, Result};
+pub use beam::BeamBand;
+pub use seats::{Band, SeatsBand};
 
 /// This process's place in an MPI job. Dropping it leaves the job, once every rank does.
 pub struct Cluster {
@@ -40,11 +46,11 @@ pub struct Cluster {
     _thread: PhantomData<*const ()>,
 }
 
-/// What all the ranks together have sent each other between the generations of seats runs.
+/// What all the ranks together have sent each other while solving.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Traffic {
-    /// The generations computed.
+    /// The generations of seats computed.
     pub generations: u64,
     /// The messages from one rank to another. Collective operations are not counted.
     pub messages: u64,
@@ -52,15 +58,21 @@ pub struct Traffic {
     pub bytes: u64,
     /// The times that each rank exchanged messages with its neighbors.
     pub exchanges: u64,
-    /// The times that all the ranks met, to learn whether a run had ended.
+    /// The times that all the ranks met, to add something up or to learn whether the work had ended.
     pub meetings: u64,
 }
 
 impl Cluster {
     /// Starts MPI, which a process can do once. Outside `mpirun`, the job has one rank.
+    ///
+    /// It fails if the MPI library does not allow other threads beside the one that calls it.
     pub fn join() -> Result<Self> {
-        let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)
+        let (universe, granted) = mpi::initialize_with_threading(mpi::Threading::Funneled)
             .ok_or_else(|| Error::new(ErrorKind::BadOption, "this process has started MPI already"))?;
+        if granted < mpi::Threading::Funneled {
+            let message = "this MPI library allows no threads in a process; use one that grants MPI_THREAD_FUNNELED";
+            return Err(Error::new(ErrorKind::Io, message));
+        }
         Ok(Self { world: universe.world(), traffic: Cell::default(), _universe: universe, _thread: PhantomData })
     }
 
@@ -84,10 +96,8 @@ impl Cluster {
             return result;
         }
         let mut bytes = result.err().map(|error| error.to_bytes()).unwrap_or_default();
-        let mut len = bytes.len() as u64;
-        self.world.process_at_rank(failed).broadcast_into(&mut len);
-        bytes.resize(len as usize, 0);
-        self.world.process_at_rank(failed).broadcast_into(&mut bytes[..]);
+        bytes.resize(self.one_from_each(bytes.len())[failed as usize], 0);
+        self.broadcast(failed as usize, &mut bytes);
         let error = Error::from_bytes(&bytes);
         let is_local = failed > 0 && error.line().is_none();
         Err(if is_local { error.with_prefix(&format!("on rank {failed}: ")) } else { error })
@@ -101,33 +111,8 @@ impl Cluster {
         Traffic { messages: sums[0], bytes: sums[1], ..own }
     }
 
-    fn sum(&self, values: &mut [u64]) {
-        // MPI counts in 32 bits.
-        for values in values.chunks_mut(1 << 20) {
-            self.world.all_reduce_into(&values.to_vec()[..], values, SystemOperation::sum());
-        }
-    }
-
-    /// Every rank's `own`, one after the other.
-    fn gather<T: Equivalence + bytemuck::Zeroable>(&self, own: &[T]) -> Result<Vec<T>> {
-        let mut lens = vec![0u64; self.ranks()];
-        self.world.all_gather_into(&(own.len() as u64), &mut lens[..]);
-        let total = i32::try_from(lens.iter().sum::<u64>())
-            .map_err(|_| Error::new(ErrorKind::TooLarge, "the ranks have more to share than one MPI message holds"))?;
-        let mut all = self.agree(memory::dense(total as usize))?;
-        let lens: Vec<i32> = lens.into_iter().map(|len| len as i32).collect();
-        let starts: Vec<i32> = lens.iter().scan(0, |end, len| Some(std::mem::replace(end, *end + len))).collect();
-        self.world.all_gather_varcount_into(own, &mut PartitionMut::new(&mut all[..], lens, starts));
-        Ok(all)
-    }
-
-    /// Fails unless every rank found a grid of the same size under the name.
-    fn compare_sizes(&self, (width, height): (usize, usize)) -> Result<()> {
-        let sizes = self.gather(&[width as u64, height as u64])?;
-        match sizes.chunks(2).position(|size| size != &sizes[..2]) {
-            None => Ok(()),
-            Some(rank) => Err(Error::new(ErrorKind::Io, format!("rank {rank} sees another file than rank 0 does"))),
-        }
+    fn count_meeting(&self) {
+        self.traffic.update(|traffic| Traffic { meetings: traffic.meetings + 1, ..traffic });
     }
 }
 

@@ -8,11 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use mpi::collective::SystemOperation;
-use mpi::traits::*;
 
+use super::source::Source;
 use super::{Cluster, Traffic};
-use crate::grid::stored::Stored;
+use crate::generate::Generator;
 use crate::phase::phase;
 use crate::progress::Watch;
 use crate::seats::automaton::{Automaton, Census, Options, Stretch};
@@ -23,7 +22,7 @@ use crate::seats::bits::schedule::Trapezoid;
 use crate::seats::bits::{self, Layout, Method, Sample, lines};
 use crate::seats::timeline::{Timeline, Tracking};
 use crate::seats::{Engine, Report, Rule, Run, in_pool};
-use crate::{Error, Grid, Loader, Puzzle, Result, Simd, memory, parallel};
+use crate::{Answers, Error, Grid, Loader, Puzzle, Result, Simd, memory, parallel};
 
 /// A ghost zone is computed twice, so it has one band for so many of a rank's own, within the two limits below.
 const OWN_PER_GHOST: usize = 16;
@@ -33,8 +32,6 @@ const SHALLOWEST_GHOST: usize = 4;
 const DEEPEST_GHOST: usize = 64;
 /// The exchanges between two meetings of all the ranks, which learn there whether the run has ended.
 const EXCHANGES_PER_MEETING: u64 = 16;
-/// The most blocks in one message, since MPI counts bytes in 32 bits.
-const LONGEST_MESSAGE: usize = 1 << 16;
 
 /// How the bands of the whole grid, numbered from 0, are shared among the ranks.
 #[derive(Clone, Copy, Debug)]
@@ -84,56 +81,54 @@ pub struct Band<'a> {
     starts_empty: bool,
 }
 
+/// The name of [`Band`] that goes with [`BeamBand`](super::BeamBand).
+pub type SeatsBand<'a> = Band<'a>;
+
 impl Cluster {
-    /// Maps this rank's band of a seats grid. The file must be plain rows with LF or CRLF line ends.
-    pub fn open_band(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<Band<'_>> {
-        let stored = self.agree(Stored::open(loader, path.as_ref()))?;
-        let (width, height) = stored.size().unwrap_or_default();
-        self.compare_sizes((width, height))?;
-        self.band_from(height, loader.simd, |rows| {
-            let grid = self.agree(stored.rows(rows))?;
-            // A fault can shift the rows below it, so one rank looks for the first in the whole file.
-            let fault = (self.max(grid.is_none().into()) > 0 && self.rank() == 0).then(|| stored.fault());
-            let Some(grid) = self.agree(fault.map_or(Ok(grid), Err))? else {
-                unreachable!("rank 0 has named the fault")
-            };
-            Ok(grid)
-        })
+    /// Reads this rank's band of a seats grid, with the loader's cap on vector instructions.
+    ///
+    /// The file must be plain rows with LF or CRLF line ends.
+    pub fn open_seats(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<SeatsBand<'_>> {
+        Ok(Band::new(self, &Source::file(self, loader, path.as_ref())?)?.simd(loader.simd))
     }
 
-    /// This rank's band of a grid of this height, whose rows the collective `load` gives.
-    fn band_from(
-        &self,
-        height: usize,
-        simd: Simd,
-        load: impl Fn(Range<usize>) -> Result<Grid<'static>>,
-    ) -> Result<Band<'_>> {
-        let mut partition = Partition { height, ranks: self.ranks(), slope: 1 };
+    /// Makes this rank's band of a seats grid.
+    pub fn generate_seats(&self, generator: Generator) -> Result<SeatsBand<'_>> {
+        Band::new(self, &Source::recipe(self, generator)?)
+    }
+
+    /// Another name for [`open_seats`](Self::open_seats).
+    pub fn open_band(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<Band<'_>> {
+        self.open_seats(loader, path)
+    }
+}
+
+impl<'a> Band<'a> {
+    fn new(cluster: &'a Cluster, source: &Source) -> Result<Self> {
+        let height = source.height;
+        let mut partition = Partition { height, ranks: cluster.ranks(), slope: 1 };
         loop {
-            let held = partition.held(self.rank());
-            let grid = load(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
+            let held = partition.held(cluster.rank());
+            let grid = source.rows(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
             grid.expect(Puzzle::Seats)?;
             let (goes_on, threads) = (held.end < partition.bands(), parallel::threads_for(grid.cells()));
-            let slope = self.agree(lines::longest_sight(&grid, goes_on, threads, Watch::default()))?;
+            let slope = cluster.agree(lines::longest_sight(&grid, goes_on, threads, Watch::default()))?;
             let ghost = partition.ghost();
-            partition.slope = partition.slope.max(self.max(slope as u64) as usize);
+            partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
             // Otherwise a line of sight may be longer than it looks, and the ghost zones must grow.
             if partition.ghost() == ghost {
-                let starts_empty = self.max((!grid.starts_empty()).into()) == 0;
-                return Ok(Band { cluster: self, simd, partition, grid, starts_empty });
+                let starts_empty = cluster.max((!grid.starts_empty()).into()) == 0;
+                return Ok(Self { cluster, simd: Simd::Auto, partition, grid, starts_empty });
             }
         }
     }
 
-    /// The largest of all the ranks' values.
-    fn max(&self, own: u64) -> u64 {
-        let mut largest = 0;
-        self.world.all_reduce_into(&own, &mut largest, SystemOperation::max());
-        largest
+    /// Caps the vector instructions.
+    #[must_use]
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
     }
-}
 
-impl Band<'_> {
     /// The columns of the whole grid.
     pub fn width(&self) -> usize {
         self.grid.width()
@@ -144,7 +139,12 @@ impl Band<'_> {
         self.partition.height
     }
 
-    /// [`Solver::run`](crate::seats::Solver::run) on the whole grid, with the loader's cap on vector instructions.
+    /// [`Solver::solve`](crate::seats::Solver::solve) on the whole grid.
+    pub fn solve(&self) -> Result<Answers<Report>> {
+        Ok(Answers { part1: self.run(Run::PART1)?, part2: self.run(Run::PART2)? })
+    }
+
+    /// [`Solver::run`](crate::seats::Solver::run) on the whole grid.
     pub fn run(&self, run: Run) -> Result<Report> {
         Ok(self.finish(run, Tracking::Nothing)?.0)
     }
@@ -278,50 +278,21 @@ impl<'a> RankRun<'a> {
         Ok(blocks)
     }
 
-    /// Sends each holder its part of `blocks`, and returns those that the owners send. A short message ends each part.
-    fn exchange(&self, blocks: &[SentBlock]) -> Result<Vec<SentBlock>> {
-        let Self { cluster, partition, .. } = *self;
-        let (mut received, mut traffic) = (Ok(Vec::new()), cluster.traffic.get());
-        mpi::request::scope(|scope| {
-            let mut requests = Vec::new();
-            for &holder in &self.holders {
-                let bands = partition.copied(cluster.rank(), holder);
-                let place = |band| blocks.partition_point(|block| (block.band as usize) < band);
-                let part = &blocks[place(bands.start)..place(bands.end)];
-                for start in (0..=part.len()).step_by(LONGEST_MESSAGE) {
-                    let bytes: &[u8] = bytemuck::cast_slice(&part[start..part.len().min(start + LONGEST_MESSAGE)]);
-                    requests.push(cluster.world.process_at_rank(holder as i32).immediate_send(scope, bytes));
-                    (traffic.messages, traffic.bytes) = (traffic.messages + 1, traffic.bytes + bytes.len() as u64);
-                }
-            }
-            for &owner in &self.owners {
-                loop {
-                    let (bytes, _) = cluster.world.process_at_rank(owner as i32).receive_vec::<u8>();
-                    let sent =
-                        bytes.chunks_exact(size_of::<SentBlock>()).map(bytemuck::pod_read_unaligned::<SentBlock>);
-                    let count = sent.len();
-                    if let Ok(all) = &mut received {
-                        match memory::reserve(all, count) {
-                            Ok(()) => all.extend(sent),
-                            Err(error) => received = Err(error),
-                        }
-                    }
-                    if count < LONGEST_MESSAGE {
-                        break;
-                    }
-                }
-            }
-            requests.into_iter().for_each(mpi::request::Request::wait_without_status);
-        });
-        cluster.traffic.set(Traffic { exchanges: traffic.exchanges + 1, ..traffic });
-        received
+    /// Sends each holder its part of `blocks`, and returns those that each owner sends.
+    fn exchange(&self, blocks: &[SentBlock]) -> Result<Vec<Vec<SentBlock>>> {
+        let place = |band| blocks.partition_point(|block| (block.band as usize) < band);
+        let part = |&holder: &usize| {
+            let bands = self.partition.copied(self.cluster.rank(), holder);
+            (holder, &blocks[place(bands.start)..place(bands.end)])
+        };
+        self.cluster.send_and_receive(&self.holders.iter().map(part).collect::<Vec<_>>(), &self.owners)
     }
 
     /// Puts the blocks that other ranks sent into the ghost zones.
-    fn catch_up(&mut self, blocks: Vec<SentBlock>) -> Result<()> {
+    fn catch_up(&mut self, blocks: Vec<Vec<SentBlock>>) -> Result<()> {
         let (first, limit) = (self.partition.held(self.cluster.rank()).start as u32, self.limit());
         let place = |block: &SentBlock| Place { band: block.band - first + 1, strip: block.strip };
-        self.local.as_shared().catch_up(&mut blocks.iter().map(|block| (place(block), block.occupied)), limit)
+        self.local.as_shared().catch_up(&mut blocks.iter().flatten().map(|block| (place(block), block.occupied)), limit)
     }
 }
 
@@ -346,11 +317,8 @@ impl Automaton for RankRun<'_> {
             outcome = changed.and(received).and_then(|blocks| self.catch_up(blocks));
         }
         self.cluster.agree(outcome)?;
-        self.cluster.traffic.update(|traffic| Traffic {
-            generations: traffic.generations + total,
-            meetings: traffic.meetings + 1,
-            ..traffic
-        });
+        self.cluster.traffic.update(|traffic| Traffic { generations: traffic.generations + total, ..traffic });
+        self.cluster.count_meeting();
         // Sums modulo 2^64 are the same with and without a sign.
         self.cluster.sum(bytemuck::cast_slice_mut(&mut stretch.gains));
         Ok(Stretch { last_change: self.cluster.max(stretch.last_change), ..stretch })

@@ -118,6 +118,12 @@ impl<'a> Generator<'a> {
         self.grid_rows(0..self.height)
     }
 
+    /// The width and the height.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn size(&self) -> (usize, usize) {
+        (self.width, self.height)
+    }
+
     /// Some rows, at least one, as a grid of their own. The limit on cells holds for those rows alone.
     pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid<'static>> {
         self.check()?;

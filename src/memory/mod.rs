@@ -1,6 +1,5 @@
 //! Large allocations that fail with a message instead of ending the process.
 
-#[allow(dead_code)]
 mod buffer;
 mod headroom;
 mod limits;
@@ -10,7 +9,6 @@ use std::fmt::Display;
 use bytemuck::Zeroable;
 
 use crate::{Error, ErrorKind, Result};
-#[allow(unused_imports)]
 pub(crate) use buffer::Buffer;
 use limits::available;
 
@@ -38,17 +36,10 @@ pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> 
     }
 }
 
-/// Zeros whose pages cost nothing until they are touched. For a buffer that is mostly left alone.
-pub(crate) fn sparse<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+/// Zeros on the heap, for items that must be dropped, which a [`Buffer`] cannot hold.
+pub(crate) fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     headroom::keep(len.saturating_mul(size_of::<T>()), || bytemuck::try_zeroed_vec(len).ok())
         .ok_or_else(|| refused::<T>(len))
-}
-
-/// Zeros on huge pages where the system has them, which makes the first touch several times cheaper.
-pub(crate) fn dense<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let mut zeros = sparse(len)?;
-    advise_huge_pages(&mut zeros);
-    Ok(zeros)
 }
 
 /// One zeroed item on the heap, for a kind of which a grid may need many.

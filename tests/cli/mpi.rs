@@ -5,19 +5,32 @@ use serde_json::Value;
 
 use crate::{BINARY, Desk, Ran};
 
-fn ranks(desk: &Desk, count: usize, args: &str) -> Ran {
+fn mpirun() -> Command {
     // Shared memory only, so that the test needs no network.
     let settings = [("pml", "ob1"), ("btl", "self,vader"), ("oob_tcp_if_include", "lo"), ("plm", "isolated")];
     let mut command = Command::new("mpirun");
     command.envs(settings.map(|(name, value)| (format!("OMPI_MCA_{name}"), value)));
     command.env("OMPI_MCA_mpi_yield_when_idle", "1").env("OMPI_MCA_odls_base_sigkill_timeout", "0");
-    command.args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", &count.to_string(), BINARY]);
-    desk.finish(command.args(args.split(' ')).arg("--mpi"))
+    command.args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]);
+    command
 }
 
-/// The reports, without what may differ between runs.
-fn answers(ran: &Ran) -> Vec<Value> {
+fn ranks(desk: &Desk, count: usize, args: &str) -> Ran {
+    desk.finish(mpirun().args(["-n", &count.to_string(), BINARY]).args(args.split(' ')).arg("--mpi"))
+}
+
+/// Three ranks, of which the last runs the shell command `setup` first.
+fn with_odd_rank(desk: &Desk, setup: &str, args: &str) -> Ran {
+    let mut command = mpirun();
+    command.args(["-n", "2", BINARY]).args(args.split(' ')).args(["--mpi", ":"]);
+    desk.finish(command.args(["-n", "1", "bash", "-c", &format!("{setup}; exec $0 {args} --mpi"), BINARY]))
+}
+
+/// The reports of a run that must have succeeded with so many, without what may differ between runs.
+#[track_caller]
+fn answers(ran: &Ran, count: usize) -> Vec<Value> {
     let mut reports = ran.json();
+    assert_eq!((ran.code, reports.len()), (0, count), "{ran:?}");
     for report in &mut reports {
         for field in ["seconds", "phases", "peak_bytes"] {
             report[field].take();
@@ -27,6 +40,21 @@ fn answers(ran: &Ran) -> Vec<Value> {
         }
     }
     reports
+}
+
+#[track_caller]
+fn assert_same_text(desk: &Desk, count: usize, args: &str) {
+    let expected = desk.run(args).ok();
+    assert!(!expected.is_empty());
+    assert_eq!(ranks(desk, count, args).ok(), expected, "{count} ranks: {args}");
+}
+
+/// The job must end with this code, no output, and one message.
+#[track_caller]
+fn assert_one_error(ran: &Ran, code: i32, cause: &str) {
+    ran.fails(code, cause);
+    assert_eq!((ran.err.matches(cause).count(), ran.out.as_str()), (1, ""), "{ran:?}");
+    assert!(ran.err.matches("gridsolve: ").count() <= 1, "{ran:?}");
 }
 
 /// Generates a grid for each recipe, and returns their names.
@@ -52,37 +80,74 @@ fn seats_equal_one_machine() {
         "60x120 --pattern aisles",
         "40x30 --pattern corridor --transpose",
         "2000x300 --density 0.7",
+        // These are taller than a band and its ghost zones.
+        "60x700",
+        "60x700 --density 0.3",
+        "60x700 --density 0.03",
+        "60x700 --pattern mixed",
+        "60x700 --pattern far",
+        "12x500 --pattern corridor --transpose",
     ];
     let files = grids(&desk, "seats", &recipes);
     desk.write("crlf.txt", String::from_utf8(desk.read("4.txt")).unwrap().trim_end().replace('\n', "\r\n"));
     // Only one band has a `#`, and the bands in between have no seat.
-    desk.write("apart.txt", format!("L.L\nLLL\n{}#LL\nLLL\n", "...\n".repeat(40)));
-    for options in ["", " --rule sight --tolerance 3 --no-mmap", " --generations 5"] {
+    desk.write("apart.txt", format!("L.L\nLLL\n{}#LL\nLLL\n", "...\n".repeat(400)));
+    for options in ["", " --rule sight --tolerance 3 --no-mmap", " --generations 37"] {
         let args = format!("seats {files} crlf.txt apart.txt --json -j 2{options}");
-        let expected = answers(&desk.run(&args));
-        assert_eq!(expected.len(), recipes.len() + 2);
+        let expected = answers(&desk.run(&args), recipes.len() + 2);
         for count in 1..=4 {
-            assert_eq!(answers(&ranks(&desk, count, &args)), expected, "{count} ranks{options}");
+            assert_eq!(answers(&ranks(&desk, count, &args), expected.len()), expected, "{count} ranks{options}");
         }
     }
-    let args = "seats 5.txt --part 2 --history";
-    assert_eq!(ranks(&desk, 3, args).ok(), desk.run(args).ok());
+    assert_same_text(&desk, 3, "seats 14.txt --part 2 --history");
+    assert_same_text(&desk, 4, "seats 11.txt --part 1 --history");
 }
 
 #[test]
 fn beam_equals_one_machine() {
     let desk = Desk::new();
-    let files =
-        grids(&desk, "beam", &["1", "9x2", "110", "50x40 --pattern fork", "30 --density 0", "300 --density 0.02"]);
-    for (count, options) in
-        [(1, ""), (2, " --engine trace"), (3, " --engine graph"), (4, ""), (2, " --start 0,0,south")]
-    {
-        let args = format!("beam {files} --json -j 2{options}");
-        assert_eq!(answers(&ranks(&desk, count, &args)), answers(&desk.run(&args)), "{count} ranks{options}");
+    let recipes = [
+        "4",
+        "9x4",
+        "110",
+        "50x40 --pattern fork",
+        "30 --density 0",
+        "300 --density 0.02",
+        "700x2500",
+        "600x1500 --density 0.005",
+        "90x1300 --repeat beam.txt",
+    ];
+    let files = grids(&desk, "beam", &recipes);
+    let text = String::from_utf8(desk.read("2.txt")).unwrap();
+    desk.write("crlf.txt", text.replace('\n', "\r\n"));
+    // These are read whole, the last after only one rank has found that its rows are not plain.
+    desk.write("titled.txt", format!("My input\n{text}"));
+    desk.run("generate beam --size 110 -o packed.gz").ok();
+    desk.write("late.txt", "....\n".repeat(2000) + &"....\r\n".repeat(5) + "....\n");
+    for (count, options) in [
+        (1, ""),
+        (2, " --engine trace"),
+        (3, " --engine graph --no-mmap"),
+        (4, ""),
+        (5, " --part 1"),
+        (2, " --start 3,2,south"),
+    ] {
+        let args = format!("beam {files} crlf.txt titled.txt packed.gz late.txt --json -j 2{options}");
+        let expected = answers(&desk.run(&args), recipes.len() + 4);
+        assert_eq!(answers(&ranks(&desk, count, &args), expected.len()), expected, "{count} ranks{options}");
     }
-    for (count, args) in [(3, "beam 2.txt --all-starts"), (5, "beam 0.txt --all-starts"), (5, "beam 0.txt")] {
-        assert_eq!(ranks(&desk, count, args).ok(), desk.run(args).ok());
-    }
+    assert_same_text(&desk, 3, "beam 6.txt --all-starts");
+    assert_same_text(&desk, 5, "beam 0.txt --all-starts");
+}
+
+#[test]
+fn each_rank_makes_its_own_rows_of_a_recipe() {
+    let desk = Desk::new();
+    assert_same_text(&desk, 3, "beam --size 500x2000 --seed 4");
+    assert_same_text(&desk, 4, "beam --size 70x300 --repeat beam.txt --transpose --all-starts");
+    assert_same_text(&desk, 2, "beam --size 5x1");
+    assert_same_text(&desk, 3, "seats --size 200x500 --seed 4 --settling");
+    assert_same_text(&desk, 2, "seats --size 200x500 --tiles L#L --density 0.5");
 }
 
 #[test]
@@ -95,13 +160,18 @@ fn a_fault_ends_every_rank_with_one_error() {
     desk.write("empty.txt", "");
     desk.write("ended.txt", rows("\x1A"));
     desk.write("cr.txt", "LL\rLL\r");
+    desk.write("low.txt", "....\n".repeat(2000) + "..x.\n....\n");
     for (args, code, cause) in [
         ("seats tile.txt", 1, "tile.txt, line 39, column 2: 'x'"),
         ("seats width.txt", 1, "width.txt, line 39, column 4"),
         ("seats empty.txt", 1, "the input is empty"),
         ("seats missing.txt", 1, "missing.txt"),
+        ("beam low.txt", 1, "low.txt, line 2001, column 3: 'x'"),
         ("beam seats.txt", 1, "use `gridsolve seats`"),
-        ("seats padded.txt", 2, "trailing spaces"),
+        ("beam --size 9 --repeat missing.txt", 1, "missing.txt"),
+        ("beam --size 100 --start 100,0,east", 2, "outside the grid"),
+        ("seats --size 100 --density 2", 2, "density"),
+        ("seats padded.txt", 2, "trailing spaces; make a plain copy"),
         ("seats ended.txt", 2, "Ctrl-Z"),
         ("seats cr.txt", 2, "line ends"),
         ("seats /dev/null", 2, "pipe or a device"),
@@ -109,8 +179,39 @@ fn a_fault_ends_every_rank_with_one_error() {
         ("seats seats.txt --engine csr", 2, "--engine csr"),
         ("beam beam.txt --image a.png", 2, "cannot be used with '--mpi'"),
     ] {
-        let ran = ranks(&desk, 3, args);
-        ran.fails(code, cause);
-        assert_eq!((ran.err.matches(cause).count(), ran.out.as_str()), (1, ""), "{ran:?}");
+        assert_one_error(&ranks(&desk, 3, args), code, cause);
+    }
+}
+
+#[test]
+fn the_limit_on_cells_holds_for_each_rank() {
+    for puzzle in ["beam", "seats"] {
+        // A third of it is within the limit, and then only memory is lacking.
+        let mut command = mpirun();
+        let script = format!("ulimit -d 500000; exec $0 {puzzle} --size 400000 -j 1 --mpi");
+        assert_one_error(&Desk::new().finish(command.args(["-n", "3", "bash", "-c", &script, BINARY])), 1, "of memory");
+    }
+}
+
+#[test]
+fn one_rank_short_of_memory_ends_them_all() {
+    let ran = with_odd_rank(&Desk::new(), "ulimit -d 70000", "beam --size 24000 --pattern dashes -j 1");
+    assert_one_error(&ran, 1, "on rank 2: the grid needs");
+}
+
+#[test]
+fn ranks_must_see_the_same_grid() {
+    for (puzzle, tile) in [("beam", "-"), ("seats", "L")] {
+        let desk = Desk::new();
+        let mut rows = vec!["....\n".to_owned(); 3072];
+        desk.write("grid.txt", rows.concat());
+        // The first row of the last rank's band.
+        rows[2048] = format!("..{tile}.\n");
+        std::fs::create_dir(desk.path("other")).unwrap();
+        for text in [rows.concat(), rows[1..].concat()] {
+            desk.write("other/grid.txt", text);
+            let ran = with_odd_rank(&desk, "cd other", &format!("{puzzle} grid.txt"));
+            assert_one_error(&ran, 1, "rank 2 sees another file than rank 1 does");
+        }
     }
 }

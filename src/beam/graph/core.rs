@@ -72,7 +72,7 @@ pub(in crate::beam) fn search(board: &Board, starts: EdgeStarts, watch: Watch) -
 ///
 /// A flood crosses one sector after another. Scouts cross the grid several times faster, so from their ways it has
 /// work for every thread at once.
-fn spread_seeds(board: &Board, member: Spot, watch: Watch) -> Result<Vec<Spot>> {
+pub(in crate::beam) fn spread_seeds(board: &Board, member: Spot, watch: Watch) -> Result<Vec<Spot>> {
     let scouts = (board.threads / 2).min(MOST_SCOUTS).min((board.cells() / CELLS_PER_SCOUT) as usize);
     let mut ways = vec![Vec::new(); if scouts < FEWEST_SCOUTS { 0 } else { scouts }];
     parallel::for_each(board.threads, ways.iter_mut(), |scout, way| {

@@ -43,7 +43,7 @@ impl<U: Update> Storage<U> {
         Ok(Self {
             shape,
             occupied: Buffer::dense(shape.blocks())?,
-            links: memory::dense(shape.blocks())?,
+            links: memory::zeroed_vec(shape.blocks())?,
             flags: Buffer::dense(bands << flag_shift(shape))?,
             mailboxes,
             loads: Buffer::dense(bands)?,

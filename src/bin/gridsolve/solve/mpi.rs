@@ -1,7 +1,5 @@
 //! `beam` and `seats` under `--mpi`. Every rank runs the same steps, and only the first prints.
 
-use std::path::Path;
-
 use anyhow::Result;
 use gridsolve::Loader;
 use gridsolve::cluster::Cluster;
@@ -15,7 +13,7 @@ type Solved = gridsolve::Result<(RunInfo, Solution<'static>)>;
 
 /// A subcommand whose work the ranks can share.
 pub trait ClusterCommand: PuzzleCommand {
-    fn solve_on(&self, cluster: &Cluster, loader: &Loader, path: &Path) -> Solved;
+    fn solve_on(&self, cluster: &Cluster, loader: &Loader, input: &Input) -> Solved;
 }
 
 /// Returns the exit code.
@@ -42,20 +40,21 @@ fn join() -> Result<Cluster> {
 fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
     let args = command.common();
     super::check(command)?;
-    if args.files.is_empty() || args.files.iter().any(|path| path == "-") {
+    let names_no_grid = args.files.is_empty() && args.size.is_none();
+    if names_no_grid || args.files.iter().chain(&args.recipe.repeat).any(|path| path == "-") {
         return Err(failure::usage("--mpi cannot read standard input; name a file that every rank can open"));
     }
     let threads = agree(cluster, pool::start(args.threads))?;
+    let inputs = agree(cluster, Input::list(C::PUZZLE, args))?;
     let loader = super::loader(C::PUZZLE, args);
 
     let mut batch = Batch::new(args, C::PUZZLE, threads);
-    for path in &args.files {
-        let input = Input::File(path);
-        let outcome = match command.solve_on(cluster, &loader, path) {
-            Ok((info, solution)) => batch.print(&input, &info, solution).map_err(Failure::Output),
+    for input in &inputs {
+        let outcome = match command.solve_on(cluster, &loader, input) {
+            Ok((info, solution)) => batch.print(input, &info, solution).map_err(Failure::Output),
             Err(error) => Err(Failure::Input(error)),
         };
-        if let Err(error) = agree(cluster, batch.record(&input, outcome)) {
+        if let Err(error) = agree(cluster, batch.record(input, outcome)) {
             return Ok(batch.abandon(&error));
         }
     }
@@ -72,26 +71,35 @@ fn agree<T>(cluster: &Cluster, result: Result<T>) -> Result<T> {
 }
 
 impl ClusterCommand for BeamArgs {
-    fn solve_on(&self, cluster: &Cluster, loader: &Loader, path: &Path) -> Solved {
+    fn solve_on(&self, cluster: &Cluster, loader: &Loader, input: &Input) -> Solved {
         let mut timings = Timings::default();
-        let grid = timings.read(|| cluster.open(loader, path))?;
-        let solver = self.solver(&grid);
+        let band = timings.read(|| match input {
+            Input::File(path) => cluster.open_beam(loader, path),
+            Input::Generated(recipe, size) => cluster.generate_beam(recipe.generator(*size)),
+            Input::Stdin => unreachable!("standard input has been refused"),
+        })?;
+        let band = band.engine(self.engine).simd(self.common.simd);
         let solution = timings.solve(|| {
             if self.all_starts {
-                return cluster.all_starts(&solver).map(beam::list_starts);
+                return band.all_starts().map(beam::list_starts);
             }
-            let answers = self.answers(|start| cluster.agree(solver.start(start)), || cluster.solve_beam(&solver))?;
-            Ok(Solution { answers, listing: None })
+            Ok(Solution { answers: self.answers(|start| band.start(start), || band.solve())?, listing: None })
         })?;
-        Ok((RunInfo::new(&grid, timings), solution))
+        let size = Size { width: band.width(), height: band.height() };
+        let warnings = band.warnings().map(str::to_owned).collect();
+        Ok((RunInfo { size, warnings, timings, draw: None, traffic: Some(describe_traffic(cluster)) }, solution))
     }
 }
 
 impl ClusterCommand for SeatsArgs {
-    fn solve_on(&self, cluster: &Cluster, loader: &Loader, path: &Path) -> Solved {
+    fn solve_on(&self, cluster: &Cluster, loader: &Loader, input: &Input) -> Solved {
         let mut timings = Timings::default();
-        let band = timings.read(|| cluster.open_band(loader, path))?;
-        let runs = self.runs();
+        let band = timings.read(|| match input {
+            Input::File(path) => cluster.open_seats(loader, path),
+            Input::Generated(recipe, size) => cluster.generate_seats(recipe.generator(*size)),
+            Input::Stdin => unreachable!("standard input has been refused"),
+        })?;
+        let (band, runs) = (band.simd(self.common.simd), self.runs());
         let solution = timings.solve(|| {
             if self.history {
                 return band.history(runs[0].1).map(|(_, history)| seats::list_history(history));
@@ -99,13 +107,18 @@ impl ClusterCommand for SeatsArgs {
             let answers = runs.iter().map(|&(part, run)| Ok(self.answer(part, band.run(run)?)));
             Ok(Solution { answers: answers.collect::<gridsolve::Result<_>>()?, listing: None })
         })?;
-        let sent = cluster.take_traffic();
-        let ranks = console::counted(cluster.ranks() as u64, "rank");
-        let traffic = format!(
-            "{ranks} sent {} messages of {} bytes in {} generations",
-            sent.messages, sent.bytes, sent.generations
-        );
         let size = Size { width: band.width(), height: band.height() };
-        Ok((RunInfo { size, warnings: Vec::new(), timings, draw: None, traffic: Some(traffic) }, solution))
+        let traffic = Some(describe_traffic(cluster));
+        Ok((RunInfo { size, warnings: Vec::new(), timings, draw: None, traffic }, solution))
     }
+}
+
+/// What the ranks have sent each other since the last call. It is collective.
+fn describe_traffic(cluster: &Cluster) -> String {
+    let sent = cluster.take_traffic();
+    let ranks = console::counted(cluster.ranks() as u64, "rank");
+    let generations = if sent.generations > 0 { format!("{} generations, ", sent.generations) } else { String::new() };
+    let rounds =
+        format!("{} and {}", console::counted(sent.exchanges, "exchange"), console::counted(sent.meetings, "meeting"));
+    format!("{ranks} sent {} messages of {} bytes in {generations}{rounds}", sent.messages, sent.bytes)
 }
