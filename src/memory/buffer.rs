@@ -12,7 +12,7 @@ use super::{HUGE_PAGE, MORE_MEMORY, ensure, headroom, refused};
 use crate::Result;
 
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
-const SMALLEST_MAP: usize = 256 << 10;
+pub(super) const SMALLEST_MAP: usize = 256 << 10;
 /// Faults on small pages for so many bytes take several times as long as clearing a huge page.
 const WORTH_A_HUGE_PAGE: usize = 512 << 10;
 /// Every buffer begins on a cache line, so that no vector of the widest kind straddles two.

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use memmap2::MmapOptions;
 
+use super::buffer::SMALLEST_MAP;
 use super::limits;
 
 /// Room for the heap to grow a few times.
@@ -32,7 +33,10 @@ pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Opt
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     // A trial map that only just fits leaves other threads nothing while it lasts, so it is for systems that do not tell.
     let fits = match limits::caps() {
-        Some(room) => (bytes as u64).saturating_add(HEADROOM as u64) <= room,
+        Some(room) => {
+            let need = bytes.saturating_add(HEADROOM) as u64;
+            need <= room || bytes < SMALLEST_MAP && need <= room + free_heap()
+        }
         None => MmapOptions::new().len(bytes.checked_add(HEADROOM)?).no_reserve_swap().map_anon().is_ok(),
     };
     if !fits {
@@ -40,4 +44,16 @@ pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Opt
     }
     UNCHECKED.store(0, Relaxed);
     allocate()
+}
+
+/// What the heap has kept of freed memory. A cap counts it as used, but it serves small allocations.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn free_heap() -> u64 {
+    // SAFETY: the call only reads the allocator's statistics.
+    u64::from(unsafe { libc::mallinfo() }.fordblks.cast_unsigned())
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn free_heap() -> u64 {
+    0
 }
