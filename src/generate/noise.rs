@@ -47,14 +47,14 @@ pub(super) trait Chooser: Copy {
     #[inline(always)]
     fn paint<S: Simd>(self, simd: S, random: &[u32; 64]) -> [u8; 64] {
         let quarters = random.as_chunks::<16>().0;
-        let mut choices = [u32x16::splat(simd, 0); 4];
-        for (choice, random) in choices.iter_mut().zip(quarters) {
-            *choice = self.choose(u32x16::from_slice(simd, random));
-        }
-        let indices = choices[0].relaxed_narrow(choices[1]).relaxed_narrow(choices[2].relaxed_narrow(choices[3]));
-        let mut table = [b'.'; 16];
-        table[..4].copy_from_slice(&self.tiles());
-        u8x64::block_splat(u8x16::from_slice(simd, &table)).swizzle_dyn_within_blocks(indices).to_array()
+        let first = self.choose(u32x16::from_slice(simd, &quarters[0]));
+        let second = self.choose(u32x16::from_slice(simd, &quarters[1]));
+        let third = self.choose(u32x16::from_slice(simd, &quarters[2]));
+        let fourth = self.choose(u32x16::from_slice(simd, &quarters[3]));
+        let indices = first.relaxed_narrow(second).relaxed_narrow(third.relaxed_narrow(fourth));
+        let mut table = [[b'.'; 4]; 4];
+        table[0] = self.tiles();
+        u8x64::block_splat(u8x16::from_slice(simd, table.as_flattened())).swizzle_dyn_within_blocks(indices).to_array()
     }
 }
 
@@ -81,6 +81,7 @@ impl Scatter {
 }
 
 impl Chooser for Scatter {
+    #[inline(always)]
     fn tiles(self) -> [u8; 4] {
         self.tiles
     }
@@ -113,6 +114,7 @@ impl Mixture {
 }
 
 impl Chooser for Mixture {
+    #[inline(always)]
     fn tiles(self) -> [u8; 4] {
         self.tiles
     }
@@ -120,8 +122,9 @@ impl Chooser for Mixture {
     #[inline(always)]
     fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
         let mut choice = u32x16::splat(random.simd, FLOOR);
-        for (index, threshold) in self.thresholds.into_iter().enumerate().rev() {
-            choice = (random >> 2).simd_lt(threshold).select(u32x16::splat(random.simd, index as u32), choice);
+        for index in (0..4).rev() {
+            choice =
+                (random >> 2).simd_lt(self.thresholds[index]).select(u32x16::splat(random.simd, index as u32), choice);
         }
         choice
     }

@@ -90,29 +90,30 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Bl
         let (inside, border) = strip.split_at_mut(inner * SIDE);
         // The last row stands in for those below it, until walls replace them.
         let start = |row: usize| (top + row.min(rows - 1)) * text.pitch;
-        let mut lines: [&[[u8; LANES]]; SIDE] = [&[]; SIDE];
-        for (row, line) in lines.iter_mut().enumerate() {
-            *line = &text.bytes[start(row)..].as_chunks().0[..inner];
-        }
+        let lines = eight(
+            #[inline(always)]
+            |row| &text.bytes[start(row)..].as_chunks::<LANES>().0[..inner],
+        );
 
-        let mut tiles = [zero; SIDE];
         for (index, out) in inside.as_chunks_mut().0[..inner].iter_mut().enumerate() {
-            for (tiles, line) in tiles.iter_mut().zip(lines) {
-                prefetch(&line[index], PREFETCH_DISTANCE);
-                *tiles = u8x64::from_slice(simd, &line[index]);
-            }
-            let (packed, bad) = pack_eight(tiles);
+            let (packed, bad) = pack_eight(eight(
+                #[inline(always)]
+                |row| {
+                    prefetch(&lines[row][index], PREFETCH_DISTANCE);
+                    u8x64::from_slice(simd, &lines[row][index])
+                },
+            ));
             *out = packed;
             bad_inside |= bad;
         }
         for (out, left) in border.chunks_mut(SIDE).zip((inner * LANES..).step_by(LANES)) {
-            for (row, tiles) in tiles.iter_mut().enumerate() {
-                *tiles = text.load(simd, start(row) + left);
-            }
-            let (packed, bad) = pack_eight(tiles);
+            let (packed, bad) = pack_eight(eight(
+                #[inline(always)]
+                |row| text.load(simd, start(row) + left),
+            ));
             let cols = text.width - left;
-            for (index, (out, block)) in out.iter_mut().zip(packed).enumerate() {
-                *out = block.walled(rows, cols.saturating_sub(index * SIDE));
+            for (index, out) in out.iter_mut().enumerate() {
+                *out = packed[index].walled(rows, cols.saturating_sub(index * SIDE));
             }
             bad_border |= !bad.simd_eq(0).to_bitmask() & text::low_bits(cols);
         }
@@ -158,10 +159,10 @@ fn pack_eight<S: Simd>(rows: [u8x64<S>; SIDE]) -> ([Block; 8], u8x64<S>) {
     let is_high_tile = b6 & b4 & !b1 & !b0;
     let is_tile = !b7 & b3 & b2 & (is_low_tile | is_high_tile);
     let [vertical, horizontal, variant] = [transpose(b0 | !b5), transpose(b6 | b1 & b0), transpose(!b5)];
-    let mut blocks = [Block::default(); 8];
-    for (index, block) in blocks.iter_mut().enumerate() {
-        *block = Block { stops: [vertical[index], horizontal[index]], variant: variant[index] };
-    }
+    let blocks = eight(
+        #[inline(always)]
+        |index| Block { stops: [vertical[index], horizontal[index]], variant: variant[index] },
+    );
     (blocks, (!is_tile).bitcast())
 }
 
@@ -169,10 +170,10 @@ fn pack_eight<S: Simd>(rows: [u8x64<S>; SIDE]) -> ([Block; 8], u8x64<S>) {
 /// then single bits.
 #[inline(always)]
 fn bit_slice<S: Simd>(rows: [u8x64<S>; 8]) -> [u64x8<S>; 8] {
-    let mut words: [u64x8<S>; 8] = [rows[0].bitcast(); 8];
-    for (words, row) in words.iter_mut().zip(rows) {
-        *words = row.bitcast();
-    }
+    let mut words: [u64x8<S>; 8] = eight(
+        #[inline(always)]
+        |row| rows[row].bitcast(),
+    );
     swap_bits::<S, 4>(&mut words, 0x0F * FIRST_COLUMN);
     swap_bits::<S, 2>(&mut words, 0x33 * FIRST_COLUMN);
     swap_bits::<S, 1>(&mut words, 0x55 * FIRST_COLUMN);
@@ -192,10 +193,21 @@ fn swap_bits<S: Simd, const DISTANCE: usize>(words: &mut [u64x8<S>; 8], low: u64
 
 /// Transposes each word as a matrix of 8×8 bits, by three delta swaps (Warren, Hacker's Delight, section 7-3).
 #[inline(always)]
-fn transpose<S: Simd>(mut words: u64x8<S>) -> [u64; 8] {
-    for (distance, mask) in [(7, 0x00AA_00AA_00AA_00AA), (14, 0x0000_CCCC_0000_CCCC), (28, 0x0000_0000_F0F0_F0F0_u64)] {
-        let swapped = (words ^ words >> distance) & mask;
-        words = words ^ swapped ^ swapped << distance;
-    }
-    words.to_array()
+fn transpose<S: Simd>(words: u64x8<S>) -> [u64; 8] {
+    let words = delta_swap(words, 7, 0x00AA_00AA_00AA_00AA);
+    let words = delta_swap(words, 14, 0x0000_CCCC_0000_CCCC);
+    delta_swap(words, 28, 0x0000_0000_F0F0_F0F0).to_array()
+}
+
+/// Swaps the bits in `mask` with those that are `distance` above them.
+#[inline(always)]
+fn delta_swap<S: Simd>(words: u64x8<S>, distance: u32, mask: u64) -> u64x8<S> {
+    let differing = (words ^ words >> distance) & mask;
+    words ^ differing ^ differing << distance
+}
+
+/// `std::array::from_fn`, but inlined into a kernel in every kind of build.
+#[inline(always)]
+fn eight<T>(item: impl Fn(usize) -> T) -> [T; 8] {
+    [item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7)]
 }
