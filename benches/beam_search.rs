@@ -19,6 +19,8 @@ const TILES: [char; 5] = ['.', '/', '\\', '|', '-'];
 /// The grids of each kind that are timed again, mutated and listed.
 const WORST: usize = 10;
 
+type NewRecipe = fn(&mut Rng) -> Recipe;
+
 #[derive(Parser)]
 struct Options {
     #[arg(long, default_value_t = 1)]
@@ -84,7 +86,7 @@ fn main() {
     };
 
     let mut random = Rng::with_seed(options.seed);
-    let kinds: [(&str, usize, fn(&mut Rng) -> Recipe); 4] = [
+    let kinds: [(&str, usize, NewRecipe); 4] = [
         ("motifs", options.motifs, |random| Recipe { pattern: Pattern::motif(random), shape: Shape::Square }),
         ("mixes", options.mixes, |random| Recipe { pattern: Pattern::mix(random), shape: Shape::Square }),
         ("strips", options.strips, |random| Recipe { pattern: Pattern::motif(random), shape: Shape::strip(random) }),

@@ -67,6 +67,12 @@ impl Counts {
         self.0[index].store(word, Relaxed);
     }
 
+    /// Adds some tiles to a count that was unknown, or has only been added to.
+    #[inline(always)]
+    pub(super) fn add(&self, index: usize, tiles: u64) {
+        self.0[index].fetch_add(2 * tiles, Relaxed);
+    }
+
     /// The starts among `indices` of which nothing is known.
     #[inline(always)]
     pub(super) fn unknown(&self, indices: Range<usize>) -> impl Iterator<Item = usize> {

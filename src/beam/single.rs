@@ -13,8 +13,7 @@ use crate::progress::Watch;
 /// The tiles that `start` energizes, by a flood on all threads.
 pub(super) fn lit(board: &Board, start: Start, watch: Watch) -> Result<Lit> {
     let wire = FirstWire::new(board, start);
-    let end = wire.end_within(&mut { u64::MAX }, watch)?.flatten();
-    let mut lit = flood::flood(board, end.into_iter(), watch)?;
+    let mut lit = flood::flood(board, wire.flat_side(&mut { u64::MAX }, watch)?.into_iter(), watch)?;
     wire.paint(watch, |block, tiles| {
         lit.paint(block, tiles);
         Ok(())
@@ -33,8 +32,8 @@ impl<'a> FirstWire<'a> {
         Self { board, start }
     }
 
-    /// The beam that hits a flat side at its end, if any. The outer `None` says that `budget` has too few steps.
-    pub fn end_within(&self, budget: &mut u64, watch: Watch) -> Result<Option<Option<Start>>> {
+    /// The beam that hits a flat side at its end, unless there is none or `budget` falls to 0 first.
+    pub fn flat_side(&self, budget: &mut u64, watch: Watch) -> Result<Option<Start>> {
         let end = self.walk(watch, |step| {
             *budget = budget.saturating_sub(step.blocks as u64);
             *budget > 0
@@ -42,9 +41,9 @@ impl<'a> FirstWire<'a> {
         Ok(match end {
             End::Splitter { spot, heading, .. } => {
                 let (row, col) = spot.row_and_col(self.board.stride);
-                Some(Some(Start { row, col, heading }))
+                Some(Start { row, col, heading })
             }
-            _ => (*budget > 0).then_some(None),
+            _ => None,
         })
     }
 

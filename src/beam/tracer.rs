@@ -76,7 +76,10 @@ impl Tracer {
     pub fn any_start(&mut self, board: &Board, start: Start, mut budget: u64, watch: Watch) -> Result<Option<u64>> {
         self.begin();
         let wire = super::single::FirstWire::new(board, start);
-        let Some(end) = wire.end_within(&mut budget, watch)? else { return Ok(None) };
+        let end = wire.flat_side(&mut budget, watch)?;
+        if budget == 0 {
+            return Ok(None);
+        }
         self.pending.extend(end.map(|end| Beam::from_start(board, end)));
         let mut traced = Traced::default();
         while !self.pending.is_empty() {

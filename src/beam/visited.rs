@@ -11,6 +11,10 @@ const PAGE: usize = 16;
 /// Enough pages for most starts, so that the set seldom grows.
 const FIRST_PAGES: usize = 128;
 
+/// A table of up to so many entries is one huge page, and is written at once. A page of memory that is read first faults
+/// twice, and the second time stops every thread.
+const LARGEST_DENSE_TABLE: usize = memory::HUGE_PAGE / size_of::<u32>();
+
 /// An empty set of so many bits.
 pub(super) fn empty_bits(len: usize) -> Result<BitVec<u64>> {
     let mut words = Vec::new();
@@ -32,7 +36,9 @@ pub(super) struct Visited {
 
 impl Visited {
     pub fn new(board: &Board) -> Result<Self> {
-        let table = Buffer::sparse(board.blocks.len().div_ceil(PAGE))?;
+        let pages = board.blocks.len().div_ceil(PAGE);
+        let mut table = if pages <= LARGEST_DENSE_TABLE { Buffer::dense(pages)? } else { Buffer::sparse(pages)? };
+        table[0] = std::hint::black_box(0);
         let places = FIRST_PAGES.min(table.len() + 2);
         Ok(Self { bits: BitVec::repeat(false, places * PAGE * 64), table, owners: vec![0; places], used: 1 })
     }

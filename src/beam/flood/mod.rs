@@ -3,8 +3,10 @@
 //! The board is cut into sectors that fit the cache. One task at a time visits a sector ([`visit`]), and sends the beams
 //! that leave it to the inboxes of its neighbors.
 
+mod rows;
 mod sector;
 mod sweep;
+mod transpose;
 mod visit;
 
 use std::sync::atomic::AtomicU64;

@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::sector::{self, STRIDE, STRIPS, Sector, WIDTH};
-use super::sweep::Sweeper;
+use super::sweep::{Sweeper, Thresholds};
 use crate::Result;
 use crate::beam::Heading;
 use crate::beam::board::{Block, Board, Spot};
 use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
 use crate::simd::with_bit_instructions;
 
-/// The walker asks again whether to sweep when its beams have grown by this many.
+/// Fewer beams than this are never swept, and the walker asks again whenever they have grown by as many.
 const GROWTH: usize = 12;
 
 /// What a thread reuses from one visit to the next. Its size is bounded by a sector's.
@@ -27,8 +27,11 @@ impl Workspace {
     /// Lights what the pending beams reach within the sector.
     pub fn visit(&mut self, board: &Board, lit: &[AtomicU64], sector: Sector) -> Result<()> {
         while !self.pending.is_empty() {
-            if Sweeper::pays_for(&self.pending, board.level) {
-                self.sweeper.run(board, lit, sector, &mut self.pending, &mut self.leaving)?;
+            if self.pending.len() >= GROWTH
+                && let thresholds = Thresholds::new(board, sector)
+                && thresholds.are_met_by(&self.pending)
+            {
+                self.sweeper.run(board, lit, sector, thresholds, &mut self.pending, &mut self.leaving)?;
             }
             let (blocks, lit) = (&board.blocks[sector.corner..], &lit[sector.corner..]);
             let painter = Painter { blocks, lit, stride: board.stride, end: sector.strips * STRIDE, place: 0, old: 0 };

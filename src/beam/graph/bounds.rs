@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::condense;
 use super::core::Core;
-use super::cover::Cover;
 use super::dag::{Dag, Job};
 use super::remainders::Decider;
+use super::{condense, tour};
 use crate::Result;
 use crate::beam::board::Board;
 use crate::beam::counts::{Count, Counts, Knowledge};
@@ -19,59 +18,55 @@ use crate::simd::with_bit_instructions;
 
 /// The nodes between two looks at whether the work is cancelled.
 const NODES_PER_CHECK: usize = 1 << 16;
-/// The most jobs that are counted here, in the order of their bounds.
-const FAVORITES: usize = 256;
+/// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
+const FAVORITES: usize = 64;
 
-/// Counts the jobs with the highest bounds, and leaves at their bounds those that cannot beat them.
-///
-/// It moves the jobs that must still be counted to the front, in their order, and returns how many they are.
+/// Counts the jobs with the highest bounds, and leaves at their bounds those that cannot beat them. The others stay in
+/// `jobs`, in their order.
 pub(super) fn drop_losers(
     board: &Board,
     starts: EdgeStarts,
     dag: &Dag,
-    jobs: &mut [Job],
+    jobs: &mut Buffer<Job>,
     part1: Option<usize>,
     counts: &Counts,
     watch: Watch,
-) -> Result<usize> {
+) -> Result<()> {
+    let is_part1 = |job: &Job| Some(job.index as usize) == part1;
+    let known = |job: &Job| Count { index: job.index as usize, energized: counts.energized(job.index as usize) };
+    let bound = |job: &Job, bounds: &[u64]| {
+        let beyond = bounds.get(job.node as usize).copied().unwrap_or(0);
+        Count { energized: board.cells().min(known(job).energized + beyond), ..known(job) }
+    };
+    let (bounds, favorites) = {
+        phase!("bounds");
+        let Some(bounds) = upper_bounds(board, dag, None, watch)? else { return Ok(()) };
+        let mut favorites = highest(jobs, |job| bound(job, &bounds));
+        favorites.retain(|job| !is_part1(job));
+        favorites.extend(jobs.iter().find(|job| is_part1(job)));
+        favorites.sort_unstable_by_key(|job| job.index);
+        (bounds, favorites)
+    };
+    let mut list = Buffer::dense(favorites.len())?;
+    list.copy_from_slice(&favorites);
+    tour::count(board, starts, dag, list, counts, watch)?;
+
     phase!("bounds");
-    let Some(bounds) = upper_bounds(board, dag, None, watch)? else {
-        return Ok(jobs.len());
-    };
-    let bound = |job: &Job| {
-        let (index, beyond) = (job.index as usize, bounds.get(job.node as usize).copied().unwrap_or(0));
-        Count { index, energized: counts.energized(index) + beyond }
-    };
-    let mut favorites = highest(jobs, bound);
-    favorites.extend(jobs.iter().find(|job| Some(job.index as usize) == part1));
-
-    // Their order is not one of likeness, so this stops once it has cost as much as two paintings of everything.
-    let (mut cover, mut leader) = (Cover::new(board, starts, &dag.nodes, watch)?, None);
-    let is_counted = |job: &Job| matches!(counts.get(job.index as usize), Knowledge::Exactly(_));
-    let is_wanted = |job: &Job, leader: Option<Count>| Some(bound(job)) > leader || Some(job.index as usize) == part1;
-    for job in favorites {
-        if !is_counted(&job) && is_wanted(&job, leader) && cover.switched <= 2 * dag.nodes.total_weight() {
-            cover.add(job.node)?;
-            cover.move_to(job, counts)?;
-            leader =
-                leader.max(Some(Count { index: job.index as usize, energized: counts.energized(job.index as usize) }));
-        }
-    }
-
-    let mut left = 0;
+    let (leader, mut left) = (favorites.iter().map(known).max(), 0);
     for place in 0..jobs.len() {
         let job = jobs[place];
-        if is_counted(&job) {
-            continue;
-        }
-        if is_wanted(&job, leader) {
-            jobs[left] = job;
-            left += 1;
-        } else {
-            counts.set(job.index as usize, Knowledge::AtMost(bound(&job).energized));
+        if let Knowledge::AtMost(_) = counts.get(job.index as usize) {
+            let bound = bound(&job, &bounds);
+            if Some(bound) > leader {
+                jobs[left] = job;
+                left += 1;
+            } else {
+                counts.set(bound.index, Knowledge::AtMost(bound.energized));
+            }
         }
     }
-    Ok(left)
+    watch.advance((jobs.len() - favorites.len() - left) as u64)?;
+    jobs.resize(left)
 }
 
 /// For the starts whose `counts` are unknown, bounds what they light beyond the core's base, and traces those whose bounds
@@ -128,10 +123,10 @@ fn highest(jobs: &[Job], bound: impl Fn(&Job) -> Count) -> Vec<Job> {
     favorites
 }
 
-/// For each node, its own lanes outside `base` plus the bounds of its successors: no fewer than the tiles that it
+/// For each node, its own tracks outside `base` plus the bounds of its successors: no fewer than the tiles that it
 /// lights there.
 ///
-/// Each path that splits and rejoins doubles a bound. So once one passes the lanes of the whole grid, the others are
+/// Each path that splits and rejoins doubles a bound. So once one passes the tracks of the whole grid, the others are
 /// unlikely to tell anything, and there are none.
 fn upper_bounds(board: &Board, dag: &Dag, base: Option<&Lit>, watch: Watch) -> Result<Option<Buffer<u64>>> {
     let mut bounds: Buffer<u64> = Buffer::dense(dag.nodes.len())?;
@@ -140,7 +135,7 @@ fn upper_bounds(board: &Board, dag: &Dag, base: Option<&Lit>, watch: Watch) -> R
             for &node in nodes {
                 let mut bound = 0;
                 for stroke in dag.nodes.strokes_of(node) {
-                    bound += stroke.lanes_outside(base, board.stride);
+                    bound += stroke.tracks_outside(base, board.stride);
                 }
                 for &next in dag.nodes.targets_of(node) {
                     bound = bound.saturating_add(bounds.get(next as usize).copied().unwrap_or(0));

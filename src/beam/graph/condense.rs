@@ -3,12 +3,12 @@
 //! Batches of blocks are worked on in parallel: each walks the arms of its splitters, and makes one node of every strong
 //! component that lies within it. One serial search then takes out the cycles that span batches.
 
-use std::ops::Range;
 use std::sync::Mutex;
 
+use super::batch::Batch;
 use super::components::{Components, NO_NODE};
 use super::dag::{Dag, Job, Nodes};
-use super::strokes::{self, Stroke};
+use super::strokes;
 use crate::Result;
 use crate::beam::board::{Board, Spot};
 use crate::beam::counts::{Counts, Knowledge};
@@ -22,24 +22,23 @@ use crate::parallel::{self, lock};
 use crate::phase::phase;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
-use crate::tiles::ones;
 
 /// The blocks in a batch. More of them hold more whole components, and fewer fit the cache.
 const BATCH_BLOCKS: usize = 2048;
+/// Long arms seldom close a cycle within a batch, and a few of them may be most of the work.
+const BATCH_BLOCKS_FOR_LONG_ARMS: usize = 128;
 /// The starts to walk, and the edges or jobs to renumber, in a batch.
 const BATCH_STARTS: usize = 512;
 const BATCH_EDGES: usize = 1 << 16;
 /// To seed a flood with a start costs about a tenth of walking the arms of so many splitters.
 const SPLITTERS_PER_SEED: usize = 8;
-/// The entries of the table by which a node's patches of one word find each other.
-const MERGE_SLOTS: usize = 4096;
 /// About what the graph takes for each splitter, with all that is needed to search and count it.
 const BYTES_PER_SPLITTER: u64 = 36;
 
 /// The graph of all that the starts light whose `counts` are unknown, and a job for each of those. With a `base`, the
 /// graph ends where that begins.
 ///
-/// It leaves the lanes of each start's lead-in in `counts`, as if that were a bound.
+/// It leaves the tracks of each start's lead-in in `counts`, as if that were a bound.
 pub(super) fn condense(
     board: &Board,
     starts: EdgeStarts,
@@ -96,9 +95,10 @@ fn nodes(board: &Board, splitters: &Splitters, watch: Watch) -> Result<(Nodes, B
     // Until every batch has been added, an edge names a splitter and not its node.
     let mut node_of: Buffer<u32> = Buffer::dense(splitters.len())?;
     let mut rest = &mut *node_of;
-    let batches = parallel::batches(board.blocks.len(), BATCH_BLOCKS).map(|blocks| {
+    let size = if board.has_few_splitters() { BATCH_BLOCKS_FOR_LONG_ARMS } else { BATCH_BLOCKS };
+    let batches = parallel::batches(board.blocks.len(), size).filter_map(|blocks| {
         let count = splitters.first(blocks.end) - splitters.first(blocks.start);
-        (blocks, rest.split_off_mut(..count as usize).unwrap_or_default())
+        Some((blocks, rest.split_off_mut(..count as usize)?)).filter(|_| count > 0)
     });
     parallel::for_each_with(board.threads, batches, Batch::new, |batch, _, (blocks, node_of)| {
         let numbers = splitters.first(blocks.start)..splitters.first(blocks.end);
@@ -136,8 +136,8 @@ fn jobs(
     parallel::for_each(board.threads, batches, |_, (indices, jobs)| {
         with_bit_instructions!(board.level, {
             for (job, index) in jobs.iter_mut().zip(counts.unknown(indices)) {
-                let (lanes, splitter) = first_splitter(board, starts.get(index));
-                counts.set(index, Knowledge::AtMost(lanes));
+                let (tracks, splitter) = first_splitter(board, starts.get(index));
+                counts.set(index, Knowledge::AtMost(tracks));
                 *job = Job { index: index as u32, node: splitter.map_or(NO_NODE, &node_of) };
             }
         });
@@ -146,118 +146,23 @@ fn jobs(
     Ok(jobs)
 }
 
-/// The lanes that lead from a start to its first splitter, and that splitter.
+/// The tracks that lead from a start to its first splitter, and that splitter.
 #[inline(always)]
 fn first_splitter(board: &Board, start: Start) -> (u64, Option<Spot>) {
-    let mut lanes = 0;
+    let mut tracks = 0;
     let end = walk::follow_arm(
         board,
         Beam::from_start(board, start),
         #[inline(always)]
         |step| {
-            lanes += step.blocks as u64 * u64::from(step.tiles().count_ones());
+            tracks += step.blocks as u64 * u64::from(step.tiles().count_ones());
             true
         },
     );
     match end {
-        // A pointed end leads into one of the splitter's own arms, which has these lanes.
+        // A pointed end leads into one of the splitter's own arms, which has these tracks.
         End::Splitter { spot, heading, .. } if board.is_pointed(spot, heading) => (0, Some(spot)),
-        End::Splitter { spot, .. } => (lanes - 1, Some(spot)),
-        _ => (lanes, None),
-    }
-}
-
-/// What a worker reuses from one batch of blocks to the next.
-struct Batch {
-    /// For each of the batch's splitters, the two that its arms end at.
-    targets: Vec<u32>,
-    /// Where each splitter's `strokes` begin, and the end.
-    offsets: Vec<usize>,
-    strokes: Vec<Stroke>,
-    components: Components,
-    /// By the low bits of a word's number, the last stroke in `nodes` that may be a patch of it.
-    last_patch: Vec<u32>,
-    /// For each node, the last one that has got an edge to it.
-    last_source: Vec<u32>,
-    nodes: Nodes,
-}
-
-impl Batch {
-    fn new() -> Result<Self> {
-        Ok(Self {
-            targets: Vec::new(),
-            offsets: Vec::new(),
-            strokes: Vec::new(),
-            components: Components::default(),
-            last_patch: vec![0; MERGE_SLOTS],
-            last_source: Vec::new(),
-            nodes: Nodes::new(),
-        })
-    }
-
-    #[inline(always)]
-    fn walk_arms(&mut self, board: &Board, splitters: &Splitters, blocks: Range<usize>) -> Result<()> {
-        let count = (splitters.first(blocks.end) - splitters.first(blocks.start)) as usize;
-        self.targets.clear();
-        self.offsets.clear();
-        self.strokes.clear();
-        memory::reserve(&mut self.targets, 2 * count)?;
-        memory::reserve(&mut self.offsets, count + 1)?;
-        self.offsets.push(0);
-        for block in blocks {
-            for bit in ones(splitters.in_block(block)) {
-                let splitter = Spot::new(block, bit);
-                let mut own_tile = splitter.mask();
-                for heading in board.outputs(splitter) {
-                    let beam = Beam::leaving(splitter, heading);
-                    let is_first = |other, its_heading| (splitter, heading as u8) < (other, its_heading as u8);
-                    self.targets.push(match strokes::record_arm(board, beam, own_tile, &mut self.strokes, is_first)? {
-                        End::Splitter { spot, .. } => splitters.number(spot).unwrap_or(NO_NODE),
-                        _ => NO_NODE,
-                    });
-                    own_tile = 0;
-                }
-                self.offsets.push(self.strokes.len());
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes a node of each strong component of the splitters with these `numbers`, and notes it for each of them.
-    fn merge_components(&mut self, numbers: Range<u32>, node_of: &mut [u32], watch: Watch) -> Result<()> {
-        let Self { targets, offsets, strokes, components, last_patch, last_source, nodes } = self;
-        components.search(numbers.clone(), |splitter| 2 * splitter..2 * splitter + 2, targets, watch)?;
-        nodes.clear();
-        last_source.clear();
-        memory::reserve(&mut nodes.targets, targets.len())?;
-        memory::reserve(&mut nodes.strokes, strokes.len())?;
-        memory::reserve(last_source, numbers.len())?;
-
-        for (node, members) in (0..).zip(components.iter()) {
-            let first_stroke = nodes.strokes.len();
-            last_source.push(node);
-            members.iter().for_each(|&member| node_of[member as usize] = node);
-            for member in members.iter().map(|&member| member as usize) {
-                for &target in &targets[2 * member..2 * member + 2] {
-                    let is_new = match node_of.get(target.wrapping_sub(numbers.start) as usize) {
-                        Some(&next) => std::mem::replace(&mut last_source[next as usize], node) != node,
-                        None => target != NO_NODE,
-                    };
-                    if is_new {
-                        nodes.targets.push(target);
-                    }
-                }
-                for &stroke in &strokes[offsets[member]..offsets[member + 1]] {
-                    let slot = &mut last_patch[stroke.place() as usize % MERGE_SLOTS];
-                    let earlier = nodes.strokes[first_stroke..].get_mut((*slot as usize).wrapping_sub(first_stroke));
-                    if !earlier.is_some_and(|earlier| earlier.merge(stroke)) {
-                        *slot = nodes.strokes.len() as u32;
-                        nodes.strokes.push(stroke);
-                    }
-                }
-            }
-            nodes.close_node()?;
-        }
-        Ok(())
+        End::Splitter { spot, .. } => (tracks - 1, Some(spot)),
+        _ => (tracks, None),
     }
 }

@@ -3,6 +3,8 @@
 //! A node is on while a start or a node that is on refers to it. The graph has no cycle, so dropping the last reference
 //! switches off exactly what nothing else reaches.
 
+use std::ops::Range;
+
 use bitvec::vec::BitVec;
 
 use super::components::NO_NODE;
@@ -10,7 +12,6 @@ use super::dag::{Job, Nodes};
 use super::strokes::{self, Shape, Stroke};
 use crate::Result;
 use crate::beam::board::Board;
-use crate::beam::counts::{Counts, Knowledge};
 use crate::beam::start::EdgeStarts;
 use crate::beam::visited::empty_bits;
 use crate::beam::walk::{self, Beam};
@@ -26,8 +27,10 @@ pub(super) struct Cover<'a> {
     board: &'a Board<'a>,
     starts: EdgeStarts,
     pub nodes: &'a Nodes,
-    /// Two bits for each tile, as [`strokes`] lays them out.
-    lanes: BitVec<u64>,
+    /// The blocks whose tiles it counts.
+    blocks: Range<usize>,
+    /// Two bits for each of those tiles, as [`strokes`] lays them out.
+    tracks: BitVec<u64>,
     /// The tiles that are lit.
     tiles: u64,
     /// For a node that is on, its references. For any other, 0 or minus the time when it was last switched off.
@@ -36,9 +39,6 @@ pub(super) struct Cover<'a> {
     current: u32,
     stack: Vec<u32>,
     lead_in: Vec<Stroke>,
-    /// The weight of the nodes that are on, and of all that have been switched either way.
-    pub weight: u64,
-    pub switched: u64,
     /// The caller's clock, from 1 up.
     pub time: i32,
     /// The weight of the nodes that were switched off and on again at one time.
@@ -47,19 +47,24 @@ pub(super) struct Cover<'a> {
 }
 
 impl<'a> Cover<'a> {
-    pub fn new(board: &'a Board<'a>, starts: EdgeStarts, nodes: &'a Nodes, watch: Watch<'a>) -> Result<Self> {
+    pub fn new(
+        board: &'a Board<'a>,
+        starts: EdgeStarts,
+        nodes: &'a Nodes,
+        blocks: Range<usize>,
+        watch: Watch<'a>,
+    ) -> Result<Self> {
         Ok(Self {
             board,
             starts,
             nodes,
-            lanes: empty_bits(2 * 64 * board.blocks.len())?,
+            tracks: empty_bits(2 * 64 * blocks.len())?,
+            blocks,
             tiles: 0,
             marks: Buffer::dense(nodes.len())?,
             current: NO_NODE,
             stack: Vec::new(),
             lead_in: Vec::new(),
-            weight: 0,
-            switched: 0,
             time: 1,
             repeated: 0,
             watch,
@@ -88,23 +93,16 @@ impl<'a> Cover<'a> {
         Ok(())
     }
 
-    /// Removes the node of the last job.
-    pub fn release(&mut self) -> Result<()> {
-        let last = std::mem::replace(&mut self.current, NO_NODE);
-        self.remove(last)
-    }
-
-    /// Goes on to a job whose node has just been added, and puts its count in place of the lanes of its lead-in.
+    /// Goes on to a job whose node has just been added, and returns its count. A lead-in with no tracks may be left out.
     #[inline]
-    pub fn move_to(&mut self, job: Job, counts: &Counts) -> Result<()> {
-        self.release()?;
-        self.current = job.node;
-        let tiles = match counts.energized(job.index as usize) {
-            0 => self.tiles,
-            _ => with_bit_instructions!(self.board.level, self.count_with_lead_in(job))?,
-        };
-        counts.set(job.index as usize, Knowledge::Exactly(tiles));
-        Ok(())
+    pub fn move_to(&mut self, job: Job, has_lead_in: bool) -> Result<u64> {
+        let last = std::mem::replace(&mut self.current, job.node);
+        self.remove(last)?;
+        if has_lead_in {
+            with_bit_instructions!(self.board.level, self.count_with_lead_in(job))
+        } else {
+            Ok(self.tiles)
+        }
     }
 
     /// The lit tiles, with those on the way from the job's start to its node.
@@ -113,20 +111,20 @@ impl<'a> Cover<'a> {
         let beam = Beam::from_start(self.board, self.starts.get(job.index as usize));
         self.lead_in.clear();
         strokes::record_arm(self.board, beam, 0, &mut self.lead_in, |_, _| false)?;
-        let (words, mut tiles) = (self.lanes.as_raw_mut_slice(), self.tiles);
+        let (words, mut tiles) = (self.tracks.as_raw_mut_slice(), self.tiles);
         for stroke in &self.lead_in {
-            tiles = tiles.wrapping_add_signed(flip_stroke(words, stroke.shape(), self.board.stride));
+            tiles = tiles.wrapping_add_signed(flip_stroke(words, self.blocks.start, stroke.shape(), self.board.stride));
         }
         for stroke in &self.lead_in {
-            flip_stroke(words, stroke.shape(), self.board.stride);
+            flip_stroke(words, self.blocks.start, stroke.shape(), self.board.stride);
         }
         Ok(tiles)
     }
 
     #[inline(always)]
     fn switch<const ON: bool>(&mut self, first: u32) -> Result<()> {
-        let (nodes, words, marks) = (self.nodes, self.lanes.as_raw_mut_slice(), &mut *self.marks);
-        let (stride, time) = (self.board.stride, self.time);
+        let (nodes, words, marks) = (self.nodes, self.tracks.as_raw_mut_slice(), &mut *self.marks);
+        let (first_block, stride, time) = (self.blocks.start, self.board.stride, self.time);
         let (mut tiles, mut weight, mut repeated, mut next_check) = (self.tiles, 0, 0, WEIGHT_PER_CHECK);
         let mut referents = std::slice::from_ref(&first);
         loop {
@@ -154,7 +152,7 @@ impl<'a> Cover<'a> {
             referents = nodes.targets_of(node);
             weight += nodes.weight(node);
             for stroke in nodes.strokes_of(node) {
-                tiles = tiles.wrapping_add_signed(flip_stroke(words, stroke.shape(), stride));
+                tiles = tiles.wrapping_add_signed(flip_stroke(words, first_block, stroke.shape(), stride));
             }
             if weight > next_check {
                 next_check = weight + WEIGHT_PER_CHECK;
@@ -162,27 +160,33 @@ impl<'a> Cover<'a> {
             }
         }
         self.tiles = tiles;
-        self.weight = if ON { self.weight + weight } else { self.weight - weight };
-        self.switched += weight;
         self.repeated += repeated;
         Ok(())
     }
 }
 
-/// Flips the lanes of a stroke, as raw words. Returns the rise in lit tiles.
+/// Flips the tracks of a stroke as far as they lie in `words`, which begin at `first_block`. Returns the rise in lit tiles.
 #[inline(always)]
-fn flip_stroke(words: &mut [u64], shape: Shape, stride: usize) -> i64 {
+fn flip_stroke(words: &mut [u64], first_block: usize, shape: Shape, stride: usize) -> i64 {
     match shape {
-        Shape::Patch { word, lanes } => flip(&mut words[word], lanes),
-        Shape::Line { mut block, bit, heading, blocks } => {
+        Shape::Patch { word, tracks } => match words.get_mut(word.wrapping_sub(2 * first_block)) {
+            Some(word) => flip(word, tracks),
+            None => 0,
+        },
+        Shape::Line { block, bit, heading, blocks } => {
+            let (pairs, step) = (words.as_chunks_mut::<2>().0, walk::moves(stride)[heading as usize]);
+            let last = block.wrapping_add(step.wrapping_mul(blocks - 1));
+            if block.max(last) < first_block || block.min(last) >= first_block + pairs.len() {
+                return 0;
+            }
             let line = walk::line(heading, bit);
             let [upper, lower] = strokes::words(if heading.axis() == 0 { [line, 0] } else { [0, line] });
-            let step = walk::moves(stride)[heading as usize];
-            let (pairs, mut rise) = (words.as_chunks_mut::<2>().0, 0);
+            let (mut place, mut rise) = (block.wrapping_sub(first_block), 0);
             for _ in 0..blocks {
-                let pair = &mut pairs[block];
-                rise += flip(&mut pair[0], upper) + flip(&mut pair[1], lower);
-                block = block.wrapping_add(step);
+                if let Some(pair) = pairs.get_mut(place) {
+                    rise += flip(&mut pair[0], upper) + flip(&mut pair[1], lower);
+                }
+                place = place.wrapping_add(step);
             }
             rise
         }
@@ -190,9 +194,9 @@ fn flip_stroke(words: &mut [u64], shape: Shape, stride: usize) -> i64 {
 }
 
 #[inline(always)]
-fn flip(word: &mut u64, lanes: u64) -> i64 {
+fn flip(word: &mut u64, tracks: u64) -> i64 {
     let before = lit_tiles(*word);
-    *word ^= lanes;
+    *word ^= tracks;
     lit_tiles(*word) - before
 }
 

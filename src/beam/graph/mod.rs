@@ -4,9 +4,14 @@
 //!    as the base.
 //! 2. Each start is traced as far as the base, within a budget ([`remainders`]). That settles every start of a random
 //!    grid.
-//! 3. For the starts that are left, the arms are condensed into a graph with no cycle ([`condense`]). The starts are put
-//!    in an [`order`] of likeness, and each is counted from the one before by reference counts ([`cover`]).
+//! 3. For the starts that are left, the arms are [`condense`]d into a graph with no cycle. For the best start, [`bounds`]
+//!    then rule out those that they can.
+//! 4. The rest are put in an [`order`] of likeness, and each is counted from the one before by reference counts
+//!    ([`cover`]).
+//!
+//! `docs/beam.md` defines the terms, and says why each step is exact.
 
+mod batch;
 mod bounds;
 mod components;
 mod condense;
@@ -17,6 +22,7 @@ mod order;
 pub(super) mod remainders;
 mod strokes;
 mod tour;
+mod worker;
 
 use super::board::Board;
 use super::counts::{Counts, Knowledge, Wanted};
@@ -62,11 +68,9 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
 fn count_by_graph(board: &Board, starts: EdgeStarts, wanted: Wanted, counts: &Counts, watch: Watch) -> Result<()> {
     let (dag, mut jobs) = condense::condense(board, starts, None, counts, watch)?;
     if let Wanted::BothParts { part1 } = wanted {
-        let left = bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
-        watch.advance((jobs.len() - left) as u64)?;
-        jobs.resize(left)?;
+        bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
     }
-    if jobs.is_empty() { Ok(()) } else { tour::count(board, starts, dag, jobs, counts, watch) }
+    if jobs.is_empty() { Ok(()) } else { tour::count(board, starts, &dag, jobs, counts, watch) }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The tiles of an arm, recorded so that they can be switched on and off without walking it.
 //!
 //! Two arms can share a tile: they cross on an empty one, or use the two sides of a mirror. So each tile has two
-//! *lanes*, and each lane belongs to one arm at most. On an empty tile the lane is the axis. On a mirror it is 0 for the
+//! *tracks*, and each track belongs to one arm at most. On an empty tile the track is the axis. On a mirror it is 0 for the
 //! side that faces west, and 1 for the other. A splitter's tile belongs to the splitter alone.
 
 use crate::Result;
@@ -14,7 +14,7 @@ use crate::memory;
 /// Set in the `place` of a stroke that is a line.
 const LINE: u32 = 1 << 31;
 
-/// Some lanes. A *word* of lanes is four rows of a block: lane 0 of their tiles in its low half, and lane 1 in its high.
+/// Some tracks. A *word* of tracks is four rows of a block: track 0 of their tiles in its low half, and track 1 in its high.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
 pub(super) struct Stroke {
@@ -23,8 +23,8 @@ pub(super) struct Stroke {
 }
 
 pub(super) enum Shape {
-    /// Any `lanes` of one word.
-    Patch { word: usize, lanes: u64 },
+    /// Any `tracks` of one word.
+    Patch { word: usize, tracks: u64 },
     /// The row or column through `bit` of so many `blocks` in a row, from `block` on.
     Line { block: usize, bit: usize, heading: Heading, blocks: usize },
 }
@@ -34,7 +34,7 @@ pub(super) fn check_size(board: &Board) -> Result<()> {
     memory::index(4 * board.blocks.len()).map(drop)
 }
 
-/// The two words of a block, given the tiles of each lane.
+/// The two words of a block, given the tiles of each track.
 #[inline(always)]
 pub(super) fn words([first, second]: [u64; 2]) -> [u64; 2] {
     const LOW: u64 = u32::MAX as u64;
@@ -46,7 +46,7 @@ impl Stroke {
     pub fn shape(self) -> Shape {
         let Self { place, bits } = self;
         if place & LINE == 0 {
-            return Shape::Patch { word: place as usize, lanes: bits };
+            return Shape::Patch { word: place as usize, tracks: bits };
         }
         let bits = bits as usize;
         let (bit, heading, blocks) = (bits & 63, Heading::from_index(bits >> 6), bits >> 8);
@@ -55,20 +55,20 @@ impl Stroke {
 
     /// No fewer than its tiles that `base` lacks.
     #[inline(always)]
-    pub fn lanes_outside(self, base: Option<&Lit>, stride: usize) -> u64 {
+    pub fn tracks_outside(self, base: Option<&Lit>, stride: usize) -> u64 {
         match (self.shape(), base) {
-            (Shape::Patch { lanes, .. }, None) => lanes.count_ones().into(),
+            (Shape::Patch { tracks, .. }, None) => tracks.count_ones().into(),
             (Shape::Line { blocks, .. }, None) => 8 * blocks as u64,
-            (Shape::Patch { word, lanes }, Some(base)) => {
-                (lanes & !words([base.word(word / 2); 2])[word % 2]).count_ones().into()
+            (Shape::Patch { word, tracks }, Some(base)) => {
+                (tracks & !words([base.word(word / 2); 2])[word % 2]).count_ones().into()
             }
             (Shape::Line { mut block, bit, heading, blocks }, Some(base)) => {
-                let (line, step, mut lanes) = (walk::line(heading, bit), walk::moves(stride)[heading as usize], 0);
+                let (line, step, mut tracks) = (walk::line(heading, bit), walk::moves(stride)[heading as usize], 0);
                 for _ in 0..blocks {
-                    lanes += u64::from((line & !base.word(block)).count_ones());
+                    tracks += u64::from((line & !base.word(block)).count_ones());
                     block = block.wrapping_add(step);
                 }
-                lanes
+                tracks
             }
         }
     }
@@ -103,7 +103,7 @@ pub(super) fn record_arm(
     keeps_shared: impl Fn(Spot, Heading) -> bool,
 ) -> Result<End> {
     let (first, home) = (strokes.len(), beam.spot().block());
-    let mut recorder = Recorder { strokes, block: home, lanes: [own_tile, 0] };
+    let mut recorder = Recorder { strokes, block: home, tracks: [own_tile, 0] };
     let mut rest = beam;
     let end = loop {
         memory::reserve(recorder.strokes, Recorder::ROOM)?;
@@ -122,7 +122,7 @@ pub(super) fn record_arm(
         && !keeps_shared(spot, heading.reversed())
     {
         recorder.strokes.truncate(first);
-        (recorder.block, recorder.lanes) = (home, [own_tile, 0]);
+        (recorder.block, recorder.tracks) = (home, [own_tile, 0]);
     }
     recorder.flush();
     Ok(end)
@@ -130,9 +130,9 @@ pub(super) fn record_arm(
 
 struct Recorder<'a> {
     strokes: &'a mut Vec<Stroke>,
-    /// The tiles of each lane that have been passed in `block`, and are not yet in `strokes`.
+    /// The tiles of each track that have been passed in `block`, and are not yet in `strokes`.
     block: usize,
-    lanes: [u64; 2],
+    tracks: [u64; 2],
 }
 
 impl Recorder<'_> {
@@ -152,16 +152,16 @@ impl Recorder<'_> {
             }
             let mirror = if next == heading { 0 } else { optic };
             let faces_west = (heading == Heading::East) | (next == Heading::West);
-            let in_lane_0 = (if heading.axis() == 0 { straight } else { 0 }) | (if faces_west { mirror } else { 0 });
-            self.lanes[0] |= in_lane_0;
-            self.lanes[1] |= (straight | mirror) ^ in_lane_0;
+            let in_track_0 = (if heading.axis() == 0 { straight } else { 0 }) | (if faces_west { mirror } else { 0 });
+            self.tracks[0] |= in_track_0;
+            self.tracks[1] |= (straight | mirror) ^ in_track_0;
         }
         self.strokes.capacity() - self.strokes.len() >= Self::ROOM
     }
 
     #[inline(always)]
     fn flush(&mut self) {
-        let [upper, lower] = words(std::mem::take(&mut self.lanes));
+        let [upper, lower] = words(std::mem::take(&mut self.tracks));
         let (place, len) = (2 * self.block as u32, self.strokes.len());
         // Either may be empty, and a branch on that would go at random.
         let first = if upper != 0 { Stroke { place, bits: upper } } else { Stroke { place: place + 1, bits: lower } };

@@ -1,47 +1,41 @@
-//! Counting each start from the one before, on several workers.
-//!
-//! The starts are sorted once into classes, by landmarks from the whole graph. Those miss what is small beside the
-//! whole, such as a short chain that every second start lights. So a worker that finds itself switching the same nodes on
-//! again and again within a class splits its next starts into smaller classes, by landmarks on those nodes.
+//! Counting each start from the one before: sorting the jobs, and sharing them out among workers.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Mutex;
 
 use super::cover::Cover;
-use super::dag::{Dag, Job};
+use super::dag::{Dag, Job, Nodes};
 use super::order::{self, Subgraph};
+use super::strokes::Shape;
+use super::worker::{Queue, Worker};
+use crate::Result;
 use crate::beam::board::Board;
-use crate::beam::counts::Counts;
+use crate::beam::counts::{Counts, Knowledge};
 use crate::beam::start::EdgeStarts;
 use crate::memory::Buffer;
-use crate::parallel::{self, lock};
+use crate::parallel;
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Result, memory};
 
 /// Each worker begins by painting one start whole, so more than these gain nothing for their memory.
 const MOST_WORKERS: usize = 16;
+/// The strokes that stand for all, and the mean blocks of one from which painting outweighs going through the graph.
+const SAMPLED_STROKES: usize = 256;
+const LONG_STROKE: usize = 3;
 /// A worker takes the jobs in about so many parts.
 const CLAIMS: usize = 256;
-/// The landmarks for all the starts, and for splitting a class. Each smaller class goes through all that the starts
-/// have in common besides, so there must not be many.
+/// As many as a signature has bits.
 const LANDMARKS: u64 = 64;
-const LANDMARKS_TO_SPLIT: u64 = 4;
-/// The least repeated weight in one start that is worth a split.
-const LEAST_REPEATED: u64 = 24;
-/// A split waits until so many times that weight has been repeated in the class.
-const PATIENCE: u64 = 8;
-/// It then takes in starts until they reach so many times that weight. All of it would have to be painted anyway.
-const LOOKAHEAD: u64 = 32;
-/// Marks below minus this belong to a lookahead, and are no times.
-const LATEST_TIME: i32 = 1 << 30;
 
-/// Counts all the `jobs`.
+/// Counts all the `jobs`, and puts each count in place of the tracks of its lead-in.
+///
+/// The workers share out the jobs. Where painting long lines is most of the work, they share out the tiles instead, and
+/// each goes through all the jobs.
 pub(super) fn count(
     board: &Board,
     starts: EdgeStarts,
-    Dag { nodes, order }: Dag,
+    Dag { nodes, order }: &Dag,
     jobs: Buffer<Job>,
     counts: &Counts,
     watch: Watch,
@@ -49,28 +43,56 @@ pub(super) fn count(
     let sorted = {
         phase!("order");
         let slot = |node| Some(node as usize).filter(|&slot| slot < order.len());
-        let graph =
-            Subgraph { nodes: &nodes, members: &order, slot, landmarks: LANDMARKS, weight: nodes.total_weight() };
+        let graph = Subgraph { nodes, members: order, slot, landmarks: LANDMARKS, weight: nodes.total_weight() };
         order::sort(&jobs, graph, 0, watch)?
     };
-    drop((order, jobs));
+    drop(jobs);
 
     phase!("count");
+    // Each pays for its first start, so threads far beyond the cores add none.
+    let workers = board.threads.min(2 * parallel::within_cores(board.threads)).min(MOST_WORKERS);
+    let (jobs, shares) = (&*sorted.jobs, shares_of_blocks(board, nodes, workers));
+    if shares.is_some() {
+        jobs.iter().for_each(|job| counts.set(job.index as usize, Knowledge::Unknown));
+    }
     // Two workers share a stretch of the jobs, from its two ends, so they finish together and neither has to jump.
-    let (jobs, workers) = (&*sorted.jobs, parallel::within_cores(board.threads).min(MOST_WORKERS));
     let border = |worker: usize| jobs.len() * worker.min(workers) / workers;
-    let stretches: Vec<_> = (0..workers).step_by(2).map(|first| Mutex::new(border(first)..border(first + 2))).collect();
+    let stretch_of = |worker: usize| match shares {
+        Some(_) => (worker, 0..jobs.len()),
+        None => (worker & !1, border(worker & !1)..border((worker & !1) + 2)),
+    };
+    let unclaimed: Vec<_> = (0..workers).map(|worker| Mutex::new(stretch_of(worker).1)).collect();
     parallel::for_each(workers, 0..workers, |worker, _| {
-        let (stretch, claim) = (&stretches[worker / 2], (jobs.len() / (workers * CLAIMS)).max(1));
-        let (backward, pair) = (worker % 2 == 1, worker / 2 * 2);
-        let mut classes = sizes_within(&sorted.class_sizes, border(pair)..border(pair + 2));
+        let ((owner, stretch), claim) = (stretch_of(worker), (jobs.len() / (workers * CLAIMS)).max(1));
+        let (backward, mut classes) = (owner != worker, sizes_within(&sorted.class_sizes, stretch));
         if !backward {
             classes.reverse();
         }
-        let queue = Queue { jobs, stretch, backward, claim, own: VecDeque::new(), classes };
-        let cover = Cover::new(board, starts, &nodes, watch)?;
-        Worker { cover, queue, members: Vec::new(), path: Vec::new(), watch }.run(counts)
+        // Each job is one unit of progress, however many workers go through it.
+        let progress = if shares.is_some() && worker > 0 { Watch(None) } else { watch };
+        let queue =
+            Queue { jobs, stretch: &unclaimed[owner], backward, claim, own: VecDeque::new(), classes, progress };
+        let blocks = shares.as_ref().map_or(0..board.blocks.len(), |borders| borders[worker]..borders[worker + 1]);
+        let (cover, has_all_tiles) = (Cover::new(board, starts, nodes, blocks, watch)?, shares.is_none());
+        Worker::new(cover, has_all_tiles, queue, watch).run(counts)
     })
+}
+
+/// The borders between shares of the blocks with about as much painting each, if a sample of the strokes is long.
+fn shares_of_blocks(board: &Board, nodes: &Nodes, workers: usize) -> Option<Vec<usize>> {
+    let (mut random, mut painted) = (fastrand::Rng::with_seed(0), Vec::new());
+    for _ in 0..if workers > 1 { SAMPLED_STROKES } else { 0 } {
+        match random.choice(&nodes.strokes)?.shape() {
+            Shape::Patch { word, .. } => painted.push(word / 2),
+            Shape::Line { block, blocks, .. } => painted.extend(std::iter::repeat_n(block, blocks)),
+        }
+    }
+    if painted.len() < LONG_STROKE * SAMPLED_STROKES {
+        return None;
+    }
+    painted.sort_unstable();
+    let inner = (1..workers).map(|worker| painted[painted.len() * worker / workers]);
+    Some([0].into_iter().chain(inner).chain([board.blocks.len()]).collect())
 }
 
 /// The sizes of the classes, as far as they lie in `stretch`.
@@ -81,142 +103,4 @@ fn sizes_within(sizes: &[usize], stretch: Range<usize>) -> Vec<usize> {
         end.min(stretch.end).saturating_sub((end - size).max(stretch.start))
     });
     within.filter(|&size| size > 0).collect()
-}
-
-/// A worker's next jobs.
-struct Queue<'a> {
-    jobs: &'a [Job],
-    /// Those that neither it nor its partner has claimed.
-    stretch: &'a Mutex<Range<usize>>,
-    backward: bool,
-    claim: usize,
-    own: VecDeque<Job>,
-    /// The jobs that are left of each class, with the current class last.
-    classes: Vec<usize>,
-}
-
-impl Queue<'_> {
-    /// Claims more jobs, and returns how many.
-    fn claim(&mut self) -> Result<usize> {
-        let mut stretch = lock(self.stretch);
-        let count = self.claim.min(stretch.len());
-        let mut own = Vec::from(std::mem::take(&mut self.own));
-        memory::reserve(&mut own, count)?;
-        if self.backward {
-            stretch.end -= count;
-            own.extend(self.jobs[stretch.end..][..count].iter().rev());
-        } else {
-            own.extend(&self.jobs[stretch.start..][..count]);
-            stretch.start += count;
-        }
-        self.own = own.into();
-        Ok(count)
-    }
-
-    /// The job so many after the next.
-    #[inline(always)]
-    fn peek(&mut self, ahead: usize, watch: Watch) -> Result<Option<Job>> {
-        // A lookahead leaves the partner at least as many jobs as it takes.
-        if ahead == self.own.len() && ahead < lock(self.stretch).len() {
-            watch.advance(self.claim()? as u64)?;
-        }
-        Ok(self.own.get(ahead).copied())
-    }
-}
-
-struct Worker<'a> {
-    cover: Cover<'a>,
-    queue: Queue<'a>,
-    /// The nodes of a lookahead.
-    members: Vec<u32>,
-    /// The nodes that it has come through, each with the edges that it has yet to follow.
-    path: Vec<(u32, Range<u32>)>,
-    watch: Watch<'a>,
-}
-
-impl Worker<'_> {
-    fn run(&mut self, counts: &Counts) -> Result<()> {
-        while let Some(size) = self.queue.classes.pop() {
-            self.run_class(size, counts)?;
-        }
-        Ok(())
-    }
-
-    /// Counts the next `size` jobs, or stops short at a split.
-    fn run_class(&mut self, size: usize, counts: &Counts) -> Result<()> {
-        let mut waste = 0;
-        for done in 0..size {
-            let Some(job) = self.queue.peek(0, self.watch)? else { break };
-            self.cover.add(job.node)?;
-            let repeated = std::mem::take(&mut self.cover.repeated);
-            waste += repeated;
-            if done > 0 && repeated >= LEAST_REPEATED && waste >= PATIENCE * repeated {
-                self.cover.remove(job.node)?;
-                return self.split(size - done, LOOKAHEAD * repeated);
-            }
-            self.cover.move_to(job, counts)?;
-            self.queue.own.pop_front();
-            if done == 0 {
-                // What the jump from the last class switched is no sign of a bad order.
-                (waste, self.cover.time) = (0, (self.cover.time + 1).min(LATEST_TIME));
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes classes of the next `size` jobs: of as many as reach about `lookahead` of weight that is off, by landmarks on
-    /// what the first reaches of it, and one class of the rest.
-    fn split(&mut self, size: usize, lookahead: u64) -> Result<()> {
-        let (mut jobs, mut weight, mut first_weight) = (0, 0, None);
-        self.members.clear();
-        while jobs < size
-            && weight < lookahead
-            && let Some(job) = self.queue.peek(jobs, self.watch)?
-        {
-            weight += 1 + self.add_members(job.node)?;
-            first_weight.get_or_insert(weight - 1);
-            jobs += 1;
-        }
-        let (nodes, marks) = (self.cover.nodes, &mut *self.cover.marks);
-        let slot = |node: u32| slot(*marks.get(node as usize)?);
-        let (members, weight) = (&self.members, first_weight.unwrap_or(0));
-        let subgraph = Subgraph { nodes, members, slot, landmarks: LANDMARKS_TO_SPLIT, weight };
-        let next = &mut self.queue.own.make_contiguous()[..jobs];
-        let sorted = order::sort(next, subgraph, self.cover.time as u64, self.watch)?;
-        next.copy_from_slice(&sorted.jobs);
-        members.iter().for_each(|&member| marks[member as usize] = 0);
-        self.queue.classes.push(size - jobs);
-        self.queue.classes.extend(sorted.class_sizes.iter().rev());
-        Ok(())
-    }
-
-    /// Lists the nodes that `first` reaches and that are off, successors first, and marks each with its slot. Returns
-    /// their weight.
-    fn add_members(&mut self, first: u32) -> Result<u64> {
-        let (nodes, marks) = (self.cover.nodes, &mut *self.cover.marks);
-        let is_new = |mark: &i32| *mark <= 0 && slot(*mark).is_none();
-        if !marks.get(first as usize).is_some_and(is_new) {
-            return Ok(0);
-        }
-        let (mut node, mut weight) = ((first, nodes.edges(first)), 0);
-        loop {
-            let mut targets = node.1.by_ref().map(|edge| nodes.targets[edge as usize]);
-            if let Some(next) = targets.find(|&next| marks.get(next as usize).is_some_and(is_new)) {
-                memory::push(&mut self.path, std::mem::replace(&mut node, (next, nodes.edges(next))))?;
-                continue;
-            }
-            marks[node.0 as usize] = i32::MIN + self.members.len() as i32;
-            memory::push(&mut self.members, node.0)?;
-            weight += nodes.weight(node.0);
-            self.watch.check()?;
-            let Some(parent) = self.path.pop() else { return Ok(weight) };
-            node = parent;
-        }
-    }
-}
-
-/// The slot that a lookahead has put into a mark, if any.
-#[inline(always)]
-fn slot(mark: i32) -> Option<usize> {
-    (mark < -LATEST_TIME).then(|| mark.abs_diff(i32::MIN) as usize)
 }
