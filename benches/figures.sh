@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
-# Prints the tables of docs/performance.md and docs/mpi.md. Needs Linux, GNU time, and 1 GB of room in TMPDIR.
+# Prints the tables of docs/performance.md. Needs Linux, GNU time, and 1 GB of room in TMPDIR.
 #
-#     benches/figures.sh sizes|kinds|ranks
+#     benches/figures.sh sizes|kinds
 #
-# GRIDSOLVE names the binary. `ranks` needs one with the feature `mpi`, and MPIRUN names its launcher.
+# GRIDSOLVE names the binary.
 set -euo pipefail
 export LC_ALL=C
 gridsolve=${GRIDSOLVE:-$(dirname "$0")/../target/release/gridsolve}
-read -ra mpirun <<< "${MPIRUN:-mpirun --oversubscribe --bind-to none}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 grid=$scratch/grid.txt
@@ -17,10 +16,10 @@ row() { printf '| %s ' "$@"; echo '|'; }
 
 heading() { row "$@"; row "${@/*/---}"; }
 
-# The least milliseconds that a command takes, of up to 25 runs in 3 seconds and no fewer than 3.
+# The least milliseconds that a command takes, of up to 15 runs in a second and no fewer than 3.
 best() {
     local least=$((1 << 62)) total=0 runs began took
-    for ((runs = 0; runs < 3 || runs < 25 && total < 3000000; runs++)); do
+    for ((runs = 0; runs < 3 || runs < 15 && total < 1000000; runs++)); do
         began=${EPOCHREALTIME/./}
         "$@" > /dev/null
         took=$((${EPOCHREALTIME/./} - began))
@@ -39,7 +38,7 @@ sizes() {
     local puzzle side solve
     heading Puzzle Side '1 thread, ms' 'All threads, ms' MB 'MB on 64 threads'
     for puzzle in beam seats; do
-        for side in 100 1000 3162 10000 32000; do
+        for side in 100 1000 4000 10000 32000; do
             "$gridsolve" generate "$puzzle" --size "$side" --output "$grid"
             solve=("$gridsolve" "$puzzle" "$grid")
             row "$puzzle" "$side" "$(best "${solve[@]}" -j 1)" "$(best "${solve[@]}")" \
@@ -55,7 +54,7 @@ kind() {
     "$gridsolve" generate "$puzzle" --size "$size" "$@" --output "$grid"
     plain=$(best "$gridsolve" "$puzzle" "$grid") memory=$(peak "$gridsolve" "$puzzle" "$grid")
     "$gridsolve" generate "$puzzle" --size "${size#*x}x${size%x*}" "$@" --transpose --output "$grid"
-    row "$puzzle" "$size" "\`$*\`" "$plain" "$(best "$gridsolve" "$puzzle" "$grid")" "$memory"
+    row "$puzzle" "$size" "\`${*//|/\\|}\`" "$plain" "$(best "$gridsolve" "$puzzle" "$grid")" "$memory"
 }
 
 kinds() {
@@ -64,34 +63,15 @@ kinds() {
     for each in 0 0.005 0.1 0.6; do kind beam 4000 --density "$each"; done
     for each in mirrors splitters; do kind beam 4000 --pattern "$each" --density 1; done
     for each in path stairs loops fan fork; do kind beam 4000 --pattern "$each"; done
+    kind beam 4000 --tiles '/|' --density 1
     kind beam 10000000x1 --pattern dashes
     for each in 0 0.1 0.5 0.84 1; do kind seats 4000 --density "$each"; done
     for each in mixed corridor rooms aisles far; do kind seats 4000 --pattern "$each"; done
     kind seats 10000000x1 --density 0.84
 }
 
-ranks() {
-    local ranks launch solve=("$gridsolve" seats --mpi -j 1)
-    echo L > "$scratch/one.txt"
-    "$gridsolve" generate seats --size 10000 --output "$grid"
-    # The most megabytes of any one rank.
-    largest() {
-        rm -f "$scratch/peaks"
-        "${launch[@]}" time --format %M --append --output "$scratch/peaks" "${solve[@]}" "$1" > /dev/null
-        echo $(($(sort -n "$scratch/peaks" | tail -1) * 1024 / 1000000))
-    }
-    heading Ranks 'Start-up, ms' 'In all, ms' 'Start-up, MB' 'In all, MB' Traffic
-    for ranks in 1 2 4; do
-        launch=("${mpirun[@]}" -n "$ranks")
-        row "$ranks" "$(best "${launch[@]}" "${solve[@]}" "$scratch/one.txt")" \
-            "$(best "${launch[@]}" "${solve[@]}" "$grid")" "$(largest "$scratch/one.txt")" "$(largest "$grid")" \
-            "$("${launch[@]}" "${solve[@]}" "$grid" --time 2>&1 > /dev/null | sed 's/.* sent //')"
-    done
-}
-
 case ${1:-} in
     sizes) sizes ;;
     kinds) kinds ;;
-    ranks) ranks ;;
-    *) echo "usage: $0 sizes|kinds|ranks" >&2; exit 2 ;;
+    *) echo "usage: $0 sizes|kinds" >&2; exit 2 ;;
 esac

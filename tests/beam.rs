@@ -216,3 +216,34 @@ fn bad_options_are_errors() {
     let grid = Grid::from_bytes(Puzzle::Beam, b"..").unwrap();
     assert_eq!(Solver::new(&grid).start(Start { row: 1, ..Start::PART1 }).unwrap_err().kind(), ErrorKind::BadOption);
 }
+
+/// Near the density at which a core appears, remainders are long, and most starts are ruled out by bounds.
+#[test]
+fn both_parts_of_sparse_grids() {
+    for_seeds(32, |random, level| {
+        let density = random.choice([0.002, 0.006, 0.008, 0.01, 0.014]).unwrap();
+        let grid = Generator::new(Puzzle::Beam, 900, 700).tiles(r"/\|-").density(density).seed(random.u64(..));
+        let grid = grid.grid().unwrap();
+        let solver = Solver::new(&grid).simd(level);
+        let all: Vec<_> = solver.all_starts().unwrap().collect();
+        let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
+        let answers = solver.solve().unwrap();
+        assert_eq!((answers.part1, answers.part2), (all[2 * 900], all[best]));
+        let rows = agree::rows(&grid);
+        let starts = reference::edge_starts(&rows);
+        for index in [best, 2 * 900, random.usize(..all.len())] {
+            assert_eq!(all[index].energized, reference::count(&reference::energized(&rows, starts[index])));
+        }
+    });
+}
+
+/// So many threads send scouts ahead of the flood, given a grid that is large enough.
+#[test]
+fn scouts_change_no_count() {
+    let grid = Generator::new(Puzzle::Beam, 8200, 8200).density(0.02).grid().unwrap();
+    let solve =
+        |threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| Solver::new(&grid).solve());
+    let answers = solve(8).unwrap();
+    assert_eq!(answers, solve(2).unwrap());
+    assert_eq!(answers.part2.energized, Solver::new(&grid).start(answers.part2.start).unwrap().energized);
+}

@@ -20,6 +20,8 @@ use crate::simd::with_bit_instructions;
 const NODES_PER_CHECK: usize = 1 << 16;
 /// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
 const FAVORITES: usize = 64;
+/// Beyond a base, bounds are closer.
+const FAVORITES_BY_BASE: usize = 8;
 
 /// Counts the jobs with the highest bounds, and leaves at their bounds those that cannot beat them. The others stay in
 /// `jobs`, in their order.
@@ -41,7 +43,7 @@ pub(super) fn drop_losers(
     let (bounds, favorites) = {
         phase!("bounds");
         let Some(bounds) = upper_bounds(board, dag, None, watch)? else { return Ok(()) };
-        let mut favorites = highest(jobs, |job| bound(job, &bounds));
+        let mut favorites = highest(jobs, |job| bound(job, &bounds), FAVORITES);
         favorites.retain(|job| !is_part1(job));
         favorites.extend(jobs.iter().find(|job| is_part1(job)));
         favorites.sort_unstable_by_key(|job| job.index);
@@ -79,7 +81,7 @@ pub(super) fn drop_losers_by_base(
     counts: &Counts,
     watch: Watch,
 ) -> Result<()> {
-    let (dag, mut jobs) = condense::condense(board, starts, Some(&core.base), counts, watch)?;
+    let (dag, jobs) = condense::condense(board, starts, Some(&core.base), counts, watch)?;
     phase!("bounds");
     let bounds = upper_bounds(board, &dag, Some(&core.base), watch)?;
     for job in jobs.iter() {
@@ -93,33 +95,34 @@ pub(super) fn drop_losers_by_base(
     }
     let bound = |job: &Job| Count { index: job.index as usize, energized: counts.energized(job.index as usize) };
     let (mut decider, mut leader) = (Decider::new(board, starts, core, counts, watch)?, counts.best_exact());
-    jobs.sort_unstable_by_key(|job| Reverse(bound(job)));
-    for bound in jobs.iter().map(bound) {
-        if Some(bound) > leader || Some(bound.index) == part1 {
-            decider.trace(bound.index)?;
-            if Some(Count { energized: counts.energized(bound.index), ..bound }) > leader || Some(bound.index) == part1
-            {
-                leader = leader.max(decider.decide(bound.index)?);
+    // The favorites go first, so that few of the others are traced.
+    let favorites = highest(&jobs, bound, FAVORITES_BY_BASE);
+    for job in favorites.iter().chain(jobs.iter()) {
+        let could_win = || Some(bound(job)) > leader || Some(job.index as usize) == part1;
+        if matches!(counts.get(job.index as usize), Knowledge::AtMost(_)) && could_win() {
+            decider.trace(job.index as usize)?;
+            if could_win() {
+                leader = leader.max(decider.decide(job.index as usize)?);
             }
         }
     }
     Ok(())
 }
 
-/// The [`FAVORITES`] with the highest bounds, highest first.
-fn highest(jobs: &[Job], bound: impl Fn(&Job) -> Count) -> Vec<Job> {
-    let (mut favorites, mut lowest) = (Vec::with_capacity(2 * FAVORITES), None);
+/// So many jobs with the highest bounds, highest first.
+fn highest(jobs: &[Job], bound: impl Fn(&Job) -> Count, count: usize) -> Vec<Job> {
+    let (mut favorites, mut lowest) = (Vec::with_capacity(2 * count), None);
     for job in jobs {
         if Some(bound(job)) > lowest {
             favorites.push(*job);
         }
-        if favorites.len() == 2 * FAVORITES {
-            lowest = Some(bound(favorites.select_nth_unstable_by_key(FAVORITES, |job| Reverse(bound(job))).1));
-            favorites.truncate(FAVORITES);
+        if favorites.len() == 2 * count {
+            lowest = Some(bound(favorites.select_nth_unstable_by_key(count, |job| Reverse(bound(job))).1));
+            favorites.truncate(count);
         }
     }
     favorites.sort_unstable_by_key(|job| Reverse(bound(job)));
-    favorites.truncate(FAVORITES);
+    favorites.truncate(count);
     favorites
 }
 

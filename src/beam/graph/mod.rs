@@ -36,18 +36,27 @@ use crate::progress::Watch;
 const FEW_STARTS: usize = 6;
 /// A base of less than this share of the grid leaves too much outside it to be worth a graph of its own.
 const LARGE_BASE: u64 = 16;
+/// Up to so many splitters for each start, bounding the remainders costs less than tracing them, as measured.
+const SPLITTERS_PER_START: u64 = 3;
 
 /// The tiles that each of `starts` energizes, as far as they are `wanted`.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: Watch) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     let core = core::find(board, starts, watch)?;
-    remainders::count(board, starts, core.as_ref(), wanted, &counts, watch)?;
-    if let (Some(core), Wanted::BothParts { part1 }) = (core, wanted)
-        && board.has_few_splitters()
-        && core.base_tiles > board.cells() / LARGE_BASE
-        && counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some()
-    {
-        bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch)?;
+    match (core, wanted) {
+        (Some(core), Wanted::BothParts { part1 }) if core.base_tiles > board.cells() / LARGE_BASE => {
+            // Tracing walks a remainder again for every start that meets it, and the graph holds even those that none do.
+            let graph_is_smaller = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
+            if !graph_is_smaller {
+                remainders::count(board, starts, Some(&core), wanted, &counts, watch)?;
+            }
+            if graph_is_smaller
+                || board.has_few_splitters() && counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some()
+            {
+                bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch)?;
+            }
+        }
+        (core, _) => remainders::count(board, starts, core.as_ref(), wanted, &counts, watch)?,
     }
 
     let unknown = counts.unknown(0..starts.len()).count();
