@@ -55,23 +55,3 @@ pub(crate) fn parse<T: Copy + Into<&'static str>>(text: &str, variants: &[T], wh
         crate::Error::new(crate::ErrorKind::BadOption, format!("{text:?} is no {what}; choose from {choices}"))
     })
 }
-
-/// Declares a public enum and its names.
-macro_rules! named_enum {
-    (
-        $(#[$meta:meta])*
-        pub enum $type:ident as $what:literal {
-            $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
-        }
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
-        pub enum $type {
-            $($(#[$variant_meta])* #[strum(serialize = $name)] $variant,)+
-        }
-
-        $crate::names::impl_names!($type, $what);
-    };
-}
-
-pub(crate) use named_enum;

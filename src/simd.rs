@@ -2,32 +2,34 @@
 
 use fearless_simd::Level;
 
-use crate::names::named_enum;
+use crate::names::impl_names;
 
-named_enum! {
-    /// A cap on the vector instructions that the engines use.
-    ///
-    /// A cap above what the CPU has gives the best that it does have, and one for another architecture gives `Scalar`.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Simd as "SIMD level" {
-        /// The best that the CPU has.
-        #[default]
-        Auto = "auto",
-        /// Portable code, with nothing beyond the build target's baseline.
-        Scalar = "scalar",
-        /// x86 SSE2.
-        Sse2 = "sse2",
-        /// x86 SSE4.2.
-        Sse4_2 = "sse4.2",
-        /// x86 AVX2, with BMI2.
-        Avx2 = "avx2",
-        /// x86 AVX-512, as on Ice Lake, Zen 4 and later.
-        Avx512 = "avx512",
-        /// Arm NEON.
-        Neon = "neon",
-    }
+/// A cap on the vector instructions that the engines use.
+///
+/// A cap above what the CPU has gives the best that it does have, and one for another architecture gives `Scalar`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Simd {
+    /// The best that the CPU has.
+    #[default]
+    Auto,
+    /// Portable code, with nothing beyond the build target's baseline.
+    Scalar,
+    /// x86 SSE2.
+    Sse2,
+    /// x86 SSE4.2.
+    #[strum(serialize = "sse4.2")]
+    Sse4_2,
+    /// x86 AVX2, with BMI2.
+    Avx2,
+    /// x86 AVX-512, as on Ice Lake, Zen 4 and later.
+    Avx512,
+    /// Arm NEON.
+    Neon,
 }
+
+impl_names!(Simd, "SIMD level");
 
 impl Simd {
     /// The level that this cap gives on this CPU. It is never `Auto`.

@@ -34,7 +34,7 @@ mod tracer;
 mod visited;
 mod walk;
 
-use crate::names::named_enum;
+use crate::names::impl_names;
 use crate::phase::phase;
 use crate::progress::Watch;
 use crate::{Answers, Grid, Progress, Puzzle, Result, Simd, Tiles};
@@ -44,20 +44,21 @@ pub use prepared::Prepared;
 pub(crate) use start::EdgeStarts;
 pub use start::{Heading, Start};
 
-named_enum! {
-    /// How the edge starts are counted. Every engine gives the same answers.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Engine as "beam engine" {
-        /// The fastest for the grid.
-        #[default]
-        Auto = "auto",
-        /// One flood for each start.
-        Trace = "trace",
-        /// Shares work between the starts.
-        Graph = "graph",
-    }
+/// How the edge starts are counted. Every engine gives the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest for the grid.
+    #[default]
+    Auto,
+    /// One flood for each start.
+    Trace,
+    /// Shares work between the starts.
+    Graph,
 }
+
+impl_names!(Engine, "beam engine");
 
 impl Engine {
     /// The engine that a single start is reported under.

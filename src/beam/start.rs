@@ -3,22 +3,24 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::names::named_enum;
+use crate::names::impl_names;
 use crate::{Error, ErrorKind, Grid, Result};
 
-named_enum! {
-    /// The way a beam travels.
-    pub enum Heading as "heading" {
-        /// Toward row 0.
-        North = "north",
-        /// Away from column 0.
-        East = "east",
-        /// Away from row 0.
-        South = "south",
-        /// Toward column 0.
-        West = "west",
-    }
+/// The way a beam travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Heading {
+    /// Toward row 0.
+    North,
+    /// Away from column 0.
+    East,
+    /// Away from row 0.
+    South,
+    /// Toward column 0.
+    West,
 }
+
+impl_names!(Heading, "heading");
 
 impl Heading {
     /// The inverse of `as usize`, modulo 4.
