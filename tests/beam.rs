@@ -8,7 +8,7 @@ mod spread;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use gridsolve::beam::{Engine, Heading, Solver, Start};
+use gridsolve::beam::{Engine, Heading, Report, Solver, Start};
 use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Simd};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -121,9 +121,7 @@ fn every_start_of_large_grids() {
         let (width, height) = random.choice([(400, 340), (530, 260), (40, 3300), (3300, 40)]).unwrap();
         let grid = random.choice([motif, motif, mix, patchwork, generated]).unwrap()(random, width, height);
         let solver = Solver::new(&grid).simd(level).engine(Engine::Graph);
-        let all: Vec<_> = solver.all_starts().unwrap().collect();
-        let traced = solver.engine(Engine::Trace).all_starts().unwrap();
-        assert!(all.iter().map(|report| report.energized).eq(traced.map(|report| report.energized)));
+        let all = all_starts_as_traced(solver);
 
         let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
         let answers = solver.solve().unwrap();
@@ -133,6 +131,34 @@ fn every_start_of_large_grids() {
         for index in (0..8).map(|_| random.usize(..all.len())).chain([best]) {
             assert_eq!(all[index].energized, reference::count(&reference::energized(&rows, starts[index])));
         }
+    });
+}
+
+/// Every start's report, once its count has been found equal to that of `trace`.
+fn all_starts_as_traced(solver: Solver) -> Vec<Report> {
+    let all: Vec<_> = solver.all_starts().unwrap().collect();
+    let traced = solver.engine(Engine::Trace).all_starts().unwrap();
+    assert!(all.iter().map(|report| report.energized).eq(traced.map(|report| report.energized)));
+    all
+}
+
+/// Near the strip's ends, every few starts light a chain that is too short to hold a landmark.
+#[test]
+fn every_start_where_classes_must_be_split() {
+    let rows = [br"|.\.", br"./-|", br"-.\.", br"|-//", br".-.."];
+    for_seeds(3, |random, level| {
+        let grid = from_tiles(4, random.usize(6000..7000), |row, col| rows[row % 5][col]);
+        all_starts_as_traced(Solver::new(&grid).simd(level));
+    });
+}
+
+/// Long lines make the workers share out the tiles.
+#[test]
+fn every_start_where_lines_are_long() {
+    for_seeds(8, |random, level| {
+        let pattern = random.choice([Pattern::Stairs, Pattern::Fork, Pattern::Fan]).unwrap();
+        let grid = Generator::new(Puzzle::Beam, 400, 340).pattern(pattern).transposed(random.bool()).grid().unwrap();
+        all_starts_as_traced(Solver::new(&grid).simd(level));
     });
 }
 

@@ -30,7 +30,10 @@ impl PartialOrd for Count {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Knowledge {
     Unknown,
-    /// The count if the start reaches the core, and else more than its count.
+    /// No less than its count, once an engine is done.
+    ///
+    /// While `graph` works, two steps give it a narrower meaning. After tracing, it is the count if the start reaches the
+    /// core. For a job of the graph, it is only the lead-in's share of a bound, and may be 0.
     AtMost(u64),
     Exactly(u64),
 }

@@ -30,28 +30,40 @@ const FEW_BEAMS: usize = 4;
 /// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
 pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, watch: Watch) -> Result<Lit> {
     let lit = Lit::new(board, watch)?;
-    extend(board, lit.words(), seeds, watch)?;
+    run(board, lit.words(), seeds, None, watch)?;
     Ok(lit)
 }
 
-/// Adds to `lit`, a word for each block, what `seeds` light. Returns the beams that leave by the top, and by the bottom of a board of whole
-/// strips, each as it stands on its last tile.
+/// Adds to `lit`, a word for each block, what `seeds` light. Returns the beams that leave by the top, and by the bottom
+/// of a board of whole strips, each as it stands on its last tile.
 ///
 /// A seed may also go on from where a beam left another board.
+#[cfg(feature = "mpi")]
 pub(super) fn extend(
     board: &Board,
     lit: &[AtomicU64],
     seeds: impl Iterator<Item = Start>,
     watch: Watch,
 ) -> Result<Vec<Start>> {
+    let leaving = Mutex::default();
+    run(board, lit, seeds, Some(&leaving), watch)?;
+    Ok(std::mem::take(&mut lock(&leaving)))
+}
+
+fn run(
+    board: &Board,
+    lit: &[AtomicU64],
+    seeds: impl Iterator<Item = Start>,
+    leaving: Option<&Mutex<Vec<Start>>>,
+    watch: Watch,
+) -> Result<()> {
     let sectors = Sectors::new(board);
     let threads = if sectors.len() == 1 { 1 } else { board.threads };
     let mut inboxes = Vec::new();
     memory::reserve_exact(&mut inboxes, sectors.len())?;
     inboxes.resize_with(sectors.len(), Mutex::<Inbox>::default);
     let workspaces = (0..threads).map(|_| Mutex::default()).collect();
-    let flood =
-        Flood { board, lit, sectors, inboxes, workspaces, leaving: Mutex::default(), failure: OnceLock::new(), watch };
+    let flood = Flood { board, lit, sectors, inboxes, workspaces, leaving, failure: OnceLock::new(), watch };
 
     let mut due = Vec::new();
     for seed in seeds {
@@ -64,15 +76,12 @@ pub(super) fn extend(
     if threads == 1 {
         let mut queue = std::collections::VecDeque::from(due);
         while let Some(number) = queue.pop_front() {
-            flood.run(number, 0, &mut |neighbor| queue.push_back(neighbor))?;
+            flood.visit_from(number, 0, &mut |neighbor| queue.push_back(neighbor))?;
         }
     } else {
         rayon::scope_fifo(|scope| due.into_iter().for_each(|number| flood.spawn(scope, number)));
     }
-    match flood.failure.into_inner() {
-        Some(error) => Err(error),
-        None => Ok(std::mem::take(&mut lock(&flood.leaving))),
-    }
+    flood.failure.into_inner().map_or(Ok(()), Err)
 }
 
 struct Flood<'a> {
@@ -82,7 +91,8 @@ struct Flood<'a> {
     inboxes: Vec<Mutex<Inbox>>,
     /// One for each thread.
     workspaces: Vec<Mutex<Workspace>>,
-    leaving: Mutex<Vec<Start>>,
+    /// For a caller who wants the beams that leave by the top and the bottom.
+    leaving: Option<&'a Mutex<Vec<Start>>>,
     failure: OnceLock<Error>,
     watch: Watch<'a>,
 }
@@ -111,7 +121,7 @@ impl Flood<'_> {
         scope.spawn_fifo(move |scope| {
             let thread = rayon::current_thread_index().unwrap_or(0) % self.workspaces.len();
             if self.failure.get().is_none()
-                && let Err(error) = self.run(number, thread, &mut |neighbor| self.spawn(scope, neighbor))
+                && let Err(error) = self.visit_from(number, thread, &mut |neighbor| self.spawn(scope, neighbor))
             {
                 self.failure.get_or_init(|| error);
             }
@@ -119,7 +129,7 @@ impl Flood<'_> {
     }
 
     /// Visits a sector, and after it any that a lone beam leads to. `queue` gets the other sectors that need a task.
-    fn run(&self, number: usize, thread: usize, queue: &mut dyn FnMut(usize)) -> Result<()> {
+    fn visit_from(&self, number: usize, thread: usize, queue: &mut dyn FnMut(usize)) -> Result<()> {
         let workspace = &mut *lock(&self.workspaces[thread]);
         let mut next = Some(number);
         while let Some(number) = next.take() {
@@ -161,7 +171,7 @@ impl Flood<'_> {
     }
 
     fn record_leaving(&self, sector: Sector, beams: &[Beam]) -> Result<()> {
-        let mut leaving = lock(&self.leaving);
+        let Some(mut leaving) = self.leaving.map(lock) else { return Ok(()) };
         beams.iter().try_for_each(|&beam| {
             let Start { col, heading, .. } = sector::to_start(beam);
             let row = if heading == Heading::North { 0 } else { self.board.height - 1 };

@@ -44,7 +44,13 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn walk_arms(&mut self, board: &Board, splitters: &Splitters, blocks: Range<usize>) -> Result<()> {
+    pub fn walk_arms(
+        &mut self,
+        board: &Board,
+        splitters: &Splitters,
+        blocks: Range<usize>,
+        watch: Watch,
+    ) -> Result<()> {
         let count = (splitters.first(blocks.end) - splitters.first(blocks.start)) as usize;
         self.targets.clear();
         self.offsets.clear();
@@ -59,10 +65,12 @@ impl Batch {
                 for heading in board.outputs(splitter) {
                     let beam = Beam::leaving(splitter, heading);
                     let is_first = |other, its_heading| (splitter, heading as u8) < (other, its_heading as u8);
-                    self.targets.push(match strokes::record_arm(board, beam, own_tile, &mut self.strokes, is_first)? {
-                        End::Splitter { spot, .. } => splitters.number(spot).unwrap_or(NO_NODE),
-                        _ => NO_NODE,
-                    });
+                    self.targets.push(
+                        match strokes::record_arm(board, beam, own_tile, &mut self.strokes, is_first, watch)? {
+                            End::Splitter { spot, .. } => splitters.number(spot).unwrap_or(NO_NODE),
+                            _ => NO_NODE,
+                        },
+                    );
                     own_tile = 0;
                 }
                 self.offsets.push(self.strokes.len());

@@ -54,7 +54,7 @@ pub(super) fn drop_losers(
     tour::count(board, starts, dag, list, counts, watch)?;
 
     phase!("bounds");
-    let (leader, mut left) = (favorites.iter().map(known).max(), 0);
+    let (leader, mut left) = (counts.best_exact(), 0);
     for place in 0..jobs.len() {
         let job = jobs[place];
         if let Knowledge::AtMost(_) = counts.get(job.index as usize) {

@@ -102,7 +102,7 @@ fn nodes(board: &Board, splitters: &Splitters, watch: Watch) -> Result<(Nodes, B
     });
     parallel::for_each_with(board.threads, batches, Batch::new, |batch, _, (blocks, node_of)| {
         let numbers = splitters.first(blocks.start)..splitters.first(blocks.end);
-        with_bit_instructions!(board.level, batch.walk_arms(board, splitters, blocks))?;
+        with_bit_instructions!(board.level, batch.walk_arms(board, splitters, blocks, watch))?;
         batch.merge_components(numbers, node_of, watch)?;
         let first = lock(&all).append(&batch.nodes)?;
         node_of.iter_mut().for_each(|node| *node += first);
@@ -136,7 +136,7 @@ fn jobs(
     parallel::for_each(board.threads, batches, |_, (indices, jobs)| {
         with_bit_instructions!(board.level, {
             for (job, index) in jobs.iter_mut().zip(counts.unknown(indices)) {
-                let (tracks, splitter) = first_splitter(board, starts.get(index));
+                let (tracks, splitter) = first_splitter(board, starts.get(index), watch);
                 counts.set(index, Knowledge::AtMost(tracks));
                 *job = Job { index: index as u32, node: splitter.map_or(NO_NODE, &node_of) };
             }
@@ -146,9 +146,9 @@ fn jobs(
     Ok(jobs)
 }
 
-/// The tracks that lead from a start to its first splitter, and that splitter.
+/// The tracks that lead from a start to its first splitter, and that splitter. They mean nothing once cancelled.
 #[inline(always)]
-fn first_splitter(board: &Board, start: Start) -> (u64, Option<Spot>) {
+fn first_splitter(board: &Board, start: Start, watch: Watch) -> (u64, Option<Spot>) {
     let mut tracks = 0;
     let end = walk::follow_arm(
         board,
@@ -156,7 +156,7 @@ fn first_splitter(board: &Board, start: Start) -> (u64, Option<Spot>) {
         #[inline(always)]
         |step| {
             tracks += step.blocks as u64 * u64::from(step.tiles().count_ones());
-            true
+            watch.check().is_ok()
         },
     );
     match end {

@@ -26,12 +26,15 @@ const SAMPLES: usize = 32;
 const PATIENCE: usize = 32;
 /// The share of the steps for all wires that all the searches may take.
 const STEP_SHARE: u64 = 16;
-/// The steps that they may take in any case.
+/// The steps that they may take in any case, and the most, so that cancelling comes through.
 const FEW_STEPS: u64 = 1 << 13;
+const MANY_STEPS: u64 = 1 << 24;
 /// What it costs to look a splitter up, in steps.
 const LOOKUP_STEPS: u64 = 4;
 /// The most splitters that a [`Prover`] remembers, which bounds its memory to some tens of megabytes.
 const MOST_REMEMBERED: usize = 1 << 20;
+/// The splitters that it keeps room for between searches.
+const KEPT_ROOM: usize = 200;
 
 /// Fewer scouts than these shorten a flood by less than they take, and more have little left to shorten.
 const FEWEST_SCOUTS: usize = 4;
@@ -141,7 +144,7 @@ fn next_splitter(board: &Board, beam: Beam, budget: &mut u64) -> Option<Spot> {
 fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
     // Chance components are rarer the larger they are. A larger grid has more of them, and loses more by a wrong choice.
     let large = (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24);
-    let mut budget = FEW_STEPS.max(board.steps_for_all_wires() / STEP_SHARE);
+    let mut budget = (board.steps_for_all_wires() / STEP_SHARE).clamp(FEW_STEPS, MANY_STEPS);
     let mut splitters_left = 2 * PATIENCE * large;
     let mut numbers = HashMap::with_capacity(8 * large);
     let (mut spots, mut targets) = (Vec::with_capacity(8 * large), Vec::with_capacity(8 * large));
@@ -215,13 +218,15 @@ pub(in crate::beam) struct Prover {
 impl Prover {
     pub fn new(board: &Board, members: &[Spot]) -> Self {
         let (goal, proven) = (members[0].row_and_col(board.stride), members.iter().copied().collect());
-        Self { goal, proven, parents: HashMap::with_capacity(128), frontier: BinaryHeap::with_capacity(128) }
+        Self { goal, proven, parents: HashMap::with_capacity(KEPT_ROOM), frontier: BinaryHeap::new() }
     }
 
     /// Takes its steps from `budget`.
     #[inline(always)]
     pub fn decide(&mut self, board: &Board, start: Start, budget: &mut u64) -> Verdict {
+        // Clearing costs by the room, which one long search must not leave to all the short ones.
         self.parents.clear();
+        self.parents.shrink_to(KEPT_ROOM);
         self.frontier.clear();
         let (mut parent, mut beams) = (None, [Some(Beam::from_start(board, start)), None]);
         loop {

@@ -2,8 +2,8 @@
 //!
 //! 1. If a sample of the starts meets a large strong component, that is the [`core`]. What it lights is flooded once,
 //!    as the base.
-//! 2. Each start is traced as far as the base, within a budget ([`remainders`]). That settles every start of a random
-//!    grid.
+//! 2. Each start is traced as far as the base, within a budget ([`remainders`]). That settles a random grid, unless it
+//!    is very sparse.
 //! 3. For the starts that are left, the arms are [`condense`]d into a graph with no cycle. For the best start, [`bounds`]
 //!    then rule out those that they can.
 //! 4. The rest are put in an [`order`] of likeness, and each is counted from the one before by reference counts
@@ -47,13 +47,20 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
         (Some(core), Wanted::BothParts { part1 }) if core.base_tiles > board.cells() / LARGE_BASE => {
             // Tracing walks a remainder again for every start that meets it, and the graph holds even those that none do.
             let graph_is_smaller = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
-            if !graph_is_smaller {
-                remainders::count(board, starts, Some(&core), wanted, &counts, watch)?;
-            }
-            if graph_is_smaller
-                || board.has_few_splitters() && counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some()
-            {
-                bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch)?;
+            let trace = || remainders::count(board, starts, Some(&core), wanted, &counts, watch);
+            let bound = || bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch);
+            let many_are_left = || counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some();
+            if graph_is_smaller {
+                bound()?;
+                // Tracing takes any bound for its own kind, so it cannot follow on bounds that have settled some starts.
+                if counts.unknown(0..starts.len()).count() == starts.len() {
+                    trace()?;
+                }
+            } else {
+                trace()?;
+                if board.has_few_splitters() && many_are_left() {
+                    bound()?;
+                }
             }
         }
         (core, _) => remainders::count(board, starts, core.as_ref(), wanted, &counts, watch)?,

@@ -10,7 +10,10 @@ use crate::beam::board::{Board, Spot};
 use crate::beam::lit::Lit;
 use crate::beam::walk::{self, Beam, End, Step};
 use crate::memory;
+use crate::progress::Watch;
 
+/// The strokes between two looks at whether the work is cancelled.
+const STROKES_PER_CHECK: usize = 1 << 16;
 /// Set in the `place` of a stroke that is a line.
 const LINE: u32 = 1 << 31;
 
@@ -101,19 +104,21 @@ pub(super) fn record_arm(
     own_tile: u64,
     strokes: &mut Vec<Stroke>,
     keeps_shared: impl Fn(Spot, Heading) -> bool,
+    watch: Watch,
 ) -> Result<End> {
     let (first, home) = (strokes.len(), beam.spot().block());
-    let mut recorder = Recorder { strokes, block: home, tracks: [own_tile, 0] };
+    let mut recorder = Recorder { strokes, block: home, tracks: [own_tile, 0], most: 0 };
     let mut rest = beam;
     let end = loop {
         memory::reserve(recorder.strokes, Recorder::ROOM)?;
+        recorder.most = (recorder.strokes.capacity() - Recorder::ROOM).min(recorder.strokes.len() + STROKES_PER_CHECK);
         match walk::follow_arm(
             board,
             rest,
             #[inline(always)]
             |step| recorder.step(step),
         ) {
-            End::Paused(beam) => rest = beam,
+            End::Paused(beam) => rest = watch.check().map(|()| beam)?,
             end => break end,
         }
     };
@@ -133,6 +138,8 @@ struct Recorder<'a> {
     /// The tiles of each track that have been passed in `block`, and are not yet in `strokes`.
     block: usize,
     tracks: [u64; 2],
+    /// Past so many `strokes`, the walk pauses.
+    most: usize,
 }
 
 impl Recorder<'_> {
@@ -156,7 +163,7 @@ impl Recorder<'_> {
             self.tracks[0] |= in_track_0;
             self.tracks[1] |= (straight | mirror) ^ in_track_0;
         }
-        self.strokes.capacity() - self.strokes.len() >= Self::ROOM
+        self.strokes.len() <= self.most
     }
 
     #[inline(always)]
