@@ -12,7 +12,7 @@ use crate::phase::phase;
 use crate::{ErrorKind, Puzzle, Result, parallel};
 
 /// From an empty start, `csr` is the faster below this density: there a block seldom has two changes at once.
-const CSR_DENSITY: f64 = 0.05;
+const CSR_DENSITY: f64 = 0.13;
 /// From any other start, it is the faster past so many ends of links for each seat.
 const CSR_LINK_ENDS: f64 = 0.5;
 

@@ -18,6 +18,8 @@ pub(super) struct Flags {
     pub due: [u64; 2],
     /// The blocks that may still change.
     pub open: u64,
+    /// Blocks whose links are known to be prepared.
+    pub prepared: u64,
 }
 
 /// The link changes that wait for a band's next even and next odd generation.
@@ -157,7 +159,7 @@ impl<U: Update> Bands<'_, U> {
     /// Leaves a link change with its band, for that band's next generation of this parity.
     #[inline(always)]
     pub fn post(&mut self, change: LinkChange, parity: usize) -> Result<()> {
-        let band = Place::of(change.row as usize, 0).band as usize - self.first;
+        let band = change.place.band as usize - self.first;
         self.loads[band] = self.loads[band].saturating_add(1);
         memory::push(&mut self.mailboxes[band][parity], change)
     }

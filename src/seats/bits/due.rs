@@ -1,41 +1,26 @@
 //! The worklist: which blocks lie near a change, and so must be computed in the next generation.
 //!
-//! Each block has a flag, and the list names the words of flags that are not zero. Waking and listing take no branch
-//! that depends on the flags.
+//! Each block has a flag, and the list names the words of flags that are not zero.
+//!
+//! The loops here note in a mask which words are new, and list those afterwards. A branch would be mispredicted.
 
 use std::ops::Range;
 
 use super::bands::{Bands, Flags};
 use super::kernel;
 use super::layout::Place;
-use super::sweep::BATCH;
+use super::sweep::{BATCH, Outcomes};
 use super::update::Update;
+use crate::tiles::ones;
 use crate::{Result, memory};
 
 #[derive(Default)]
 pub(super) struct DueList {
-    /// Places in [`Bands::flags`]. It is longer than `len`, since one is written before it is known to be new.
+    /// Places in [`Bands::flags`]. Only the first `len` count.
     indices: Vec<u32>,
     len: usize,
     /// The blocks of the generation under way, and some room.
     blocks: Vec<Place>,
-}
-
-/// A [`DueList`] while it grows.
-pub(super) struct Waker<'l> {
-    indices: &'l mut [u32],
-    len: &'l mut usize,
-    parity: usize,
-}
-
-impl Waker<'_> {
-    #[inline(always)]
-    pub fn wake(&mut self, flags: &mut [Flags], index: usize, blocks: u64) {
-        let due = &mut flags[index].due[self.parity & 1];
-        self.indices[*self.len] = index as u32;
-        *self.len += usize::from((*due == 0) & (blocks != 0));
-        *due |= blocks;
-    }
 }
 
 impl DueList {
@@ -48,11 +33,31 @@ impl DueList {
         self.len = 0;
     }
 
-    /// For listing up to `most` more words, for the generation of this parity.
+    /// Wakes up to a batch of blocks, each given as a place in `flags` and a bit there.
     #[inline(always)]
-    pub fn waker(&mut self, most: usize, parity: usize) -> Result<Waker<'_>> {
-        grow(&mut self.indices, self.len + most + 1)?;
-        Ok(Waker { indices: &mut self.indices, len: &mut self.len, parity })
+    pub fn wake(&mut self, flags: &mut [Flags], blocks: &[(u32, u32)], parity: usize) -> Result<()> {
+        let mut new = 0;
+        for &(index, bit) in blocks.iter().rev() {
+            new = 2 * new + set(&mut flags[index as usize].due[parity & 1], 1 << bit);
+        }
+        grow(&mut self.indices, self.len + BATCH)?;
+        self.list(
+            new,
+            #[inline(always)]
+            |number| blocks[number].0,
+        );
+        Ok(())
+    }
+
+    /// Lists `index` of each bit in `numbers`. There is room for them.
+    #[inline(always)]
+    fn list(&mut self, numbers: u64, index: impl Fn(usize) -> u32) {
+        let (indices, mut len) = (&mut *self.indices, self.len);
+        for number in ones(numbers) {
+            indices[len] = index(number);
+            len += 1;
+        }
+        self.len = len;
     }
 
     /// Lists the flags that are set already in `band`.
@@ -67,24 +72,35 @@ impl DueList {
     }
 
     /// Empties the list into [`blocks`](Self::blocks), and returns their number. Those outside `range` keep their flags.
+    /// `prepare` is called for each block that is listed for the first time.
     #[inline(always)]
     pub fn take_blocks<U: Update>(
         &mut self,
         bands: &mut Bands<U>,
         range: &Range<usize>,
         parity: usize,
+        mut prepare: impl FnMut(&mut U::Links, Place) -> Result<()>,
     ) -> Result<usize> {
         /// A rim seldom has more blocks in a word. So many are written whether they are there or not.
         const USUAL: usize = 4;
-        let mut count = 0;
-        for &index in &self.indices[..std::mem::take(&mut self.len)] {
-            let first = bands.flag_place(index as usize);
-            if !range.contains(&(first.band as usize)) {
+        let (first_band, pitch, shift, flags) = (bands.first, bands.pitch, bands.flag_shift, &mut *bands.flags);
+        let wanted = range.start.saturating_sub(first_band) << shift..range.end.saturating_sub(first_band) << shift;
+        let (indices, mut count) = (&self.indices[..std::mem::take(&mut self.len)], 0);
+        for &index in indices {
+            let index = index as usize;
+            if !wanted.contains(&index) {
                 continue;
             }
-            let flags = &mut bands.flags[index as usize];
-            let mut due = std::mem::take(&mut flags.due[parity]) & flags.open;
-            grow(&mut self.blocks, count + 64)?;
+            let (band, flags) = (index >> shift, &mut flags[index]);
+            let first = Place { band: (first_band + band) as u32, strip: 64 * (index - (band << shift)) as u32 };
+            let mut due = std::mem::take(&mut flags.due[parity & 1]) & flags.open;
+            if U::HAS_LINKS && due & !flags.prepared != 0 {
+                for strip in ones(due & !flags.prepared).map(|bit| first.strip + bit as u32) {
+                    prepare(&mut bands.links[band * pitch + strip as usize], Place { strip, ..first })?;
+                }
+                flags.prepared |= due;
+            }
+            grow(&mut self.blocks, count + 64 + 8)?;
             let out = &mut self.blocks[count..count + 64];
             count += due.count_ones() as usize;
             for places in out.as_chunks_mut::<USUAL>().0 {
@@ -97,46 +113,67 @@ impl DueList {
                 }
             }
         }
-        // A block wakes three bands, in at most two words of each.
-        grow(&mut self.indices, (6 * count).min(bands.flags.len()) + 1)?;
         Ok(count)
     }
 
+    /// The blocks from `first` on, and at least eight places that mean nothing.
     #[inline(always)]
-    pub fn blocks(&self, batch: Range<usize>) -> &[Place] {
-        &self.blocks[batch]
+    pub fn blocks(&self, first: usize) -> &[Place] {
+        &self.blocks[first..]
     }
 
-    /// Wakes the blocks that the changes in a `batch` of [`blocks`](Self::blocks) affect, and returns whether it had any.
+    /// Wakes the blocks that are affected by a batch of [`blocks`](Self::blocks).
     #[inline(always)]
     pub fn wake_around<U: Update>(
         &mut self,
         bands: &mut Bands<U>,
-        batch: Range<usize>,
-        footprints: &[u64; BATCH],
+        first: usize,
+        outcomes: &Outcomes,
         parity: usize,
-    ) -> bool {
-        let (first_band, shift, flags) = (bands.first, bands.flag_shift, &mut *bands.flags);
-        let (mut len, mut changed, below) = (self.len, 0, 1 << shift);
-        let mut waker = Waker { indices: &mut self.indices, len: &mut len, parity };
-        for (number, place) in self.blocks[batch].iter().enumerate() {
-            let footprint = footprints[number % BATCH];
-            let [upper, level, lower] = kernel::affected(footprint, U::REACH);
-            let (band, strip) = (place.band as usize - 1 - first_band, place.strip as usize - 1);
-            let (index, bit) = ((band << shift) + strip / 64, strip % 64);
-            waker.wake(flags, index, upper << bit);
-            waker.wake(flags, index + below, level << bit);
-            waker.wake(flags, index + 2 * below, lower << bit);
-            if bit > 61 {
-                waker.wake(flags, index + 1, upper >> (64 - bit));
-                waker.wake(flags, index + 1 + below, level >> (64 - bit));
-                waker.wake(flags, index + 1 + 2 * below, lower >> (64 - bit));
-            }
-            changed |= footprint;
+    ) -> Result<()> {
+        // A block wakes three bands, in at most two words of each.
+        grow(&mut self.indices, self.len + 6 * BATCH)?;
+        let below = 1 << bands.flag_shift;
+        let new = set_around(bands.flags, below, outcomes, parity);
+        for row in 0..3 {
+            self.list(
+                new[row] & outcomes.affecting[row],
+                #[inline(always)]
+                |number| (outcomes.corners[number % BATCH] as usize + row * below) as u32,
+            );
         }
-        self.len = len;
-        changed != 0
+        for number in ones(outcomes.straddling) {
+            let bit = (self.blocks[first + number].strip - 1) % 64;
+            for (row, blocks) in kernel::affected(outcomes.footprints[number], U::REACH).into_iter().enumerate() {
+                let index = outcomes.corners[number] as usize + row * below + 1;
+                self.indices[self.len] = index as u32;
+                let blocks = blocks >> (64 - bit);
+                self.len += (set(&mut bands.flags[index].due[parity & 1], blocks) & u64::from(blocks != 0)) as usize;
+            }
+        }
+        Ok(())
     }
+}
+
+/// Sets the flags that a batch affects. For each of the three bands, returns a bit for each block that found its word empty.
+#[inline(never)]
+fn set_around(flags: &mut [Flags], below: usize, outcomes: &Outcomes, parity: usize) -> [u64; 3] {
+    let (mut upper, mut level, mut lower, parity) = (0, 0, 0, parity & 1);
+    for number in (0..BATCH - outcomes.changed().leading_zeros() as usize).rev() {
+        let flags = &mut flags[outcomes.corners[number] as usize..][..=2 * below];
+        upper = 2 * upper + set(&mut flags[0].due[parity], outcomes.affected[0][number]);
+        level = 2 * level + set(&mut flags[below].due[parity], outcomes.affected[1][number]);
+        lower = 2 * lower + set(&mut flags[2 * below].due[parity], outcomes.affected[2][number]);
+    }
+    [upper, level, lower]
+}
+
+/// Sets some flags in a word. Returns 1 if it had none, or else 0.
+#[inline(always)]
+fn set(word: &mut u64, flags: u64) -> u64 {
+    let old = *word;
+    *word = old | flags;
+    u64::from(old == 0)
 }
 
 #[inline(always)]

@@ -9,6 +9,8 @@
 //!      left halo | the block's columns | right halo
 //! ```
 
+use std::ops::{Add, BitAnd, BitOr, Shl, Shr};
+
 use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
 pub(crate) const BLOCK_ROWS: usize = 16;
@@ -219,17 +221,26 @@ pub(super) fn footprint<S: Simd>(changes: u32x16<S>, reach: usize) -> u64 {
     !bytes.simd_eq(0).to_bitmask()
 }
 
-/// The blocks within `reach` of the changes with this [`footprint`]: for the band above, its own and the one below, a
-/// bit each for the block to the left, in the middle and to the right.
+/// The blocks within `reach` of the changes with this [`footprint`], or with each of a vector of them: in the band above,
+/// their own and the one below, a bit each for the block to the left, in the middle and to the right.
 #[inline(always)]
-pub(super) fn affected(footprint: u64, reach: usize) -> [u64; 3] {
+pub(super) fn affected<T>(footprints: T, reach: usize) -> [T; 3]
+where
+    T: Copy + BitOr<Output = T> + BitAnd<u64, Output = T> + Add<u64, Output = T>,
+    T: Shl<u32, Output = T> + Shr<u32, Output = T>,
+{
     // The rows that matter to each band are folded into four bits, side by side in one word.
     const EACH: u64 = 1 | 1 << 16 | 1 << 32;
-    let (top, bottom) = (footprint & ((1 << (4 * reach)) - 1), footprint >> (64 - 4 * reach));
-    let all = footprint | footprint << 32;
+    let (top, bottom) = (footprints & ((1 << (4 * reach)) - 1), footprints >> (64 - 4 * reach as u32));
+    let all = footprints | footprints << 32;
     let rows = top | (all | all << 16) >> 48 << 16 | bottom << 32;
     let rows = rows | rows >> 8;
     let folded = (rows | rows >> 4) & (15 * EACH);
     let blocks = folded & EACH | (folded + 15 * EACH) >> 3 & (2 * EACH) | folded >> 1 & (4 * EACH);
     [blocks & 7, blocks >> 16 & 7, blocks >> 32]
+}
+
+/// The bits of a [`footprint`] that affect another block.
+pub(super) const fn outer_bits(reach: usize) -> u64 {
+    0x9999_9999_9999_9999 | !(!0 << (4 * reach)) | !(!0 >> (4 * reach))
 }

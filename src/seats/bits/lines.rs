@@ -1,29 +1,55 @@
 //! Following lines of sight across the floor.
 //!
-//! On a dense grid the few long lines are walked cell by cell. A sparse one gets rotated bitboards, as in chess
-//! programs: a copy of the seats for each of the four axes, in which the cells of a line are the bits of a word. The
-//! next seat is then one count of zeros away.
-
-use std::hint::select_unpredictable;
+//! On a dense grid the few long lines are walked cell by cell. A sparse one gets [rotated](super::rotated) bitboards.
 
 use rayon::prelude::*;
 
 use super::kernel::{BLOCK_ROWS, REACH};
-use super::layout::Layout;
-use crate::memory::{self, Buffer};
+use super::layout::{Layout, Place};
+use super::rotated::Rotated;
+use super::sweep::BATCH;
+use crate::memory;
 use crate::progress::Watch;
 use crate::seats::rules::DIRECTIONS;
-use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
-use crate::{Grid, Result, parallel};
+use crate::{Grid, Result};
 
-/// A seat, a direction in which it looks along a link, and the parity of a generation in which one end changed.
+/// A seat of a block and a direction in which it looks, as `direction << 9 | lane << 5 | bit`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct View(pub u16);
+
+impl View {
+    #[inline(always)]
+    pub fn direction(self) -> usize {
+        usize::from(self.0 >> 9) % 8
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        usize::from(self.0 >> 5) % BLOCK_ROWS
+    }
+
+    #[inline(always)]
+    pub fn bit(self) -> usize {
+        usize::from(self.0) % 32
+    }
+}
+
+/// One end of a link, and the parity of a generation in which a seat of that link changed.
 #[derive(Clone, Copy)]
 pub(super) struct LinkChange {
-    pub row: u32,
-    pub col: u32,
-    pub direction: u8,
+    pub place: Place,
+    pub view: View,
     pub odd: bool,
+}
+
+impl LinkChange {
+    #[inline(always)]
+    fn new(row: usize, col: usize, direction: usize, odd: bool) -> Self {
+        let place = Place::of(row, col);
+        let view = View((direction << 9 | (row % BLOCK_ROWS) << 5 | (col - place.left() + REACH)) as u16);
+        Self { place, view, odd }
+    }
 }
 
 /// The means to find the next seat on a line.
@@ -36,34 +62,35 @@ impl Lines {
     /// Moves each change from the seat that changed to the seat that sees it, and drops those that none sees.
     #[inline(never)]
     pub fn follow(&self, layout: &Layout, changes: &mut Vec<LinkChange>) {
-        let (grid, mut kept) = (layout.grid, 0);
-        with_bit_instructions!(
-            layout.level,
-            for index in 0..changes.len() {
-                let LinkChange { row, col, direction, odd } = changes[index];
-                if let Some((row, col)) = self.next_seat(grid, row as usize, col as usize, direction.into(), REACH) {
-                    changes[kept] = LinkChange { row: row as u32, col: col as u32, direction: 7 - direction, odd };
-                    kept += 1;
-                }
+        let mut dead_ends = false;
+        for changes in changes.chunks_mut(BATCH) {
+            let unresolved = match self {
+                Self::Rotated(rotated) => rotated.follow_short(layout.level, changes),
+                Self::Walked => u64::MAX >> (BATCH - changes.len()),
+            };
+            for number in ones(unresolved) {
+                let LinkChange { place, view, odd } = changes[number];
+                let (row, col) = (place.top() + view.lane(), place.left() + view.bit() - REACH);
+                let far = self.next_seat(layout.grid, row, col, view.direction(), REACH);
+                let nowhere = LinkChange { place: Place::default(), view, odd };
+                changes[number] =
+                    far.map_or(nowhere, |(row, col)| LinkChange::new(row, col, 7 - view.direction(), odd));
+                dead_ends |= far.is_none();
             }
-        );
-        changes.truncate(kept);
+        }
+        if dead_ends {
+            changes.retain(|change| change.place != Place::default());
+        }
     }
 
     /// The first seat that a cell sees in `direction`, where the next `floor` cells are known to hold none.
     #[inline(always)]
     fn next_seat(&self, grid: &Grid, row: usize, col: usize, direction: usize, floor: usize) -> Option<(usize, usize)> {
-        let (down, right) = DIRECTIONS[direction & 7];
-        let at = |steps: usize| {
-            (row.wrapping_add_signed(down * steps as isize), col.wrapping_add_signed(right * steps as isize))
+        let steps = match self {
+            Self::Rotated(rotated) => rotated.distance(row, col, direction)?,
+            Self::Walked => walk(grid, row, col, direction, floor)?,
         };
-        match self {
-            Self::Rotated(rotated) => rotated.distance(row, col, direction).map(at),
-            Self::Walked => (floor + 1..)
-                .map(at)
-                .take_while(|&(row, col)| row < grid.height() && col < grid.width())
-                .find(|&(row, col)| is_seat(grid, row, col)),
-        }
+        Some(ahead(row, col, direction, steps))
     }
 
     /// The seats that look in `direction` past the kernel's reach and see no seat at all, as if one had emptied there.
@@ -86,12 +113,26 @@ impl Lines {
             if let Some((row, col)) = self.next_seat(grid, edge_row, edge_col, 7 - direction, 0)
                 && row.abs_diff(edge_row).max(col.abs_diff(edge_col)) > REACH
             {
-                let end = LinkChange { row: row as u32, col: col as u32, direction: direction as u8, odd: true };
-                memory::push(&mut ends, end)?;
+                memory::push(&mut ends, LinkChange::new(row, col, direction, true))?;
             }
         }
         Ok(ends)
     }
+}
+
+/// The cell so many `steps` away, which may lie outside the grid.
+#[inline(always)]
+fn ahead(row: usize, col: usize, direction: usize, steps: usize) -> (usize, usize) {
+    let (down, right) = DIRECTIONS[direction % 8];
+    (row.wrapping_add_signed(down * steps as isize), col.wrapping_add_signed(right * steps as isize))
+}
+
+/// The steps from a cell to the first seat in `direction`, which are more than `floor`.
+#[inline(never)]
+fn walk(grid: &Grid, row: usize, col: usize, direction: usize, floor: usize) -> Option<usize> {
+    let cells = (floor + 1..).map(|steps| (steps, ahead(row, col, direction, steps)));
+    let mut inside = cells.take_while(|&(_, (row, col))| row < grid.height() && col < grid.width());
+    inside.find(|&(_, (row, col))| is_seat(grid, row, col)).map(|(steps, _)| steps)
 }
 
 #[inline(always)]
@@ -107,127 +148,7 @@ pub(super) fn cells_from(row: &[u64], left: isize) -> u64 {
 }
 
 /// For each of the axes 0 to 2, the columns that a line moves to the right in each row down.
-const SLANTS: [isize; 3] = [1, 0, -1];
-
-/// The seats along each axis. The directions `axis` and `7 - axis` share one.
-///
-/// An axis cuts its lines into *segments* of 64 rows, or of 64 columns for the horizontal one. Words of the same segment
-/// lie side by side, numbered by where their line begins, plus 64.
-pub(super) struct Rotated {
-    words: Buffer<u64>,
-    axes: [Axis; 4],
-}
-
-#[derive(Clone, Copy)]
-struct Axis {
-    first_word: usize,
-    segments: usize,
-    /// The words in a segment.
-    lines: usize,
-    slant: isize,
-}
-
-impl Rotated {
-    fn axes(grid: &Grid) -> [Axis; 4] {
-        let (segments, lines) = (grid.height().div_ceil(64), (grid.width() + 128).next_multiple_of(64));
-        std::array::from_fn(|axis| {
-            let first_word = axis * segments * lines;
-            match SLANTS.get(axis) {
-                Some(&slant) => Axis { first_word, segments, lines, slant },
-                None => Axis { first_word, segments: grid.width().div_ceil(64), lines: grid.height() + 64, slant: 0 },
-            }
-        })
-    }
-
-    /// The words that the boards of `grid` take.
-    pub fn words(grid: &Grid) -> usize {
-        let last = Self::axes(grid)[3];
-        last.first_word + last.segments * last.lines
-    }
-
-    pub fn new(layout: &Layout) -> Result<Self> {
-        /// The horizontal segments that are copied together: one cache line of each row.
-        const SIDE_BY_SIDE: usize = 8;
-        let Layout { grid, level, threads, watch, .. } = *layout;
-        let axes = Self::axes(grid);
-        let mut words = Buffer::dense(Self::words(grid))?;
-        let (crossing, horizontal) = words.split_at_mut(axes[3].first_word);
-        parallel::for_each(threads, crossing.chunks_mut(axes[0].lines), |index, words| {
-            let (slant, segment) = (SLANTS[index / axes[0].segments], index % axes[0].segments);
-            with_bit_instructions!(level, rotate_segment(grid, 64 * segment, slant, words));
-            watch.check()
-        })?;
-        parallel::for_each(threads, horizontal.chunks_mut(SIDE_BY_SIDE * axes[3].lines), |index, words| {
-            for (words, segment) in words.chunks_mut(axes[3].lines).zip(index * SIDE_BY_SIDE..) {
-                for (row, word) in words[64..].iter_mut().enumerate() {
-                    *word = grid.seat_row(row)[segment];
-                }
-            }
-            watch.check()
-        })?;
-        Ok(Self { words, axes })
-    }
-
-    /// The steps from a cell to the first seat in `direction`.
-    #[inline(always)]
-    fn distance(&self, row: usize, col: usize, direction: usize) -> Option<usize> {
-        let forward = direction >= 4;
-        let index = select_unpredictable(forward, 7 - direction, direction) & 3;
-        let axis = &self.axes[index];
-        let (along, across) = select_unpredictable(index == 3, (col, row), (row, col));
-        let (mut segment, bit) = (along / 64, along % 64);
-        let mut line = (across + 64).wrapping_add_signed(-axis.slant * bit as isize);
-        let zeros = |word: u64| select_unpredictable(forward, word.trailing_zeros(), word.leading_zeros()) as usize;
-
-        let word = self.words[axis.first_word + segment * axis.lines + line];
-        let ahead = select_unpredictable(forward, word >> bit >> 1, word << (63 - bit) << 1);
-        if ahead != 0 {
-            return Some(zeros(ahead) + 1);
-        }
-        let (step, mut distance) = select_unpredictable(forward, (1, 64 - bit), (-1, bit + 1));
-        loop {
-            (segment, line) = (segment.wrapping_add_signed(step), line.wrapping_add_signed(64 * step * axis.slant));
-            if segment >= axis.segments || line >= axis.lines {
-                return None;
-            }
-            match self.words[axis.first_word + segment * axis.lines + line] {
-                0 => distance += 64,
-                word => return Some(distance + zeros(word)),
-            }
-        }
-    }
-}
-
-/// Fills one segment of an axis from the 64 rows at `top`: shears them so that lines are columns, and transposes that
-/// in six rounds of swaps (Warren, Hacker's Delight, 7-3), on several squares at once.
-#[inline(always)]
-fn rotate_segment(grid: &Grid, top: usize, slant: isize, out: &mut [u64]) {
-    const SQUARES: usize = 8;
-    for (out, first_line) in out.chunks_mut(64 * SQUARES).zip((0isize..).step_by(64 * SQUARES)) {
-        let mut squares = [[0u64; SQUARES]; 64];
-        for (words, row) in squares.iter_mut().zip(top..grid.height()) {
-            let (cells, left) = (grid.seat_row(row), first_line - 64 + slant * (row - top) as isize);
-            for (square, word) in words.iter_mut().enumerate() {
-                *word = cells_from(cells, left + 64 * square as isize);
-            }
-        }
-        for span in [32, 16, 8, 4, 2, 1] {
-            let mask = u64::MAX / ((1 << span) + 1);
-            for pairs in squares.chunks_exact_mut(2 * span) {
-                let (upper, lower) = pairs.split_at_mut(span);
-                for (upper, lower) in upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut()) {
-                    let swapped = (*upper >> span ^ *lower) & mask;
-                    (*upper, *lower) = (*upper ^ swapped << span, *lower ^ swapped);
-                }
-            }
-        }
-        for (square, out) in out.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-            for (word, words) in out.iter_mut().zip(&squares) {
-                *word = words[square];
-            }
-        }
-    }
-}
+pub(super) const SLANTS: [isize; 3] = [1, 0, -1];
 
 /// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
 /// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.

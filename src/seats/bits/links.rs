@@ -6,10 +6,30 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u32x16, u64x8};
 
-use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, Plane, REACH, dispatch};
+use super::kernel::{self, BLOCK_ROWS, Plane, dispatch};
 use super::layout::{Layout, Place};
-use super::lines::LinkChange;
+use super::lines::{LinkChange, View};
+use super::sweep::BATCH;
+use crate::tiles::ones;
 use crate::{Result, memory};
+
+/// An end has floor for the kernel's reach before it, so a line through a block has few. This is more than all have.
+const MOST_ENDS: usize = 1024;
+
+/// A block in which some seats changed.
+pub(super) struct Changed<'b, L> {
+    pub place: Place,
+    pub links: &'b L,
+    pub seats: &'b Plane,
+}
+
+impl<L> Clone for Changed<'_, L> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<L> Copy for Changed<'_, L> {}
 
 /// The links of a block in a run from an empty start, in which each seat is decided once. They are as fast for a hundred
 /// links as for one, and large, but a block needs them only while it lies on the rim.
@@ -41,72 +61,67 @@ impl LinkPlanes {
     /// Seats fill for good in even generations, and empty for good in odd ones.
     #[inline(always)]
     pub fn note(&mut self, change: LinkChange) {
-        let (lane, bit) = locate(change);
-        self.undecided[usize::from(change.direction) & 7][lane] &= !(1 << bit);
-        self.evicted[lane] |= u32::from(!change.odd) << bit;
+        let LinkChange { view, odd, .. } = change;
+        self.undecided[view.direction()][view.lane()] &= !(1 << view.bit());
+        self.evicted[view.lane()] |= u32::from(!odd) << view.bit();
     }
 
     /// Lists the links of the seats that changed, unless the far end is decided already.
     #[inline(never)]
-    pub fn list(
-        &self,
-        level: Level,
-        changes: &Plane,
-        place: Place,
-        odd: bool,
-        out: &mut Vec<LinkChange>,
-    ) -> Result<()> {
+    pub fn list(level: Level, blocks: &[Changed<Self>], odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
         dispatch!(level, simd => {
-            let mut ends = EndSet::new(simd, &self.undecided, changes);
-            while let Some(key) = ends.pop() {
-                memory::push(out, change_at(place, key, odd))?;
+            // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
+            let mut occupied = [0; BATCH];
+            for number in 0..blocks.len().min(BATCH) {
+                occupied[number] = pairs_with_ends(simd, &blocks[number].links.undecided, blocks[number].seats);
+            }
+            for number in 0..blocks.len().min(BATCH) {
+                let Changed { place, links, seats } = blocks[number];
+                memory::reserve(out, MOST_ENDS)?;
+                for_each_end(occupied[number], &links.undecided, seats, #[inline(always)] |view| out.push(LinkChange { place, view, odd }));
             }
             Ok(())
         })
     }
 }
 
-/// Some ends of a block, to be taken in the order of their keys: `direction << 9 | lane << 5 | bit`.
-///
-/// One loop takes all the directions and lanes, two lanes to a word, so that only its end is mispredicted.
-struct EndSet {
-    words: [[u64; 8]; 8],
-    nonzero: u64,
+/// For each direction and each pair of lanes, a bit that tells whether `planes` has an end whose seat is among `seats`.
+#[inline(always)]
+fn pairs_with_ends<S: Simd>(simd: S, planes: &[Plane; 8], seats: &Plane) -> u64 {
+    let (mut pairs, seats) = ([0; 8], kernel::load(simd, seats));
+    for direction in 0..8 {
+        let ends: u64x8<S> = (seats & kernel::load(simd, &planes[direction])).bitcast();
+        pairs[direction] = !ends.simd_eq(0).to_bitmask() as u8;
+    }
+    u64::from_le_bytes(pairs)
 }
 
-impl EndSet {
-    /// The ends in `planes` whose seats are among `seats`.
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, planes: &[Plane; 8], seats: &Plane) -> Self {
-        let (mut words, mut nonzero, seats) = ([[0; 8]; 8], 0, kernel::load(simd, seats));
-        for direction in 0..8 {
-            let ends: u64x8<S> = (seats & kernel::load(simd, &planes[direction])).bitcast();
-            let ends = if cfg!(target_endian = "little") { ends } else { ends << 32 | ends >> 32 };
-            ends.store_array(&mut words[direction]);
-            nonzero |= (!ends.simd_eq(0).to_bitmask() & 0xFF) << (8 * direction);
-        }
-        Self { words, nonzero }
+/// Visits the ends in these [`pairs_with_ends`]. Most pairs have only one, so the others come afterwards.
+#[inline(always)]
+fn for_each_end(pairs: u64, planes: &[Plane; 8], seats: &Plane, mut visit: impl FnMut(View)) {
+    let ends = |pair: usize| {
+        let word = |plane: &Plane| u64::from(plane[2 * (pair % 8)]) | u64::from(plane[2 * (pair % 8) + 1]) << 32;
+        word(&planes[pair / 8 % 8]) & word(seats)
+    };
+    let mut crowded = 0;
+    for pair in ones(pairs) {
+        let ends = ends(pair);
+        visit(View(64 * pair as u16 + ends.trailing_zeros() as u16));
+        crowded |= u64::from(ends & ends.wrapping_sub(1) != 0) << pair;
     }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<u16> {
-        if self.nonzero == 0 {
-            return None;
+    for pair in ones(crowded) {
+        let ends = ends(pair);
+        for bit in ones(ends & ends.wrapping_sub(1)) {
+            visit(View((64 * pair + bit) as u16));
         }
-        let index = self.nonzero.trailing_zeros() as usize;
-        let word = &mut self.words[index / 8][index % 8];
-        let bit = word.trailing_zeros() as usize;
-        *word &= word.wrapping_sub(1);
-        self.nonzero ^= u64::from(*word == 0) << index;
-        Some((64 * index + bit) as u16)
     }
 }
 
 /// One end of a link, in a run from any start. There every block is at work at once, so these are small.
 #[derive(Clone, Copy)]
 pub(super) struct LinkEnd {
-    /// As in an [`EndSet`]. A block's ends are sorted by it.
-    key: u16,
+    /// A block's ends are sorted by it.
+    view: View,
     /// Whether the far seat is occupied in the even and in the odd generation.
     pub occupied: [bool; 2],
 }
@@ -118,61 +133,34 @@ impl LinkEnd {
         let (mut planes, mut all, everywhere) = ([Plane::default(); 8], Vec::new(), &[!0; BLOCK_ROWS]);
         layout.link_ends(place, &mut planes);
         memory::reserve_exact(&mut all, kernel::count(layout.level, &planes, everywhere) as usize)?;
-        dispatch!(layout.level, simd => {
-            let mut ends = EndSet::new(simd, &planes, everywhere);
-            while let Some(key) = ends.pop() {
-                all.push(Self { key, occupied: [false; 2] });
-            }
-        });
+        let pairs = dispatch!(layout.level, simd => pairs_with_ends(simd, &planes, everywhere));
+        for_each_end(pairs, &planes, everywhere, |view| all.push(Self { view, occupied: [false; 2] }));
+        all.sort_unstable_by_key(|end| end.view);
         Ok(all.into_boxed_slice())
     }
 
     /// The end's seat, as a plane.
     #[inline(always)]
     pub fn seat<S: Simd>(self, simd: S) -> u32x16<S> {
-        let is_lane = kernel::load(simd, &kernel::LANES).simd_eq(lane_of(self.key) as u32);
-        is_lane.select(u32x16::splat(simd, 1 << bit_of(self.key)), u32x16::splat(simd, 0))
+        let is_lane = kernel::load(simd, &kernel::LANES).simd_eq(self.view.lane() as u32);
+        is_lane.select(u32x16::splat(simd, 1 << self.view.bit()), u32x16::splat(simd, 0))
     }
 
     #[inline(always)]
     pub fn note(ends: &mut [Self], change: LinkChange) {
-        let (lane, bit) = locate(change);
-        let key = (usize::from(change.direction) << 9 | lane << 5 | bit) as u16;
-        let index = ends.partition_point(|end| end.key < key);
-        debug_assert_eq!(ends[index].key, key);
+        let index = ends.partition_point(|end| end.view < change.view);
+        debug_assert!(ends[index].view == change.view);
         ends[index].occupied[usize::from(change.odd)] ^= true;
     }
 
     /// Lists the links of the seats that changed.
     #[inline(always)]
     pub fn list(ends: &[Self], changes: &Plane, place: Place, odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
-        for &Self { key, .. } in ends {
-            if changes[lane_of(key)] >> bit_of(key) & 1 != 0 {
-                memory::push(out, change_at(place, key, odd))?;
+        for &Self { view, .. } in ends {
+            if changes[view.lane()] >> view.bit() & 1 != 0 {
+                memory::push(out, LinkChange { place, view, odd })?;
             }
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-fn lane_of(key: u16) -> usize {
-    usize::from(key >> 5) % BLOCK_ROWS
-}
-
-#[inline(always)]
-fn bit_of(key: u16) -> usize {
-    usize::from(key) % 32
-}
-
-/// The lane and the bit of a change's seat in its block.
-#[inline(always)]
-fn locate(change: LinkChange) -> (usize, usize) {
-    (change.row as usize % BLOCK_ROWS, (change.col % BLOCK_COLS as u32) as usize + REACH)
-}
-
-#[inline(always)]
-fn change_at(place: Place, key: u16, odd: bool) -> LinkChange {
-    let (row, col) = (place.top() + lane_of(key), place.left() + bit_of(key) - REACH);
-    LinkChange { row: row as u32, col: col as u32, direction: (key >> 9) as u8, odd }
 }

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | [`layout`], [`sample`] | cut the grid into blocks, and judge its density |
 //! | [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
-//! | [`lines`], [`links`] | carry the long lines of sight |
+//! | [`lines`], [`rotated`], [`links`] | carry the long lines of sight |
 //! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
 //! | [`schedule`], [`run`] | share those parts among threads |
 
@@ -14,6 +14,7 @@ pub(crate) mod kernel;
 pub(crate) mod layout;
 pub(crate) mod lines;
 mod links;
+mod rotated;
 pub(crate) mod run;
 mod sample;
 pub(crate) mod schedule;
@@ -32,8 +33,9 @@ use bands::Storage;
 use kernel::Plane;
 pub(crate) use layout::Layout;
 use layout::Shape;
-use lines::{Lines, LinkChange, Rotated};
+use lines::{Lines, LinkChange};
 use links::{LinkEnd, LinkPlanes};
+use rotated::Rotated;
 use run::{BitsRun, BlockAutomaton};
 pub(crate) use sample::Sample;
 use update::{Adjacent, MonotoneSight, Sight};

@@ -54,6 +54,10 @@ impl Trapezoid {
         Self { first, top, bottom, slope: slope as i64 }
     }
 
+    pub(super) fn is_upright(self) -> bool {
+        self.slope == 0
+    }
+
     pub(super) fn grows(self) -> bool {
         self.slope < 0
     }

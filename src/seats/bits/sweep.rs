@@ -1,7 +1,7 @@
 //! The vector loop: one generation of a batch of blocks. It has no branch that depends on the seats, so the blocks'
 //! cache misses overlap, and it leaves all the bookkeeping that follows from their changes to the worker.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16, u64x8};
 
 use super::bands::Bands;
 use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, Window, dispatch};
@@ -17,6 +17,14 @@ pub(super) struct Outcomes {
     pub changes: [Plane; BATCH],
     /// Where in each block the changes lie. It is 0 if there are none.
     pub footprints: [u64; BATCH],
+    /// For each block, the place in [`Bands::flags`] of the block up and to the left of it.
+    pub corners: [u64; BATCH],
+    /// The flags of the [affected](kernel::affected) blocks in that word, in the one below it and in the next below.
+    pub affected: [[u64; BATCH]; 3],
+    /// For each of those three, a bit for each block that affects any, in that word or the one after.
+    pub affecting: [u64; 3],
+    /// A bit for each block whose neighbors' flags run over into the word after.
+    pub straddling: u64,
     /// A bit for each block in which a seat with a link may have changed.
     pub linked: u64,
     /// A bit for each block whose seats are all decided.
@@ -25,7 +33,49 @@ pub(super) struct Outcomes {
 
 impl Default for Outcomes {
     fn default() -> Self {
-        Self { changes: [[0; BLOCK_ROWS]; BATCH], footprints: [0; BATCH], linked: 0, decided: 0 }
+        Self {
+            changes: [[0; BLOCK_ROWS]; BATCH],
+            footprints: [0; BATCH],
+            affected: [[0; BATCH]; 3],
+            affecting: [0; 3],
+            corners: [0; BATCH],
+            straddling: 0,
+            linked: 0,
+            decided: 0,
+        }
+    }
+}
+
+impl Outcomes {
+    /// A bit for each block that changed.
+    pub fn changed(&self) -> u64 {
+        self.affecting[1]
+    }
+
+    /// `places` begins with the batch's `count` blocks, and has a multiple of eight.
+    #[inline(always)]
+    fn find_affected<S: Simd, U: Update>(&mut self, simd: S, bands: &Bands<U>, places: &[Place], count: usize) {
+        let (mut affecting, mut straddling, places) = ([0; 3], 0, places.as_chunks::<8>().0);
+        for group in 0..count.div_ceil(8).min(BATCH / 8) {
+            let places = u64x8::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| u64::from(places[group][lane].band) | u64::from(places[group][lane].strip) << 32,
+            );
+            let (band, strip) = ((places & 0xFFFF_FFFF) - (bands.first as u64 + 1), (places >> 32) - 1);
+            ((band << bands.flag_shift) + (strip >> 6)).store_array(&mut self.corners.as_chunks_mut().0[group]);
+            let bit = strip & 63;
+            straddling |= (bit.simd_gt(61).to_bitmask() & 0xFF) << (8 * group);
+            let affected =
+                kernel::affected(u64x8::load_array_ref(simd, &self.footprints.as_chunks().0[group]), U::REACH);
+            for row in 0..3 {
+                (affected[row] << bit).store_array(&mut self.affected[row].as_chunks_mut().0[group]);
+                affecting[row] |= (!affected[row].simd_eq(0).to_bitmask() & 0xFF) << (8 * group);
+            }
+        }
+        let all = u64::MAX >> (BATCH - count);
+        self.affecting = [affecting[0] & all, affecting[1] & all, affecting[2] & all];
+        self.straddling = straddling & self.changed();
     }
 }
 
@@ -40,20 +90,43 @@ pub(super) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Computes the blocks at `places`, whose links are [ready](Update::prepare).
+    /// Computes the first `count` blocks of `places`, whose links are [prepared](Update::prepare). The others pad it to
+    /// a multiple of eight.
+    ///
+    /// If these are all the blocks that are due, it may go on for up to `most` generations: as long as their changes
+    /// concern no other block. It returns how many it computed, and leaves the outcomes of the last.
     #[inline(never)]
-    pub fn run<U: Update>(&self, bands: &mut Bands<U>, places: &[Place], out: &mut Outcomes) {
-        debug_assert!(places.len() <= BATCH);
-        dispatch!(self.layout.level, simd => self.compute(simd, bands, places, out));
+    pub fn run<U: Update>(
+        &self,
+        bands: &mut Bands<U>,
+        places: &[Place],
+        count: usize,
+        most: u64,
+        out: &mut Outcomes,
+    ) -> u64 {
+        debug_assert!((1..=BATCH).contains(&count));
+        dispatch!(self.layout.level, simd => {
+            let (mut sweep, mut done) = (*self, 1);
+            loop {
+                let footprint = sweep.compute(simd, bands, &places[..count], out);
+                if done == most || footprint == 0 || footprint & kernel::outer_bits(U::REACH) | out.linked != 0 {
+                    break;
+                }
+                (sweep.parity, done) = (sweep.parity ^ 1, done + 1);
+            }
+            out.find_affected(simd, bands, places, count);
+            done
+        })
     }
 
+    /// Returns the union of the footprints.
     #[inline(always)]
-    fn compute<S: Simd, U: Update>(self, simd: S, bands: &mut Bands<U>, places: &[Place], out: &mut Outcomes) {
+    fn compute<S: Simd, U: Update>(self, simd: S, bands: &mut Bands<U>, places: &[Place], out: &mut Outcomes) -> u64 {
         let Self { layout, tolerance, parity, commits } = self;
         let (parity, pitch, first) = (parity & 1, bands.pitch, bands.first);
         let occupied = &mut *bands.occupied;
         let (seats, links) = (&layout.seats[first * pitch..][..occupied.len()], &bands.links[..occupied.len()]);
-        let (mut linked, mut decided) = (0, 0);
+        let (mut linked, mut decided, mut union) = (0, 0, 0);
         for (number, place) in places[..places.len().min(BATCH)].iter().enumerate() {
             let index = (place.band as usize - first) * pitch + place.strip as usize;
             let (above, below) = (index - pitch, index + pitch);
@@ -75,11 +148,13 @@ impl Sweep<'_> {
                 flip(occupied, index, parity, changes);
             }
             kernel::store(changes, &mut out.changes[number]);
-            out.footprints[number] = kernel::footprint(changes, U::REACH);
+            let footprint = kernel::footprint(changes, U::REACH);
+            (out.footprints[number], union) = (footprint, union | footprint);
             linked |= u64::from(U::is_linked(&links[index], changes)) << number;
             decided |= u64::from(U::MONOTONE && kernel::is_empty((next ^ inputs.before.own) & OWN)) << number;
         }
         (out.linked, out.decided) = (linked, decided);
+        union
     }
 }
 

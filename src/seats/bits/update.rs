@@ -7,10 +7,11 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u32x16};
 
-use super::kernel::{self, NeighborCount, Plane, REACH, Window};
+use super::kernel::{self, NeighborCount, REACH, Window};
 use super::layout::{Layout, Place};
 use super::lines::LinkChange;
-use super::links::{LinkEnd, LinkPlanes};
+use super::links::{Changed, LinkEnd, LinkPlanes};
+use super::sweep::BATCH;
 use crate::{Result, memory};
 
 /// What the next generation of a block follows from.
@@ -54,8 +55,13 @@ pub(super) trait Update: 'static {
         false
     }
 
-    /// Lists the links whose far ends must hear of `changes`.
-    fn list(_: &Self::Links, _: Level, _changes: &Plane, _: Place, _odd: bool, _: &mut Vec<LinkChange>) -> Result<()> {
+    /// Lists the links whose far ends must hear of the changes in at most a batch of blocks.
+    fn list<'b>(
+        _: Level,
+        _: impl Iterator<Item = Changed<'b, Self::Links>>,
+        _odd: bool,
+        _: &mut Vec<LinkChange>,
+    ) -> Result<()> {
         Ok(())
     }
 
@@ -126,15 +132,21 @@ impl Update for MonotoneSight {
     }
 
     #[inline(always)]
-    fn list(
-        links: &Self::Links,
+    fn list<'b>(
         level: Level,
-        changes: &Plane,
-        place: Place,
+        blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        prepared(links.as_deref()).list(level, changes, place, odd, out)
+        let mut blocks =
+            blocks.map(|Changed { place, links, seats }| Changed { place, links: prepared(links.as_deref()), seats });
+        let Some(first) = blocks.next() else { return Ok(()) };
+        let (mut batch, mut count) = ([first; BATCH], 1);
+        for block in blocks {
+            batch[count] = block;
+            count += 1;
+        }
+        LinkPlanes::list(level, &batch[..count], odd, out)
     }
 
     #[inline(always)]
@@ -182,15 +194,13 @@ impl Update for Sight {
     }
 
     #[inline(always)]
-    fn list(
-        links: &Self::Links,
+    fn list<'b>(
         _: Level,
-        changes: &Plane,
-        place: Place,
+        mut blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        LinkEnd::list(prepared(links.as_deref()), changes, place, odd, out)
+        blocks.try_for_each(|block| LinkEnd::list(prepared(block.links.as_deref()), block.seats, block.place, odd, out))
     }
 }
 

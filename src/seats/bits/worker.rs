@@ -7,6 +7,7 @@ use super::due::DueList;
 use super::kernel::{self, Plane};
 use super::layout::{Layout, Place};
 use super::lines::{Lines, LinkChange};
+use super::links::Changed;
 use super::schedule::Trapezoid;
 use super::sweep::{BATCH, Outcomes, Sweep};
 use super::update::Update;
@@ -80,8 +81,8 @@ impl Findings {
     ) -> Result<()> {
         let Context { layout, probe, .. } = *context;
         let mut gained = 0;
-        for (number, &place) in places.iter().enumerate().filter(|&(number, _)| outcomes.footprints[number] != 0) {
-            let seats = outcomes.changes[number];
+        for number in ones(outcomes.changed()) {
+            let (place, seats) = (places[number], outcomes.changes[number]);
             if probe.counted_bands.contains(&(place.band as usize)) {
                 let occupied = &bands.occupied[bands.block_index(place)][generation as usize & 1];
                 let (filled, all) =
@@ -139,7 +140,7 @@ impl<U: Update> Worker<U> {
                 self.collect(bands, range.start..collected.start, generation)?;
                 self.collect(bands, collected.end..range.end, generation)?;
             }
-            self.step(context, bands, range, generation, index as usize)?;
+            self.step(context, bands, range, generation..generation + 1, index as usize)?;
             context.layout.watch.check()?;
         }
         self.hand_back(context, bands, generations.end)
@@ -154,16 +155,19 @@ impl<U: Update> Worker<U> {
         generations: Range<u64>,
         budget: u64,
     ) -> Result<u64> {
-        let (mut done, mut spent) = (0, 0);
-        for generation in generations {
-            let range = context.limit.bands(generation, context.layout.shape.all_bands());
-            self.step(context, bands, range, generation, done)?;
-            (done, spent) = (done + 1, spent + self.load);
-            if spent >= budget || self.findings.last_change != generation {
+        let (mut next, mut spent) = (generations.start, 0);
+        while next < generations.end && spent < budget {
+            let range = context.limit.bands(next, context.layout.shape.all_bands());
+            // Only the last of several generations in one step would be recorded, or checked against the limit.
+            let most = if context.probe.is_idle() && context.limit.is_upright() { budget } else { 1 };
+            let end = generations.end.min(next + most);
+            let done = self.step(context, bands, range, next..end, (next - generations.start) as usize)?;
+            (next, spent) = (next + done, spent + done * self.load);
+            if self.findings.last_change + 1 != next {
                 break;
             }
         }
-        Ok(done as u64)
+        Ok(next - generations.start)
     }
 
     /// Takes over the work that waits in `range` for `generation`.
@@ -206,12 +210,18 @@ impl<U: Update> Worker<U> {
         let sweep = Sweep { layout, tolerance: context.tolerance, parity, commits: false };
         for index in self.due.indices() {
             let (flags, first) = (bands.flags[index], bands.flag_place(index));
-            let due = if range.contains(&(first.band as usize)) { flags.due[parity] & flags.open } else { 0 };
+            let due = flags.due[parity] & flags.open;
+            if due == 0 || !range.contains(&(first.band as usize)) {
+                continue;
+            }
             places.clear();
             places.extend(ones(due).map(|bit| Place { strip: first.strip + bit as u32, ..first }));
-            prepare_links(layout, bands, &places, &mut self.spare)?;
-            sweep.run(bands, &places, &mut self.outcomes);
-            if self.outcomes.footprints[..places.len()].iter().any(|&footprint| footprint != 0) {
+            for &place in &places {
+                U::prepare(&mut bands.links[bands.block_index(place)], layout, place, &mut self.spare)?;
+            }
+            places.resize(BATCH, first);
+            sweep.run(bands, &places, due.count_ones() as usize, 1, &mut self.outcomes);
+            if self.outcomes.changed() != 0 {
                 return Ok(true);
             }
         }
@@ -228,7 +238,12 @@ impl<U: Update> Worker<U> {
         parity: usize,
     ) -> Result<()> {
         U::prepare(links, layout, place, &mut self.spare)?;
-        U::list(links, layout.level, changes, place, parity == 1, &mut self.link_changes)
+        U::list(
+            layout.level,
+            std::iter::once(Changed { place, links: &*links, seats: changes }),
+            parity == 1,
+            &mut self.link_changes,
+        )
     }
 
     /// Follows the links that were [announced](Self::announce), and leaves the changes for `generation`.
@@ -237,56 +252,68 @@ impl<U: Update> Worker<U> {
         self.hand_back(context, bands, generation)
     }
 
-    /// Computes `generation`, the `index`th of its stretch, in `range`.
+    /// Computes the first of `generations`, the `index`th of its stretch, in `range`. While a few blocks concern only
+    /// themselves, it goes on to the others. Returns how many it computed.
     #[inline(never)]
     fn step(
         &mut self,
         context: &Context,
         bands: &mut Bands<U>,
         range: Range<usize>,
-        generation: u64,
+        generations: Range<u64>,
         index: usize,
-    ) -> Result<()> {
-        with_bit_instructions!(context.layout.level, {
-            let (layout, parity, link_changes) = (context.layout, generation as usize & 1, self.link_changes.len());
-            self.note_link_changes(layout, bands, &range, parity)?;
-            let count = self.due.take_blocks(bands, &range, parity)?;
+    ) -> Result<u64> {
+        let (layout, link_changes) = (context.layout, self.link_changes.len());
+        let sweep =
+            Sweep { layout, tolerance: context.tolerance, parity: generations.start as usize & 1, commits: true };
+        if U::HAS_LINKS && link_changes > 0 {
+            self.note_link_changes(layout, bands, &range, sweep.parity)?;
+        }
+        with_bit_instructions!(layout.level, {
+            let prepare = |links: &mut _, place| U::prepare(links, layout, place, &mut self.spare);
+            let count = self.due.take_blocks(bands, &range, sweep.parity, prepare)?;
             self.load = (count + link_changes) as u64;
 
-            let sweep = Sweep { layout, tolerance: context.tolerance, parity, commits: true };
-            let mut first = 0;
-            while first < count {
-                let batch = first..count.min(first + BATCH);
-                let places = self.due.blocks(batch.clone());
-                prepare_links(layout, bands, places, &mut self.spare)?;
-                sweep.run(bands, places, &mut self.outcomes);
+            let (most, mut done) = (if count <= BATCH { generations.end - generations.start } else { 1 }, 1);
+            for batch in 0..count.div_ceil(BATCH) {
+                let places = self.due.blocks(batch * BATCH);
+                done = sweep.run(bands, places, BATCH.min(count - batch * BATCH), most, &mut self.outcomes);
+                let generation = generations.start + done - 1;
+                let parity = generation as usize & 1;
+                if self.outcomes.changed() != 0 || done > 1 {
+                    let last_change = generation - u64::from(self.outcomes.changed() == 0);
+                    self.findings.last_change = self.findings.last_change.max(last_change);
+                }
                 if !context.probe.is_idle() {
                     self.findings.record(context, bands, places, &self.outcomes, generation, index)?;
                 }
-                for number in ones(if U::HAS_LINKS { self.outcomes.linked } else { 0 }) {
-                    let (place, changes) = (places[number], &self.outcomes.changes[number]);
-                    let links = &bands.links[bands.block_index(place)];
-                    U::list(links, layout.level, changes, place, parity == 1, &mut self.link_changes)?;
+                if U::HAS_LINKS && self.outcomes.linked != 0 {
+                    let blocks = ones(self.outcomes.linked).map(|number| {
+                        let place = places[number];
+                        Changed {
+                            place,
+                            links: &bands.links[bands.block_index(place)],
+                            seats: &self.outcomes.changes[number],
+                        }
+                    });
+                    U::list(layout.level, blocks, parity == 1, &mut self.link_changes)?;
                 }
                 for number in ones(self.outcomes.decided) {
                     let place = places[number];
                     bands.flags[bands.flag_index(place)].open &= !(1 << (place.strip % 64));
                     U::release(&mut bands.links[bands.block_index(place)], &mut self.spare);
                 }
-                if self.due.wake_around(bands, batch, &self.outcomes.footprints, parity ^ 1) {
-                    self.findings.last_change = self.findings.last_change.max(generation);
-                }
-                first += BATCH;
+                self.due.wake_around(bands, batch * BATCH, &self.outcomes, parity ^ 1)?;
             }
             if U::HAS_LINKS && !self.link_changes.is_empty() {
                 context.lines.follow(layout, &mut self.link_changes);
             }
-            Ok(())
+            Ok(done)
         })
     }
 
     /// Gives each link change to its block and wakes that, or leaves it with its band if that is not in `range`.
-    #[inline(always)]
+    #[inline(never)]
     fn note_link_changes(
         &mut self,
         layout: &Layout,
@@ -294,37 +321,32 @@ impl<U: Update> Worker<U> {
         range: &Range<usize>,
         parity: usize,
     ) -> Result<()> {
-        if !U::HAS_LINKS || self.link_changes.is_empty() {
-            return Ok(());
-        }
-        let mut waker = self.due.waker(self.link_changes.len().min(bands.flags.len()), parity)?;
-        for &change in &self.link_changes {
-            let place = Place::of(change.row as usize, change.col as usize);
-            if !range.contains(&(place.band as usize)) {
-                post(bands, &mut self.findings.outbox, change, parity)?;
-            } else if bands.is_open(place) {
-                let (flag_index, links) = (bands.flag_index(place), &mut bands.links[bands.block_index(place)]);
-                U::prepare(links, layout, place, &mut self.spare)?;
-                U::note(links, change);
-                waker.wake(bands.flags, flag_index, 1 << (place.strip % 64));
+        with_bit_instructions!(layout.level, {
+            // The blocks of a batch are all found before any is written to, so that their cache misses overlap.
+            let (mut targets, mut flags) = ([(0, 0); BATCH], [(0, 0); BATCH]);
+            for changes in self.link_changes.chunks(BATCH) {
+                let mut count = 0;
+                for (number, &change) in changes.iter().enumerate() {
+                    let place = change.place;
+                    if !range.contains(&(place.band as usize)) {
+                        post(bands, &mut self.findings.outbox, change, parity)?;
+                    } else if bands.is_open(place) {
+                        let index = bands.block_index(place);
+                        U::prepare(&mut bands.links[index], layout, place, &mut self.spare)?;
+                        targets[count % BATCH] = (index as u32, number as u32);
+                        flags[count % BATCH] = (bands.flag_index(place) as u32, place.strip % 64);
+                        count += 1;
+                    }
+                }
+                for &(index, number) in &targets[..count] {
+                    U::note(&mut bands.links[index as usize], changes[number as usize]);
+                }
+                self.due.wake(bands.flags, &flags[..count], parity)?;
             }
-        }
-        self.link_changes.clear();
-        Ok(())
+            self.link_changes.clear();
+            Ok(())
+        })
     }
-}
-
-#[inline(always)]
-fn prepare_links<U: Update>(
-    layout: &Layout,
-    bands: &mut Bands<U>,
-    places: &[Place],
-    spare: &mut U::Spare,
-) -> Result<()> {
-    for &place in if U::HAS_LINKS { places } else { &[] } {
-        U::prepare(&mut bands.links[bands.block_index(place)], layout, place, spare)?;
-    }
-    Ok(())
 }
 
 /// Leaves a link change with its band, or in the `outbox` if another worker has that.
@@ -335,6 +357,9 @@ fn post<U: Update>(
     change: LinkChange,
     parity: usize,
 ) -> Result<()> {
-    let band = Place::of(change.row as usize, 0).band as usize;
-    if bands.range().contains(&band) { bands.post(change, parity) } else { memory::push(outbox, change) }
+    if bands.range().contains(&(change.place.band as usize)) {
+        bands.post(change, parity)
+    } else {
+        memory::push(outbox, change)
+    }
 }
