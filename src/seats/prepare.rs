@@ -94,6 +94,9 @@ impl<'a> Prepared<'a> {
     }
 
     fn options(&self, tracking: Tracking) -> Options {
-        Options { threads: parallel::within_cores(self.solver.threads()), counting: tracking != Tracking::Nothing }
+        // Whoever records the tasks is predicting a larger machine, and gets the work cut as for all the pool's threads.
+        let is_recorded = tracing::enabled!(target: "gridsolve::task", tracing::Level::TRACE);
+        let threads = if is_recorded { self.solver.threads() } else { parallel::within_cores(self.solver.threads()) };
+        Options { threads, counting: tracking != Tracking::Nothing }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! On a dense grid the few long lines are walked cell by cell. A sparse one gets [rotated](super::rotated) bitboards.
 
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::kernel::{BLOCK_ROWS, REACH};
 use super::layout::{Layout, Place};
@@ -12,7 +12,7 @@ use crate::memory;
 use crate::progress::Watch;
 use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
-use crate::{Grid, Result};
+use crate::{Grid, Result, parallel};
 
 /// A seat of a block and a direction in which it looks, as `direction << 9 | lane << 5 | bit`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,20 +153,21 @@ pub(super) const SLANTS: [isize; 3] = [1, 0, -1];
 /// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
 /// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.
 pub(crate) fn longest_sight(grid: &Grid, goes_on: bool, threads: usize, watch: Watch) -> Result<usize> {
+    /// The lines that a thread takes at a time: a cache line of each row.
+    const BATCH_LINES: usize = 512;
     let (width, height) = (grid.width() as isize, grid.height() as isize);
-    let mut longest = 1;
-    for slant in SLANTS {
-        // A line is named by its column in row 0, which may lie outside the grid.
-        let (first, end) = ((-slant * height).min(0), width + (-slant * height).max(0));
-        let measure =
-            |word: usize| watch.check().map(|()| longest_in_lines(grid, first + 64 * word as isize, slant, goes_on));
-        let words = 0..((end - first) as usize).div_ceil(64);
-        longest = match threads {
-            1 => words.into_iter().try_fold(longest, |most, word| measure(word).map(|bands| most.max(bands)))?,
-            _ => words.into_par_iter().map(measure).try_reduce(|| longest, |a, b| Ok(a.max(b)))?.max(longest),
-        };
-    }
-    Ok(longest)
+    // A line is named by its column in row 0, which may lie outside the grid.
+    let batches = SLANTS.into_iter().flat_map(|slant| {
+        let lines = (-slant * height).min(0)..width + (-slant * height).max(0);
+        lines.clone().step_by(BATCH_LINES).map(move |first| (slant, first..lines.end.min(first + BATCH_LINES as isize)))
+    });
+    let longest = AtomicUsize::new(1);
+    parallel::for_each(threads, batches, |_, (slant, lines)| {
+        let spans = lines.step_by(64).map(|first| longest_in_lines(grid, first, slant, goes_on));
+        longest.fetch_max(spans.max().unwrap_or(1), Relaxed);
+        watch.check()
+    })?;
+    Ok(longest.into_inner())
 }
 
 /// [`longest_sight`] on the 64 lines from `first_line` on.

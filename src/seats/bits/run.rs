@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::{Level, prelude::*, u32x16};
-use rayon::prelude::*;
 
 use super::bands::{Bands, Storage};
 use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH, dispatch};
@@ -293,11 +292,15 @@ impl<U: Update> Automaton for BitsRun<'_, U> {
         const BATCH_BLOCKS: usize = 1 << 12;
         let pitch = self.layout.shape.pitch();
         let blocks = &self.storage.occupied[self.own_bands.start * pitch..self.own_bands.end * pitch];
-        let count = |blocks| count_blocks(self.layout.level, blocks);
-        match self.layout.threads {
-            1 => blocks.chunks(BATCH_BLOCKS).map(count).sum(),
-            _ => blocks.par_chunks(BATCH_BLOCKS).map(count).sum(),
-        }
+        let total = Mutex::new(Census::default());
+        let counted = parallel::for_each(self.layout.threads, blocks.chunks(BATCH_BLOCKS), |_, blocks| {
+            let census = count_blocks(self.layout.level, blocks);
+            let mut total = parallel::lock(&total);
+            *total = *total + census;
+            Ok(())
+        });
+        debug_assert!(counted.is_ok());
+        *parallel::lock(&total)
     }
 }
 

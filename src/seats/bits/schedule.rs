@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Result, memory};
+use crate::{Result, memory, parallel};
 
 /// A rayon fork and join takes about as long as this many blocks do.
 const FORK_LOAD: u64 = 400;
@@ -165,5 +165,12 @@ pub(super) fn run_tasks<T: Send>(
     tasks: Vec<T>,
     work: impl Fn(T) -> Result<()> + Sync + Send,
 ) -> Result<()> {
-    if fork { tasks.into_par_iter().with_max_len(1).try_for_each(work) } else { tasks.into_iter().try_for_each(work) }
+    if !fork {
+        return tasks.into_iter().try_for_each(work);
+    }
+    let _fork = parallel::fork_span();
+    tasks.into_par_iter().with_max_len(1).try_for_each(|task| {
+        let _task = parallel::task_span(None);
+        work(task)
+    })
 }
