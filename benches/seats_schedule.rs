@@ -6,6 +6,9 @@
 //! in order to whichever core would be free first. The *chain* is the busiest core of each fork, all that lies outside
 //! the forks, and the cost of a meeting for each fork. The prediction is the time of one thread, with the work cut as
 //! for one, over that chain. It leaves out the bandwidth of memory, and moving blocks from one core's cache to another's.
+//!
+//! One interruption would lengthen the chain by all its time. The schedule is the same in every run, so each piece of it
+//! counts with its least time in several.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -17,7 +20,7 @@ use rayon::ThreadPoolBuilder;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 
 fn main() {
     if !std::env::args().any(|arg| arg == "--bench") {
@@ -26,25 +29,62 @@ fn main() {
     let side = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(16_000);
     let grid = Generator::new(Puzzle::Seats, side, side).seed(1).grid().unwrap();
     let handoff = handoff_seconds();
-    println!("{side}x{side}, the median of {RUNS} runs; a fork and join of two threads takes {:.2} µs", handoff * 1e6);
+    let alone = least_times(&grid, 1).work();
+    println!("{side}x{side}: one thread takes {:.0} ms, and a fork of two {:.2} µs", alone * 1e3, handoff * 1e6);
     for cores in [16usize, 64] {
         // Rayon spreads a fork as a binary tree.
-        let meeting = handoff * f64::from(cores.ilog2());
-        let predict = |_| {
-            let (alone, (work, schedule)) = (record(&grid, 1).0, record(&grid, cores));
-            let chain = work - schedule.in_forks + schedule.in_chains + schedule.forks as f64 * meeting;
-            (alone / chain, alone, work, chain, schedule.forks)
-        };
-        let mut runs: Vec<_> = (0..RUNS).map(predict).collect();
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (speedup, alone, work, chain, forks) = runs[RUNS / 2];
-        let [alone, work, chain, meeting] = [alone * 1e3, work * 1e3, chain * 1e3, meeting * 1e6];
+        let (forks, meeting) = (least_times(&grid, cores), handoff * f64::from(cores.ilog2()));
+        let (work, meetings) = (forks.work(), forks.0.len());
+        let serial: f64 = forks.0.iter().map(|fork| fork.serial).sum();
+        let chain = serial + forks.0.iter().map(|fork| fork.busiest_of(cores) + meeting).sum::<f64>();
         println!(
-            "{cores} cores: work {work:.0} ms over a chain of {chain:.1} ms, with {forks} meetings of {meeting:.1} µs, \
-             is {:.1}; one thread takes {alone:.0} ms, so the predicted speedup is {speedup:.1}",
-            work / chain
+            "{cores} cores: work {:.0} ms over a chain of {:.1} ms is {:.1}, with {:.1} ms serial and {meetings} meetings \
+             of {:.1} µs; predicted speedup {:.1}",
+            work * 1e3,
+            chain * 1e3,
+            work / chain,
+            serial * 1e3,
+            meeting * 1e6,
+            alone / chain
         );
     }
+}
+
+/// Times are in seconds.
+struct Fork {
+    /// The time since the fork before.
+    serial: f64,
+    tasks: Vec<f64>,
+}
+
+impl Fork {
+    fn busiest_of(&self, cores: usize) -> f64 {
+        let mut cores = vec![0.0f64; cores];
+        for task in &self.tasks {
+            *cores.iter_mut().min_by(|a, b| a.total_cmp(b)).unwrap() += task;
+        }
+        cores.into_iter().fold(0.0, f64::max)
+    }
+}
+
+struct Forks(Vec<Fork>);
+
+impl Forks {
+    fn work(&self) -> f64 {
+        self.0.iter().map(|fork| fork.serial + fork.tasks.iter().sum::<f64>()).sum()
+    }
+}
+
+fn least_times(grid: &Grid, threads: usize) -> Forks {
+    let mut least = record(grid, threads);
+    for run in (1..RUNS).map(|_| record(grid, threads)) {
+        assert!(least.iter().map(|fork| fork.tasks.len()).eq(run.iter().map(|fork| fork.tasks.len())));
+        for (least, fork) in least.iter_mut().zip(run) {
+            least.serial = least.serial.min(fork.serial);
+            least.tasks.iter_mut().zip(fork.tasks).for_each(|(least, task)| *least = least.min(task));
+        }
+    }
+    Forks(least)
 }
 
 /// The median time of a fork and join in which a second thread really takes part.
@@ -66,31 +106,34 @@ fn handoff_seconds() -> f64 {
     times[times.len() / 2]
 }
 
-/// The seconds and the schedule of a solve in a pool of so many `threads`, of which only one is ever started.
-fn record(grid: &Grid, threads: usize) -> (f64, Schedule) {
+/// A solve in a pool of so many `threads`, of which only one is ever started.
+fn record(grid: &Grid, threads: usize) -> Vec<Fork> {
     let measure = || {
         let builder = ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
         let _pool = builder.spawn_handler(|_| Ok(())).build().unwrap();
-        let recorder = Arc::new(Recorder(Mutex::new(Schedule { cores: vec![0.0; threads], ..Schedule::default() })));
-        let began = Instant::now();
+        let recorder = Arc::new(Recorder(Mutex::new(Recording { forks: Vec::new(), depth: 0, since: Instant::now() })));
         tracing::subscriber::with_default(recorder.clone(), || seats::solve(grid).unwrap());
-        (began.elapsed().as_secs_f64(), std::mem::take(&mut *recorder.0.lock().unwrap()))
+        let recording = &mut *recorder.0.lock().unwrap();
+        recording.begin_fork();
+        std::mem::take(&mut recording.forks)
     };
     std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
 }
 
-struct Recorder(Mutex<Schedule>);
+struct Recorder(Mutex<Recording>);
 
-/// Times are in seconds.
-#[derive(Default)]
-struct Schedule {
-    /// When each open span began. The first is a fork, the second a task, and any others are part of that task.
-    open: Vec<Instant>,
-    /// The work that each core has in the open fork.
-    cores: Vec<f64>,
-    forks: u64,
-    in_forks: f64,
-    in_chains: f64,
+struct Recording {
+    forks: Vec<Fork>,
+    /// The open spans. The first is a fork, the second a task, and any others are part of that task.
+    depth: usize,
+    /// When the open task began, or else the last fork ended.
+    since: Instant,
+}
+
+impl Recording {
+    fn begin_fork(&mut self) {
+        self.forks.push(Fork { serial: self.since.elapsed().as_secs_f64(), tasks: Vec::new() });
+    }
 }
 
 impl Subscriber for Recorder {
@@ -103,19 +146,21 @@ impl Subscriber for Recorder {
     }
 
     fn enter(&self, _: &Id) {
-        self.0.lock().unwrap().open.push(Instant::now());
+        let recording = &mut *self.0.lock().unwrap();
+        match recording.depth {
+            0 => recording.begin_fork(),
+            1 => recording.since = Instant::now(),
+            _ => {}
+        }
+        recording.depth += 1;
     }
 
     fn exit(&self, _: &Id) {
-        let schedule = &mut *self.0.lock().unwrap();
-        let seconds = schedule.open.pop().unwrap().elapsed().as_secs_f64();
-        match schedule.open.len() {
-            0 => {
-                schedule.forks += 1;
-                schedule.in_forks += seconds;
-                schedule.in_chains += schedule.cores.iter_mut().map(std::mem::take).fold(0.0, f64::max);
-            }
-            1 => *schedule.cores.iter_mut().min_by(|a, b| a.total_cmp(b)).unwrap() += seconds,
+        let recording = &mut *self.0.lock().unwrap();
+        recording.depth -= 1;
+        match recording.depth {
+            0 => recording.since = Instant::now(),
+            1 => recording.forks.last_mut().unwrap().tasks.push(recording.since.elapsed().as_secs_f64()),
             _ => {}
         }
     }

@@ -40,7 +40,7 @@ pub use simulation::Simulation;
 use timeline::{Timeline, Tracking};
 
 /// The most cells whose two parts run at the same time.
-const SIDE_BY_SIDE_CELLS: u64 = 1 << 27;
+const SIDE_BY_SIDE_CELLS: u64 = if cfg!(test) { 1 << 17 } else { 1 << 27 };
 
 /// A run of either engine on one machine.
 type AnyAutomaton<'a> = dyn LocalAutomaton + 'a;
@@ -208,3 +208,6 @@ impl<'a> Solver<'a> {
 pub(crate) fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     if threads == 1 { work() } else { rayon::scope(|_| work()) }
 }
+
+#[cfg(test)]
+mod tests;

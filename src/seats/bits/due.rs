@@ -7,10 +7,11 @@
 use std::ops::Range;
 
 use super::bands::{Bands, Flags};
-use super::kernel;
+use super::kernel::{self, Plane};
 use super::layout::Place;
 use super::sweep::{BATCH, Outcomes};
 use super::update::Update;
+use crate::prefetch::prefetch;
 use crate::tiles::ones;
 use crate::{Result, memory};
 
@@ -80,6 +81,7 @@ impl DueList {
         range: &Range<usize>,
         parity: usize,
         mut prepare: impl FnMut(&mut U::Links, Place) -> Result<()>,
+        seats: &[Plane],
     ) -> Result<usize> {
         /// A rim seldom has more blocks in a word. So many are written whether they are there or not.
         const USUAL: usize = 4;
@@ -96,7 +98,9 @@ impl DueList {
             let mut due = std::mem::take(&mut flags.due[parity & 1]) & flags.open;
             if U::HAS_LINKS && due & !flags.prepared != 0 {
                 for strip in ones(due & !flags.prepared).map(|bit| first.strip + bit as u32) {
-                    prepare(&mut bands.links[band * pitch + strip as usize], Place { strip, ..first })?;
+                    let index = band * pitch + strip as usize;
+                    prefetch_around(&seats[first_band * pitch..], bands.occupied, index, pitch);
+                    prepare(&mut bands.links[index], Place { strip, ..first })?;
                 }
                 flags.prepared |= due;
             }
@@ -166,6 +170,19 @@ fn set_around(flags: &mut [Flags], below: usize, outcomes: &Outcomes, parity: us
         lower = 2 * lower + set(&mut flags[2 * below].due[parity], outcomes.affected[2][number]);
     }
     [upper, level, lower]
+}
+
+/// Asks for all that the blocks around the one at `index` read. The rim has reached it, and will soon reach them.
+#[inline(never)]
+fn prefetch_around(seats: &[Plane], occupied: &[[Plane; 2]], index: usize, pitch: usize) {
+    for bands in -2..=2 {
+        for strips in -1..=1 {
+            let index = index.wrapping_add_signed(bands * pitch as isize + strips);
+            prefetch(seats, index);
+            prefetch(occupied.as_flattened(), index.wrapping_mul(2));
+            prefetch(occupied.as_flattened(), index.wrapping_mul(2) | 1);
+        }
+    }
 }
 
 /// Sets some flags in a word. Returns 1 if it had none, or else 0.

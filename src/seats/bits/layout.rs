@@ -101,10 +101,11 @@ impl Shape {
         });
     }
 
-    /// The bands that a thread takes at a time in a pass over the whole grid. On a large grid they fill a huge page, so
+    /// The bands that a thread takes at a time in a pass over the whole grid. On a large grid they fill much of a huge page, so
     /// that threads seldom wait for each other's page faults.
     pub fn batch_bands(self, threads: usize) -> usize {
-        (memory::HUGE_PAGE / size_of::<Plane>()).div_ceil(self.pitch()).min(self.bands.div_ceil(threads))
+        let bands_per_page = (memory::HUGE_PAGE / size_of::<Plane>()).div_ceil(self.pitch());
+        self.bands.div_ceil(self.bands.div_ceil(bands_per_page).next_multiple_of(threads))
     }
 }
 

@@ -45,17 +45,22 @@ pub(super) struct LinkPlanes {
 }
 
 impl LinkPlanes {
-    /// Finds the links of the block at `place`, none of whose far ends is decided yet.
+    /// Those of a block without links.
+    pub const NONE: Self = Self { linked: [0; BLOCK_ROWS], evicted: [0; BLOCK_ROWS], undecided: [[0; BLOCK_ROWS]; 8] };
+
+    /// Finds the links of the block at `place`, none of whose far ends is decided yet. Returns whether it has any.
     #[inline(never)]
-    pub fn reset(&mut self, layout: &Layout, place: Place) {
+    pub fn reset(&mut self, layout: &Layout, place: Place) -> bool {
         layout.link_ends(place, &mut self.undecided);
-        let (mut linked, planes) = ([0; BLOCK_ROWS], &self.undecided);
-        for plane in planes {
-            for lane in 0..BLOCK_ROWS {
-                linked[lane] |= plane[lane];
+        dispatch!(layout.level, simd => {
+            let mut linked = u32x16::splat(simd, 0);
+            for plane in &self.undecided {
+                linked |= kernel::load(simd, plane);
             }
-        }
-        (self.linked, self.evicted) = (linked, [0; BLOCK_ROWS]);
+            kernel::store(linked, &mut self.linked);
+            self.evicted = [0; BLOCK_ROWS];
+            !kernel::is_empty(linked)
+        })
     }
 
     /// Seats fill for good in even generations, and empty for good in odd ones.

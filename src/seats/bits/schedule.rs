@@ -18,16 +18,16 @@ use rayon::prelude::*;
 
 use crate::{Result, memory, parallel};
 
-/// A rayon fork and join takes about as long as this many blocks do.
-const FORK_LOAD: u64 = 400;
+/// A rayon fork and join takes about as long as this many blocks do. Unit tests cut even small grids.
+const FORK_LOAD: u64 = if cfg!(test) { 1 } else { 250 };
 /// The blocks of one generation that stay in a core's second-level cache, with their neighbors and links.
-const CACHE_LOAD: u64 = 512;
+const CACHE_LOAD: u64 = if cfg!(test) { 8 } else { 512 };
 /// The load moves meanwhile, so the cuts are chosen anew after this many generations.
 const LONGEST_STRETCH: u64 = 64;
 /// The fewest bands between cuts: two wedges of one generation, each with the bands that it reads.
 const NARROWEST: usize = 4;
 /// The fewest bands between cuts that are only there for the cache. Fewer would leave too few generations to gain from it.
-const NARROWEST_FOR_CACHE: usize = 24;
+const NARROWEST_FOR_CACHE: usize = if cfg!(test) { 6 } else { 24 };
 
 /// The bands that are computed in each generation from `first` on.
 #[derive(Clone, Copy)]
@@ -91,15 +91,15 @@ impl Plan {
 
     /// The fastest plan for at most `generations`, unless that is to make no cut. `loads` has each band's.
     pub fn new(loads: &[u32], slope: usize, threads: usize, generations: u64) -> Result<Option<Self>> {
+        // For each band, the load of all those above it.
         let mut above = Vec::new();
         memory::reserve_exact(&mut above, loads.len() + 1)?;
-        above.push(0);
-        above.extend(loads.iter().scan(0, |sum, &load| {
-            *sum += u64::from(load);
-            Some(*sum)
-        }));
-        let total = above[loads.len()];
-        let busy_bands = loads.iter().filter(|&&load| load > 0).count();
+        above.resize(loads.len() + 1, 0);
+        let (mut total, mut busy_bands) = (0, 0);
+        for band in 0..loads.len() {
+            (total, busy_bands) = (total + u64::from(loads[band]), busy_bands + usize::from(loads[band] > 0));
+            above[band + 1] = total;
+        }
         let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / NARROWEST_FOR_CACHE);
 
         // The time of one generation, in blocks. Fewer threads have wider trapezoids, and so meet less often.
@@ -115,7 +115,7 @@ impl Plan {
                 best = (time, Some(plan));
             }
         }
-        Ok(best.1)
+        Ok(best.1.map(|plan| plan.balanced(&above)))
     }
 
     /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
@@ -133,11 +133,42 @@ impl Plan {
             cuts.push(cut);
         }
         let generations = (((narrowest - NARROWEST) / (2 * slope)) as u64 + 1).min(most).min(LONGEST_STRETCH);
-        let mean_half_width = 1 + (generations as usize - 1) * slope / 2;
-        let wedge_load =
-            |&cut: &usize| above[bands.min(cut + mean_half_width)] - above[cut.saturating_sub(mean_half_width)];
-        let fork_wedges = threads > 1 && generations * cuts.iter().map(wedge_load).sum::<u64>() > 2 * FORK_LOAD;
-        (!cuts.is_empty()).then_some(Self { generations, cuts, slope, fork_trapezoids: threads > 1, fork_wedges })
+        (!cuts.is_empty()).then_some(Self {
+            generations,
+            cuts,
+            slope,
+            fork_trapezoids: threads > 1,
+            fork_wedges: false,
+        })
+    }
+
+    /// Moves the cuts so that the trapezoids have equal work. Where the load is dense, the wedges take more of it.
+    fn balanced(mut self, above: &[u64]) -> Self {
+        let (bands, count, inset) =
+            (above.len() - 1, self.cuts.len() as u64, (self.generations as usize - 1) * self.slope);
+        let (mean_half_width, narrowest) = (1 + inset / 2, NARROWEST + 2 * inset);
+        let above_wedge = |cut: usize| above[cut.saturating_sub(mean_half_width)];
+        let with_wedge = |cut: usize| above[bands.min(cut + mean_half_width)];
+        let in_wedges = |cuts: &[usize]| cuts.iter().map(|&cut| with_wedge(cut) - above_wedge(cut)).sum::<u64>();
+
+        // Moving the cuts changes the wedges' work a little, so it is done twice.
+        for _ in 0..2 {
+            let share = (above[bands] - in_wedges(&self.cuts)) / count;
+            let mut cuts: Vec<usize> = Vec::with_capacity(self.cuts.len());
+            for _ in 0..count {
+                let (load, nearest) =
+                    cuts.last().map_or((share / 2, 1), |&cut| (with_wedge(cut) + share, cut + narrowest));
+                // The band in which the load is reached goes to the nearer side.
+                let end = above.partition_point(|&above| above < load).min(bands);
+                let end = end - usize::from(end > 0 && above[end - 1] + above[end] > 2 * load);
+                cuts.push((end + mean_half_width).max(nearest));
+            }
+            if cuts.last().is_some_and(|&cut| cut < bands) {
+                self.cuts = cuts;
+            }
+        }
+        self.fork_wedges = self.fork_trapezoids && self.generations * in_wedges(&self.cuts) > 2 * FORK_LOAD;
+        self
     }
 
     /// The first pass: each trapezoid, with the bands that it reads or writes among `bands` in all.
@@ -173,4 +204,42 @@ pub(super) fn run_tasks<T: Send>(
         let _task = parallel::task_span(None);
         work(task)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_computes_each_band_once_and_after_those_it_sees() {
+        const BANDS: usize = 300;
+        for (threads, slope, most) in [(1, 1, 9), (2, 1, 1000), (3, 4, 1000), (8, 2, 5), (8, 500, 1000), (64, 1, 1000)]
+        {
+            let loads: Vec<u32> = (0..BANDS as u32).map(|band| band * band % 17).collect();
+            let plan = Plan::new(&loads, slope, threads, most).unwrap().unwrap();
+            assert!(plan.generations <= most && (plan.generations > 1 || slope > 8 || threads > 8));
+            // The generations that each band has been through.
+            let mut done = [0; BANDS];
+            for pass in [plan.trapezoids(0, BANDS).collect::<Vec<_>>(), plan.wedges(0, BANDS).collect()] {
+                assert!(pass.is_sorted_by(|upper, lower| upper.1.end <= lower.1.start));
+                for (shape, owned) in pass {
+                    for generation in 0..plan.generations {
+                        for band in shape.bands(generation, 0..BANDS) {
+                            assert!(
+                                owned.contains(&band.saturating_sub(1)) && owned.contains(&(band + 1).min(BANDS - 1))
+                            );
+                            assert!(
+                                done[band.saturating_sub(slope)..BANDS.min(band + slope + 1)]
+                                    .iter()
+                                    .all(|&done| done >= generation)
+                            );
+                            assert_eq!(done[band], generation);
+                            done[band] += 1;
+                        }
+                    }
+                }
+            }
+            assert_eq!(done, [plan.generations; BANDS]);
+        }
+    }
 }

@@ -96,12 +96,13 @@ pub(super) struct MonotoneSight;
 impl Update for MonotoneSight {
     const REACH: usize = REACH;
     const MONOTONE: bool = true;
+    /// It stays `None` for a block without links.
     type Links = Option<Box<LinkPlanes>>;
     type Spare = Vec<Box<LinkPlanes>>;
 
     #[inline(always)]
     fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
-        let (simd, links, occupied) = (inputs.old.simd, prepared(links.as_deref()), inputs.before.own);
+        let (simd, links, occupied) = (inputs.old.simd, planes(links), inputs.before.own);
         let mut seen = kernel::in_sight(inputs.before, inputs.seats);
         if inputs.odd {
             return occupied | inputs.old & !(kernel::union(seen) | kernel::load(simd, &links.evicted));
@@ -116,7 +117,8 @@ impl Update for MonotoneSight {
     #[inline(always)]
     fn prepare(links: &mut Self::Links, layout: &Layout, place: Place, spare: &mut Self::Spare) -> Result<()> {
         if links.is_none() {
-            links.insert(spare.pop().map_or_else(memory::boxed, Ok)?).reset(layout, place);
+            let mut planes = spare.pop().map_or_else(memory::boxed, Ok)?;
+            if planes.reset(layout, place) { *links = Some(planes) } else { spare.push(planes) }
         }
         Ok(())
     }
@@ -128,7 +130,7 @@ impl Update for MonotoneSight {
 
     #[inline(always)]
     fn is_linked<S: Simd>(links: &Self::Links, changes: u32x16<S>) -> bool {
-        !kernel::is_empty(changes & kernel::load(changes.simd, &prepared(links.as_deref()).linked))
+        !kernel::is_empty(changes & kernel::load(changes.simd, &planes(links).linked))
     }
 
     #[inline(always)]
@@ -138,8 +140,7 @@ impl Update for MonotoneSight {
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        let mut blocks =
-            blocks.map(|Changed { place, links, seats }| Changed { place, links: prepared(links.as_deref()), seats });
+        let mut blocks = blocks.map(|Changed { place, links, seats }| Changed { place, links: planes(links), seats });
         let Some(first) = blocks.next() else { return Ok(()) };
         let (mut batch, mut count) = ([first; BATCH], 1);
         for block in blocks {
@@ -155,6 +156,12 @@ impl Update for MonotoneSight {
         const MOST_SPARE: usize = 256;
         spare.extend(links.take().filter(|_| spare.len() < MOST_SPARE));
     }
+}
+
+#[inline(always)]
+fn planes(links: &Option<Box<LinkPlanes>>) -> &LinkPlanes {
+    let none = &LinkPlanes::NONE;
+    std::hint::select_unpredictable(links.is_some(), links.as_deref(), Some(none)).unwrap_or(none)
 }
 
 /// The rule `sight`, from any start.

@@ -271,7 +271,7 @@ impl<U: Update> Worker<U> {
         }
         with_bit_instructions!(layout.level, {
             let prepare = |links: &mut _, place| U::prepare(links, layout, place, &mut self.spare);
-            let count = self.due.take_blocks(bands, &range, sweep.parity, prepare)?;
+            let count = self.due.take_blocks(bands, &range, sweep.parity, prepare, &layout.seats)?;
             self.load = (count + link_changes) as u64;
 
             let (most, mut done) = (if count <= BATCH { generations.end - generations.start } else { 1 }, 1);

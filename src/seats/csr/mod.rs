@@ -19,7 +19,7 @@ use band::{Band, Context};
 pub(super) use table::Table;
 
 /// The fewest listed seats that repay handing them to another thread.
-const TASK_SEATS: usize = 128;
+const TASK_SEATS: usize = if cfg!(test) { 4 } else { 128 };
 /// The seats that are looked at between two reports of progress: about a millisecond's work.
 const STRETCH_SEATS: usize = 1 << 16;
 

@@ -34,7 +34,7 @@ const TABLE_BYTES: u64 = 4 * SLOTS as u64 + 4;
 /// A seat's state in one run, and its places in two lists.
 const RUN_BYTES: u64 = 2 + 2 * 4;
 /// The most seats in a band, where rows allow it. Work can be cancelled between bands.
-const BAND_SEATS: usize = 1 << 22;
+const BAND_SEATS: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
 
 pub(crate) struct Table {
     /// The number of each row's first seat, and the total.
