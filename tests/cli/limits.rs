@@ -33,6 +33,25 @@ mod memory {
         desk.shell("ulimit -d 40000; $0 seats big.txt --engine csr -j 2").fails(1, "of memory, but only");
     }
 
+    #[test]
+    fn sparse_seats_name_their_need_before_the_work() {
+        let desk = Desk::new();
+        for options in ["--density 0.3", "--density 0.1", "--density 0.6 --pattern mixed"] {
+            desk.shell(&format!("ulimit -d 50000; $0 seats --size 8000 {options} -j 2"))
+                .fails(1, "of memory, but only");
+        }
+    }
+
+    #[test]
+    fn auto_falls_back_on_bits_with_no_room_for_a_table() {
+        let desk = Desk::new();
+        let args = "seats --size 5000 --density 0.12 --part 2 --generations 9 --json -j 2";
+        let mut free = desk.run(args).json()[0]["part2"].take();
+        let mut capped = desk.shell(&format!("ulimit -d 90000; $0 {args}")).json()[0]["part2"].take();
+        assert_eq!([free["engine"].take(), capped["engine"].take()], ["csr", "bits"]);
+        assert_eq!(capped, free);
+    }
+
     /// The hazard is a thread whose stack just fits, so the caps pass over one stack's size in small steps.
     #[test]
     fn threads_that_barely_fit_do_not_abort() {

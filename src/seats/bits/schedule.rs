@@ -26,8 +26,9 @@ const CACHE_LOAD: u64 = if cfg!(test) { 8 } else { 512 };
 const LONGEST_STRETCH: u64 = 64;
 /// The fewest bands between cuts: two wedges of one generation, each with the bands that it reads.
 const NARROWEST: usize = 4;
-/// The fewest bands between cuts that are only there for the cache. Fewer would leave too few generations to gain from it.
-const NARROWEST_FOR_CACHE: usize = if cfg!(test) { 6 } else { 24 };
+/// The fewest bands between cuts that are only there for the cache, at a slope of 1. Fewer would leave too few
+/// generations to gain from it.
+const NARROWEST_FOR_CACHE: usize = if cfg!(test) { 10 } else { 24 };
 
 /// The bands that are computed in each generation from `first` on.
 #[derive(Clone, Copy)]
@@ -100,7 +101,7 @@ impl Plan {
             (total, busy_bands) = (total + u64::from(loads[band]), busy_bands + usize::from(loads[band] > 0));
             above[band + 1] = total;
         }
-        let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / NARROWEST_FOR_CACHE);
+        let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / (NARROWEST_FOR_CACHE * slope));
 
         // The time of one generation, in blocks. Fewer threads have wider trapezoids, and so meet less often.
         let mut best = (total, Self::with_cuts(&above, for_cache, slope, 1, generations));

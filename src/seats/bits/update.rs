@@ -12,6 +12,7 @@ use super::layout::{Layout, Place};
 use super::lines::LinkChange;
 use super::links::{Changed, LinkEnd, LinkPlanes};
 use super::sweep::BATCH;
+use crate::prefetch::prefetch;
 use crate::{Result, memory};
 
 /// What the next generation of a block follows from.
@@ -45,6 +46,10 @@ pub(super) trait Update: 'static {
     fn prepare(_: &mut Self::Links, _: &Layout, _: Place, _: &mut Self::Spare) -> Result<()> {
         Ok(())
     }
+
+    /// Asks for the memory that [`note`](Self::note) will write.
+    #[inline(always)]
+    fn prefetch(_: &Self::Links, _: LinkChange) {}
 
     /// Notes a change at the far end of a link.
     fn note(_: &mut Self::Links, _: LinkChange) {}
@@ -121,6 +126,12 @@ impl Update for MonotoneSight {
             if planes.reset(layout, place) { *links = Some(planes) } else { spare.push(planes) }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch(links: &Self::Links, change: LinkChange) {
+        prefetch(&planes(links).undecided, change.view.direction());
+        prefetch(&planes(links).evicted, 0);
     }
 
     #[inline(always)]

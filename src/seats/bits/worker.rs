@@ -333,6 +333,7 @@ impl<U: Update> Worker<U> {
                     } else if bands.is_open(place) {
                         let index = bands.block_index(place);
                         U::prepare(&mut bands.links[index], layout, place, &mut self.spare)?;
+                        U::prefetch(&bands.links[index], change);
                         targets[count % BATCH] = (index as u32, number as u32);
                         flags[count % BATCH] = (bands.flag_index(place) as u32, place.strip % 64);
                         count += 1;
