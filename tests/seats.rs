@@ -163,6 +163,26 @@ fn engines_agree_on_long_runs_at_every_thread_count() {
     }
 }
 
+/// Large enough for cuts, huge pages and several words of flags. The answers are a plain solver's, which takes long.
+#[test]
+fn large_grids_have_their_known_answers() {
+    use Outcome::{Oscillating, Settled};
+    let settled = |generation, occupied| (Settled, generation, [occupied; 2]);
+    let cases = [
+        (Pattern::Random, 0.84, [(Oscillating, 336, [43_063, 891_639]), settled(1086, 269_808)]),
+        (Pattern::Random, 0.4, [settled(8, 321_784), settled(499, 153_284)]),
+        (Pattern::Random, 0.1, [settled(3, 118_277), settled(119, 40_467)]),
+        (Pattern::Mixed, 0.7, [settled(6, 328_420), settled(4, 284_740)]),
+    ];
+    for (pattern, density, expected) in cases {
+        let grid = Generator::new(Puzzle::Seats, 1700, 700).seed(5).pattern(pattern).density(density).grid().unwrap();
+        for (engine, threads) in [(Engine::Bits, 1), (Engine::Bits, 4), (Engine::Csr, 4)] {
+            let answers = with_threads(threads, || Solver::new(&grid).engine(engine).solve().unwrap());
+            assert_eq!([answers.part1, answers.part2].map(summary), expected, "{pattern} at {density}, {engine}");
+        }
+    }
+}
+
 #[test]
 fn auto_takes_each_engine_somewhere() {
     let cases = [

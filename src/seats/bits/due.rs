@@ -139,9 +139,9 @@ impl DueList {
         grow(&mut self.indices, self.len + 6 * BATCH)?;
         let below = 1 << bands.flag_shift;
         let new = set_around(bands.flags, below, outcomes, parity);
-        for row in 0..3 {
+        for (row, new) in new.iter().enumerate() {
             self.list(
-                new[row] & outcomes.affecting[row],
+                new & outcomes.affecting[row],
                 #[inline(always)]
                 |number| (outcomes.corners[number % BATCH] as usize + row * below) as u32,
             );
