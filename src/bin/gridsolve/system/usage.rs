@@ -17,7 +17,7 @@ pub fn cpu_time() -> Option<Duration> {
 pub fn cpu_time() -> Option<Duration> {
     use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-    let (pid, mut system) = (sysinfo::get_current_pid().ok()?, System::new());
+    let (pid, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
     let only_cpu = ProcessRefreshKind::nothing().with_cpu();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_cpu);
     Some(Duration::from_millis(system.process(pid)?.accumulated_cpu_time()))
