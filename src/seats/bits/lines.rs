@@ -9,6 +9,7 @@ use super::layout::{Layout, Place};
 use super::rotated::Rotated;
 use super::sweep::BATCH;
 use crate::memory;
+use crate::prefetch::prefetch;
 use crate::progress::Watch;
 use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
@@ -66,7 +67,10 @@ impl Lines {
         for changes in changes.chunks_mut(BATCH) {
             let unresolved = match self {
                 Self::Rotated(rotated) => rotated.follow_short(layout.level, changes),
-                Self::Walked => u64::MAX >> (BATCH - changes.len()),
+                Self::Walked => {
+                    changes.iter().for_each(|&change| prefetch_walk(layout.grid, change));
+                    u64::MAX >> (BATCH - changes.len())
+                }
             };
             for number in ones(unresolved) {
                 let LinkChange { place, view, odd } = changes[number];
@@ -125,6 +129,13 @@ impl Lines {
 fn ahead(row: usize, col: usize, direction: usize, steps: usize) -> (usize, usize) {
     let (down, right) = DIRECTIONS[direction % 8];
     (row.wrapping_add_signed(down * steps as isize), col.wrapping_add_signed(right * steps as isize))
+}
+
+/// Asks for the cell at which the walk along a link begins, and on a dense grid mostly ends.
+#[inline(always)]
+fn prefetch_walk(grid: &Grid, LinkChange { place, view, .. }: LinkChange) {
+    let (row, col) = ahead(place.top() + view.lane(), place.left() + view.bit() - REACH, view.direction(), REACH + 1);
+    prefetch(grid.seat_row(row.min(grid.height() - 1)), col / 64);
 }
 
 /// The steps from a cell to the first seat in `direction`, which are more than `floor`.

@@ -19,6 +19,10 @@ use crate::{Result, memory, parallel};
 /// The blocks that an uncut stretch computes before the load is looked at again: about a tenth of a millisecond.
 const UNCUT_LOAD: u64 = 1 << 13;
 
+/// A start with many occupied seats has mostly ended by this generation. Until then it meets in each, which costs less than
+/// measuring the slope does.
+const SHORT_RUN: u64 = 8;
+
 /// What this engine offers beyond the others.
 pub(crate) trait BlockAutomaton: LocalAutomaton {
     /// Chooses what to record from now on.
@@ -166,6 +170,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
         let Layout { grid, threads, watch, .. } = *self.layout;
         let slope = match self.slope {
             Some(slope) => slope,
+            None if !U::MONOTONE && self.newest < SHORT_RUN => self.layout.shape.bands,
             None => *self.slope.insert(lines::longest_sight(grid, false, threads, watch)?),
         };
         Plan::new(&self.storage.loads, slope, self.threads, most)
