@@ -119,6 +119,9 @@ fn a_real_difference_is_told_from_noise() {
             assert!(row.ends_with(verdict) && (ratio / slowness - 1.0).abs() < 0.05, "{row}");
         }
     }
+    let unsteady = simulated(&["bits"], &[2000], 1.15, 2).to_string().replace(r#""spread":0.04"#, r#""spread":0.3"#);
+    desk.write("other.json", unsteady);
+    assert_eq!(desk.run("report first.json other.json").ok().matches("within noise").count(), 8);
     desk.write("weak.json", WEAK);
     desk.run("report first.json weak.json").fails(0, "weak.json measured nothing that first.json did");
 }

@@ -8,9 +8,9 @@ use crate::system::console::printable;
 use crate::table::Table;
 use crate::units;
 
-/// Two studies of one program on one machine can differ by this ratio, through what changes between them and so shows in
+/// Two studies of one program on one machine can differ by this share, through what changes between them and so shows in
 /// the runs of neither: the clock rate, other load, and where memory lies.
-const DRIFT: f64 = 1.05;
+const LEAST_DRIFT: f64 = 0.05;
 
 /// It is `None` if the studies have no point in common.
 pub fn table(first: &Study, other: &Study) -> Option<Table> {
@@ -35,6 +35,8 @@ fn identity<'a>((series, point): (&'a Series, &'a Point)) -> impl PartialEq + 'a
 
 fn row(series: &Series, before: &Point, point: &Point) -> [String; 8] {
     let (first, this) = (before.samples.totals(), point.samples.totals());
+    // A machine whose speed changes within a study changes as much between two.
+    let drift = LEAST_DRIFT.max(before.spread).max(point.spread);
     let interval = statistics::unpaired_ratio_interval(&this, &first);
     [
         printable(&series.engine),
@@ -44,14 +46,14 @@ fn row(series: &Series, before: &Point, point: &Point) -> [String; 8] {
         units::seconds(median(&this)),
         format!("{:.2}", median(&this) / median(&first)),
         interval.map_or("-".into(), |interval| interval.to_string()),
-        interval.map_or("too few runs", verdict).into(),
+        interval.map_or("too few runs", |interval| verdict(interval, drift)).into(),
     ]
 }
 
-fn verdict(ratio: Interval) -> &'static str {
-    if ratio.low > DRIFT {
+fn verdict(ratio: Interval, drift: f64) -> &'static str {
+    if ratio.low > 1.0 + drift {
         "slower"
-    } else if ratio.high < DRIFT.recip() {
+    } else if ratio.high < (1.0 + drift).recip() {
         "faster"
     } else {
         "within noise"
