@@ -11,11 +11,17 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+# Each recipe with the engines that solve it in a moment. `trace` would take minutes on a large random grid.
 recipes=(
-    'beam --size 3000' 'beam --size 2000 --density 0.6' 'beam --size 2000 --pattern fork' 'beam --size 200000x5'
+    'beam --size 3000' 'beam --size 2000 --density 0.6' 'beam --size 2000 --pattern fork'
+    'beam --size 4000 --pattern mirrors' 'beam --size 300' 'beam --size 200000x5'
     'seats --size 3000' 'seats --size 1500 --density 0.3' 'seats --size 1500 --pattern mixed' 'seats --size 5x200000'
 )
-declare -A engines=([beam]='auto trace graph' [seats]='auto csr bits')
+engines=(
+    'auto graph' 'auto graph' 'auto graph'
+    'auto trace' 'trace' 'auto trace graph'
+    'auto csr bits' 'auto csr bits' 'auto csr bits' 'auto csr bits'
+)
 thread_counts=(1 2 2 3 4 8 16)
 
 # The answers in JSON lines, without what may differ between runs.
@@ -48,14 +54,14 @@ verdict() {
 for ((run = 0; run < runs; run++)); do
     index=$((run % ${#recipes[@]}))
     puzzle=${recipes[index]%% *}
-    read -ra names <<< "${engines[$puzzle]}"
-    options=(--engine "${names[run % 3]}" -j "${thread_counts[RANDOM % ${#thread_counts[@]}]}")
+    read -ra names <<< "${engines[index]}"
+    options=(--engine "${names[run / ${#recipes[@]} % ${#names[@]}]}" -j "${thread_counts[RANDOM % ${#thread_counts[@]}]}")
     if ((RANDOM % 4 == 0)); then options+=(--no-mmap); fi
     # From 10 MB up, mostly below 50.
-    kibibytes=$((10000 + RANDOM + (RANDOM % 4 == 0 ? 4 * RANDOM : RANDOM / 4)))
+    kibibytes=$((10240 + RANDOM + (RANDOM % 4 == 0 ? 4 * RANDOM : RANDOM / 4)))
     if ((RANDOM % 3 == 0)); then cap=--data; else cap=--as; fi
     code=0
-    timeout 120 prlimit "$cap=$((kibibytes * 1024))" \
+    timeout --foreground 120 prlimit "$cap=$((kibibytes * 1024))" \
         "$binary" "$puzzle" "$index.txt" "small-$index.txt" --json "${options[@]}" > out 2> err || code=$?
     ending=$(verdict)
     echo "$ending" >> endings
