@@ -9,6 +9,9 @@ use super::line::characters;
 pub(super) const LONGEST_NOTE: usize = 16 << 10;
 /// So many tiles in a row stand in no prose.
 const TILE_RUN: usize = 5;
+/// What opens or closes a string or a block of markup: C++'s raw strings, quotes, a word processor's quotes, and the
+/// halves of tags that span lines. One that begins with another comes first.
+const DELIMITERS: [&str; 13] = ["\"(", ")\"", "\"", "'", "`", "‘", "’", "“", "”", "<![CDATA[", "]]>", "<!--", "-->"];
 
 /// Why prose is taken for a row all the same.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,12 +62,8 @@ pub(super) fn run_beside_code(text: &[u8], alphabet: Alphabet) -> usize {
     let (mut longest, mut run, mut after_code) = (0, 0, false);
     let mut rest = text;
     while let [byte, ..] = rest {
-        let code_len = match rest {
-            [b'"' | b'\'' | b'`', ..] => 1,
-            // A word processor's curly quotes.
-            [0xE2, 0x80, 0x98 | 0x99 | 0x9C | 0x9D, ..] => 3,
-            _ => tag_len(rest),
-        };
+        let delimiter = || DELIMITERS.iter().find(|delimiter| rest.starts_with(delimiter.as_bytes()));
+        let code_len = tag_len(rest).or_else(|| delimiter().map(|delimiter| delimiter.len())).unwrap_or(0);
         if code_len > 0 {
             (longest, run, after_code) = (longest.max(run), 0, true);
         } else if alphabet.holds(*byte) {
@@ -78,21 +77,21 @@ pub(super) fn run_beside_code(text: &[u8], alphabet: Alphabet) -> usize {
     longest
 }
 
-/// The length of the tag that `text` begins with, as in HTML or in a forum's `[code]`, or else 0.
-fn tag_len(text: &[u8]) -> usize {
+/// The length of the tag that `text` begins with, as in HTML or in a forum's `[code]`.
+fn tag_len(text: &[u8]) -> Option<usize> {
     /// Without a bound, a line of opening brackets would take quadratic time.
     const LONGEST_TAG: usize = 1 << 10;
     let text = &text[..text.len().min(LONGEST_TAG)];
     match text {
         [b'<', b'/', first, ..] | [b'<', first, ..] if first.is_ascii_alphabetic() || *first == b'!' => {
-            memchr::memchr(b'>', text).map_or(0, |end| end + 1)
+            memchr::memchr(b'>', text).map(|end| end + 1)
         }
         [b'[', ..] => {
             let is_tag =
                 |tag: &&&str| text.get(..tag.len()).is_some_and(|head| head.eq_ignore_ascii_case(tag.as_bytes()));
-            ["[code]", "[/code]"].iter().find(is_tag).map_or(0, |tag| tag.len())
+            ["[code]", "[/code]"].iter().find(is_tag).map(|tag| tag.len())
         }
-        _ => 0,
+        _ => None,
     }
 }
 

@@ -13,41 +13,14 @@ use std::ops::{Add, BitAnd, BitOr, Shl, Shr};
 
 use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
+use crate::simd::dispatch_wide;
+
 pub(crate) const BLOCK_ROWS: usize = 16;
 pub(super) const BLOCK_COLS: usize = 24;
 /// How far the kernel looks along a line of sight. Longer lines are [links](super::links).
 pub(crate) const REACH: usize = 4;
 /// The bits of a word that are the block's own.
 pub(super) const OWN: u32 = ((1 << BLOCK_COLS) - 1) << REACH;
-
-/// `fearless_simd::dispatch!`, for code on whole blocks.
-///
-/// With debug assertions, each operation on a portable vector of this width is hundreds of pointer checks, and the
-/// kernels would take minutes to compile. So there the portable level uses the vectors of the target's baseline.
-macro_rules! dispatch {
-    ($level:expr, $simd:ident => $work:expr) => {
-        std::cfg_select! {
-            all(debug_assertions, target_arch = "x86_64") => {
-                match ($level.as_avx512(), $level.as_avx2(), $level.as_sse4_2()) {
-                    (Some($simd), ..) => $simd.vectorize(#[inline(always)] || $work),
-                    (_, Some($simd), _) => $simd.vectorize(#[inline(always)] || $work),
-                    (.., Some($simd)) => $simd.vectorize(#[inline(always)] || $work),
-                    _ => {
-                        let $simd = fearless_simd::Level::new().as_sse2().expect("every x86-64 CPU has SSE2");
-                        $simd.vectorize(#[inline(always)] || $work)
-                    }
-                }
-            }
-            all(debug_assertions, target_arch = "aarch64", target_feature = "neon") => {{
-                let $simd = $level.as_neon().or(fearless_simd::Level::new().as_neon()).expect("the target has NEON");
-                $simd.vectorize(#[inline(always)] || $work)
-            }}
-            _ => { fearless_simd::dispatch!($level, $simd => $work) }
-        }
-    };
-}
-
-pub(super) use dispatch;
 
 /// One bit for each cell of a block.
 pub(crate) type Plane = [u32; BLOCK_ROWS];
@@ -73,7 +46,7 @@ pub(super) fn is_empty<S: Simd>(cells: u32x16<S>) -> bool {
 /// The cells of all the `planes` that are also in `mask`.
 #[inline(never)]
 pub(super) fn count(level: Level, planes: &[Plane], mask: &Plane) -> u64 {
-    dispatch!(level, simd => {
+    dispatch_wide!(level, simd => {
         let mut counts = u32x16::splat(simd, 0);
         for plane in planes {
             counts += (load(simd, plane) & load(simd, mask)).count_ones();

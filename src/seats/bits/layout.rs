@@ -7,9 +7,10 @@ use std::ops::Range;
 
 use fearless_simd::{Level, prelude::*, u32x16};
 
-use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH, Window, dispatch};
+use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH, Window};
 use crate::memory::{self, Buffer};
 use crate::progress::Watch;
+use crate::simd::dispatch_wide;
 use crate::{Grid, Result, parallel};
 
 /// Where a block lies.
@@ -88,7 +89,7 @@ impl Shape {
         let before = |col: usize| ((1 << col.saturating_sub(place.left()).min(BLOCK_COLS)) - 1) << REACH;
         let (left, right) = (!before(REACH + 1), before(self.width.saturating_sub(REACH + 1)));
         let last_row = self.height.saturating_sub(REACH + 1) as u32;
-        dispatch!(level, simd => {
+        dispatch_wide!(level, simd => {
             let (cells, none) = (kernel::load(simd, cells) & OWN, u32x16::splat(simd, 0));
             let row = kernel::load(simd, &kernel::LANES) + place.top() as u32;
             let (up, down) = (row.simd_gt(REACH as u32).select(cells, none), row.simd_lt(last_row).select(cells, none));

@@ -6,10 +6,11 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u32x16, u64x8};
 
-use super::kernel::{self, BLOCK_ROWS, Plane, dispatch};
+use super::kernel::{self, BLOCK_ROWS, Plane};
 use super::layout::{Layout, Place};
 use super::lines::{LinkChange, View};
 use super::sweep::BATCH;
+use crate::simd::dispatch_wide;
 use crate::tiles::ones;
 use crate::{Result, memory};
 
@@ -52,7 +53,7 @@ impl LinkPlanes {
     #[inline(never)]
     pub fn reset(&mut self, layout: &Layout, place: Place) -> bool {
         layout.link_ends(place, &mut self.undecided);
-        dispatch!(layout.level, simd => {
+        dispatch_wide!(layout.level, simd => {
             let mut linked = u32x16::splat(simd, 0);
             for plane in &self.undecided {
                 linked |= kernel::load(simd, plane);
@@ -74,7 +75,7 @@ impl LinkPlanes {
     /// Lists the links of the seats that changed, unless the far end is decided already.
     #[inline(never)]
     pub fn list(level: Level, blocks: &[Changed<Self>], odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
-        dispatch!(level, simd => {
+        dispatch_wide!(level, simd => {
             // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
             let mut occupied = [0; BATCH];
             for number in 0..blocks.len().min(BATCH) {
@@ -138,7 +139,7 @@ impl LinkEnd {
         let (mut planes, mut all, everywhere) = ([Plane::default(); 8], Vec::new(), &[!0; BLOCK_ROWS]);
         layout.link_ends(place, &mut planes);
         memory::reserve_exact(&mut all, kernel::count(layout.level, &planes, everywhere) as usize)?;
-        let pairs = dispatch!(layout.level, simd => pairs_with_ends(simd, &planes, everywhere));
+        let pairs = dispatch_wide!(layout.level, simd => pairs_with_ends(simd, &planes, everywhere));
         for_each_end(pairs, &planes, everywhere, |view| all.push(Self { view, occupied: [false; 2] }));
         all.sort_unstable_by_key(|end| end.view);
         Ok(all.into_boxed_slice())

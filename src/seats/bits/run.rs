@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use fearless_simd::{Level, prelude::*, u32x16};
 
 use super::bands::{Bands, Storage};
-use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH, dispatch};
+use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH};
 use super::layout::{self, Layout, Place};
 use super::lines::{self, Lines, LinkChange};
 use super::schedule::{self, Plan, Trapezoid};
@@ -14,6 +14,7 @@ use super::update::Update;
 use super::worker::{BlockChange, Context, Probe, Worker};
 use crate::seats::Engine;
 use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Options, Stretch};
+use crate::simd::dispatch_wide;
 use crate::{Result, memory, parallel};
 
 /// The blocks that an uncut stretch computes before the load is looked at again: about a tenth of a millisecond.
@@ -247,7 +248,7 @@ fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, work
 
 #[inline(never)]
 fn count_blocks(level: Level, blocks: &[[Plane; 2]]) -> Census {
-    dispatch!(level, simd => {
+    dispatch_wide!(level, simd => {
         let mut counts = [u32x16::splat(simd, 0); 3];
         for [even, odd] in blocks {
             let (even, odd) = (kernel::load(simd, even) & OWN, kernel::load(simd, odd) & OWN);

@@ -4,9 +4,10 @@
 use fearless_simd::{prelude::*, u32x16, u64x8};
 
 use super::bands::Bands;
-use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, Window, dispatch};
+use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, Window};
 use super::layout::{Layout, Place};
 use super::update::{Inputs, Update};
+use crate::simd::dispatch_wide;
 
 /// The most blocks in a batch: one for each bit of a word.
 pub(super) const BATCH: usize = 64;
@@ -105,7 +106,7 @@ impl Sweep<'_> {
         out: &mut Outcomes,
     ) -> u64 {
         debug_assert!((1..=BATCH).contains(&count));
-        dispatch!(self.layout.level, simd => {
+        dispatch_wide!(self.layout.level, simd => {
             let (mut sweep, mut done) = (*self, 1);
             loop {
                 let footprint = sweep.compute(simd, bands, &places[..count], out);
