@@ -8,7 +8,7 @@ use super::board::{Block, Board, COLUMN, ROW, Spot};
 use super::{Heading, Start};
 
 /// A beam in one word: `block << 9 | entering << 8 | heading << 6 | bit`. Its low nine bits index [`RAYS`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Beam(u64);
 
 /// The most blocks in a step of [`follow_arm`] or [`follow_wire`], so that steps cost about alike.
@@ -102,6 +102,12 @@ impl Step {
     #[inline(always)]
     pub fn tiles(self) -> u64 {
         self.straight | self.optic
+    }
+
+    /// Its optic if that is a mirror, or 0.
+    #[inline(always)]
+    pub fn mirror(self) -> u64 {
+        if self.next == self.heading { 0 } else { self.optic }
     }
 
     /// The numbers of its blocks, each of which has the same [`tiles`](Self::tiles).

@@ -64,7 +64,7 @@ impl Batch {
                 let mut own_tile = splitter.mask();
                 for heading in board.outputs(splitter) {
                     let beam = Beam::leaving(splitter, heading);
-                    let is_first = |other, its_heading| (splitter, heading as u8) < (other, its_heading as u8);
+                    let is_first = |other_end| beam < other_end;
                     self.targets.push(
                         match strokes::record_arm(board, beam, own_tile, &mut self.strokes, is_first, watch)? {
                             End::Splitter { spot, .. } => splitters.number(spot).unwrap_or(NO_NODE),

@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::core::Core;
 use super::dag::{Dag, Job};
-use super::remainders::Decider;
-use super::{condense, tour};
+use super::tour;
 use crate::Result;
 use crate::beam::board::Board;
 use crate::beam::counts::{Count, Counts, Knowledge};
-use crate::beam::lit::Lit;
 use crate::beam::start::EdgeStarts;
 use crate::memory::Buffer;
 use crate::phase::phase;
@@ -17,11 +14,9 @@ use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 
 /// The nodes between two looks at whether the work is cancelled.
-const NODES_PER_CHECK: usize = 1 << 16;
+pub(super) const NODES_PER_CHECK: usize = 1 << 16;
 /// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
 const FAVORITES: usize = 64;
-/// Beyond a base, bounds are closer.
-const FAVORITES_BY_BASE: usize = 8;
 
 /// Counts the jobs with the highest bounds, and leaves at their bounds those that cannot beat them. The others stay in
 /// `jobs`, in their order.
@@ -42,8 +37,8 @@ pub(super) fn drop_losers(
     };
     let (bounds, favorites) = {
         phase!("bounds");
-        let Some(bounds) = upper_bounds(board, dag, None, watch)? else { return Ok(()) };
-        let mut favorites = highest(jobs, |job| bound(job, &bounds), FAVORITES);
+        let Some(bounds) = upper_bounds(board, dag, watch)? else { return Ok(()) };
+        let mut favorites = highest(jobs.iter().copied(), |job| bound(&job, &bounds), FAVORITES);
         favorites.retain(|job| !is_part1(job));
         favorites.extend(jobs.iter().find(|job| is_part1(job)));
         favorites.sort_unstable_by_key(|job| job.index);
@@ -71,79 +66,44 @@ pub(super) fn drop_losers(
     jobs.resize(left)
 }
 
-/// For the starts whose `counts` are unknown, bounds what they light beyond the core's base, and traces those whose bounds
-/// could win. One that is too dear for that stays unknown.
-pub(super) fn drop_losers_by_base(
-    board: &Board,
-    starts: EdgeStarts,
-    core: &Core,
-    part1: Option<usize>,
-    counts: &Counts,
-    watch: Watch,
-) -> Result<()> {
-    let (dag, jobs) = condense::condense(board, starts, Some(&core.base), counts, watch)?;
-    phase!("bounds");
-    let bounds = upper_bounds(board, &dag, Some(&core.base), watch)?;
-    for job in jobs.iter() {
-        let beyond = |bounds: &Buffer<u64>| bounds.get(job.node as usize).copied().unwrap_or(0);
-        let lead_in = counts.energized(job.index as usize);
-        let bound = bounds.as_ref().map(|bounds| core.base_tiles + lead_in + beyond(bounds));
-        counts.set(job.index as usize, bound.map_or(Knowledge::Unknown, Knowledge::AtMost));
-    }
-    if bounds.is_none() {
-        return Ok(());
-    }
-    let bound = |job: &Job| Count { index: job.index as usize, energized: counts.energized(job.index as usize) };
-    let (mut decider, mut leader) = (Decider::new(board, starts, core, counts, watch)?, counts.best_exact());
-    // The favorites go first, so that few of the others are traced.
-    let favorites = highest(&jobs, bound, FAVORITES_BY_BASE);
-    for job in favorites.iter().chain(jobs.iter()) {
-        let could_win = || Some(bound(job)) > leader || Some(job.index as usize) == part1;
-        if matches!(counts.get(job.index as usize), Knowledge::AtMost(_)) && could_win() {
-            decider.trace(job.index as usize)?;
-            if could_win() {
-                leader = leader.max(decider.decide(job.index as usize)?);
-            }
-        }
-    }
-    Ok(())
-}
-
-/// So many jobs with the highest bounds, highest first.
-fn highest(jobs: &[Job], bound: impl Fn(&Job) -> Count, count: usize) -> Vec<Job> {
+/// So many items with the highest bounds, highest first.
+pub(super) fn highest<T: Copy>(items: impl Iterator<Item = T>, bound: impl Fn(T) -> Count, count: usize) -> Vec<T> {
     let (mut favorites, mut lowest) = (Vec::with_capacity(2 * count), None);
-    for job in jobs {
-        if Some(bound(job)) > lowest {
-            favorites.push(*job);
+    for item in items {
+        if Some(bound(item)) > lowest {
+            favorites.push(item);
         }
         if favorites.len() == 2 * count {
-            lowest = Some(bound(favorites.select_nth_unstable_by_key(count, |job| Reverse(bound(job))).1));
+            lowest = Some(bound(*favorites.select_nth_unstable_by_key(count, |&item| Reverse(bound(item))).1));
             favorites.truncate(count);
         }
     }
-    favorites.sort_unstable_by_key(|job| Reverse(bound(job)));
+    favorites.sort_unstable_by_key(|&item| Reverse(bound(item)));
     favorites.truncate(count);
     favorites
 }
 
-/// For each node, its own tracks outside `base` plus the bounds of its successors: no fewer than the tiles that it
-/// lights there.
-///
 /// Each path that splits and rejoins doubles a bound. So once one passes the tracks of the whole grid, the others are
-/// unlikely to tell anything, and there are none.
-fn upper_bounds(board: &Board, dag: &Dag, base: Option<&Lit>, watch: Watch) -> Result<Option<Buffer<u64>>> {
+/// unlikely to tell anything.
+#[inline(always)]
+pub(super) fn is_useless(board: &Board, bound: u64) -> bool {
+    bound > 2 * board.cells()
+}
+
+/// For each node, its own tracks plus the bounds of its successors, unless those [tell nothing](is_useless).
+fn upper_bounds(board: &Board, dag: &Dag, watch: Watch) -> Result<Option<Buffer<u64>>> {
     let mut bounds: Buffer<u64> = Buffer::dense(dag.nodes.len())?;
     with_bit_instructions!(board.level, {
         for nodes in dag.order.chunks(NODES_PER_CHECK) {
             for &node in nodes {
                 let mut bound = 0;
                 for stroke in dag.nodes.strokes_of(node) {
-                    bound += stroke.tracks_outside(base, board.stride);
+                    bound += stroke.tracks();
                 }
                 for &next in dag.nodes.targets_of(node) {
                     bound = bound.saturating_add(bounds.get(next as usize).copied().unwrap_or(0));
                 }
-                if bound > 2 * board.cells() {
+                if is_useless(board, bound) {
                     return Ok(None);
                 }
                 bounds[node as usize] = bound;

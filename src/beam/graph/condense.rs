@@ -12,7 +12,6 @@ use super::strokes;
 use crate::Result;
 use crate::beam::board::{Board, Spot};
 use crate::beam::counts::{Counts, Knowledge};
-use crate::beam::lit::Lit;
 use crate::beam::splitters::{Selection, Splitters};
 use crate::beam::start::EdgeStarts;
 use crate::beam::walk::{self, Beam, End};
@@ -35,25 +34,18 @@ const SPLITTERS_PER_SEED: usize = 8;
 /// About what the graph takes for each splitter, with all that is needed to search and count it.
 const BYTES_PER_SPLITTER: u64 = 36;
 
-/// The graph of all that the starts light whose `counts` are unknown, and a job for each of those. With a `base`, the
-/// graph ends where that begins.
+/// The graph of all that the starts light whose `counts` are unknown, and a job for each of those.
 ///
 /// It leaves the tracks of each start's lead-in in `counts`, as if that were a bound.
-pub(super) fn condense(
-    board: &Board,
-    starts: EdgeStarts,
-    base: Option<&Lit>,
-    counts: &Counts,
-    watch: Watch,
-) -> Result<(Dag, Buffer<Job>)> {
+pub(super) fn condense(board: &Board, starts: EdgeStarts, counts: &Counts, watch: Watch) -> Result<(Dag, Buffer<Job>)> {
     strokes::check_size(board)?;
     let unknown = counts.unknown(0..starts.len()).count();
     let splitters = {
         phase!("reach");
         // A flood finds the splitters that matter. It would cost more than it could save where they are few, or where
         // the grid is so thin that the starts reach nearly all.
-        if board.has_few_splitters() || board.splitters < (SPLITTERS_PER_SEED * unknown) as u64 || base.is_some() {
-            Splitters::new(board, base.map_or(Selection::All, Selection::Outside), watch)?
+        if board.has_few_splitters() || board.splitters < (SPLITTERS_PER_SEED * unknown) as u64 {
+            Splitters::new(board, Selection::All, watch)?
         } else {
             let seeds = counts.unknown(0..starts.len()).map(|index| starts.get(index));
             Splitters::new(board, Selection::Within(&flood::flood(board, seeds, watch)?), watch)?

@@ -24,7 +24,7 @@ use crate::{Result, parallel};
 const SAMPLES: usize = 32;
 /// A search from one start gives up at so many times the splitters that make a core, and all do at twice that.
 const PATIENCE: usize = 32;
-/// The share of the steps for all wires that all the searches may take.
+/// The share of the steps for all wires that all the searches may take, beside one for each splitter.
 const STEP_SHARE: u64 = 16;
 /// The steps that they may take in any case, and the most, so that cancelling comes through.
 const FEW_STEPS: u64 = 1 << 13;
@@ -144,7 +144,7 @@ fn next_splitter(board: &Board, beam: Beam, budget: &mut u64) -> Option<Spot> {
 fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
     // Chance components are rarer the larger they are. A larger grid has more of them, and loses more by a wrong choice.
     let large = (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24);
-    let mut budget = (board.steps_for_all_wires() / STEP_SHARE).clamp(FEW_STEPS, MANY_STEPS);
+    let mut budget = (board.steps_for_all_wires() / STEP_SHARE + board.splitters).clamp(FEW_STEPS, MANY_STEPS);
     let mut splitters_left = 2 * PATIENCE * large;
     let mut numbers = HashMap::with_capacity(8 * large);
     let (mut spots, mut targets) = (Vec::with_capacity(8 * large), Vec::with_capacity(8 * large));

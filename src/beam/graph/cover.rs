@@ -110,7 +110,7 @@ impl<'a> Cover<'a> {
     fn count_with_lead_in(&mut self, job: Job) -> Result<u64> {
         let beam = Beam::from_start(self.board, self.starts.get(job.index as usize));
         self.lead_in.clear();
-        strokes::record_arm(self.board, beam, 0, &mut self.lead_in, |_, _| false, self.watch)?;
+        strokes::record_arm(self.board, beam, 0, &mut self.lead_in, |_| false, self.watch)?;
         let (words, mut tiles) = (self.tracks.as_raw_mut_slice(), self.tiles);
         for stroke in &self.lead_in {
             tiles = tiles.wrapping_add_signed(flip_stroke(words, self.blocks.start, stroke.shape(), self.board.stride));

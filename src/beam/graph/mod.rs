@@ -2,8 +2,8 @@
 //!
 //! 1. If a sample of the starts meets a large strong component, that is the [`core`]. What it lights is flooded once,
 //!    as the base.
-//! 2. Each start is traced as far as the base, within a budget ([`remainders`]). That settles a random grid, unless it
-//!    is very sparse.
+//! 2. Each start is traced as far as the base, within a budget ([`remainders`]). Where splitters are few,
+//!    [`base_bounds`] spare most starts even that. This settles a random grid, unless it is very sparse.
 //! 3. For the starts that are left, the arms are [`condense`]d into a graph with no cycle. For the best start, [`bounds`]
 //!    then rule out those that they can.
 //! 4. The rest are put in an [`order`] of likeness, and each is counted from the one before by reference counts
@@ -11,8 +11,10 @@
 //!
 //! `docs/beam.md` defines the terms, and says why each step is exact.
 
+mod base_bounds;
 mod batch;
 mod bounds;
+mod budget;
 mod components;
 mod condense;
 pub(super) mod core;
@@ -37,7 +39,7 @@ const FEW_STARTS: usize = 6;
 /// A base of less than this share of the grid leaves too much outside it to be worth a graph of its own.
 const LARGE_BASE: u64 = 16;
 /// Up to so many splitters for each start, bounding the remainders costs less than tracing them, as measured.
-const SPLITTERS_PER_START: u64 = 3;
+const SPLITTERS_PER_START: u64 = 4;
 
 /// The tiles that each of `starts` energizes, as far as they are `wanted`.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: Watch) -> Result<Counts> {
@@ -45,12 +47,12 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
     let core = core::find(board, starts, watch)?;
     match (core, wanted) {
         (Some(core), Wanted::BothParts { part1 }) if core.base_tiles > board.cells() / LARGE_BASE => {
-            // Tracing walks a remainder again for every start that meets it, and the graph holds even those that none do.
-            let graph_is_smaller = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
+            // Tracing walks a remainder again for every start that meets it, and bounding walks even those that none do.
+            let bounding_is_cheaper = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
             let trace = || remainders::count(board, starts, Some(&core), wanted, &counts, watch);
-            let bound = || bounds::drop_losers_by_base(board, starts, &core, part1, &counts, watch);
+            let bound = || base_bounds::drop_losers(board, starts, &core, part1, &counts, watch);
             let many_are_left = || counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some();
-            if graph_is_smaller {
+            if bounding_is_cheaper {
                 bound()?;
                 // Tracing takes any bound for its own kind, so it cannot follow on bounds that have settled some starts.
                 if counts.unknown(0..starts.len()).count() == starts.len() {
@@ -82,7 +84,7 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
 }
 
 fn count_by_graph(board: &Board, starts: EdgeStarts, wanted: Wanted, counts: &Counts, watch: Watch) -> Result<()> {
-    let (dag, mut jobs) = condense::condense(board, starts, None, counts, watch)?;
+    let (dag, mut jobs) = condense::condense(board, starts, counts, watch)?;
     if let Wanted::BothParts { part1 } = wanted {
         bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
     }

@@ -4,9 +4,8 @@
 //! together are its count if it reaches the core, and too many if it only lights some of what lies downstream. That is
 //! decided for the starts whose counts are wanted.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use super::FEW_STARTS;
+use super::budget::Budget;
 use super::core::{Core, Prover, Verdict};
 use crate::beam::board::Board;
 use crate::beam::counts::{Count, Counts, Knowledge, Wanted};
@@ -37,7 +36,8 @@ pub(in crate::beam) fn count(
     phase!("starts");
     trace_all(board, starts, core, counts, watch)?;
     let Some(core) = core else { return Ok(()) };
-    let new_decider = || Decider::new(board, starts, core, counts, watch);
+    let budget = Budget::for_deciding(board, starts);
+    let new_decider = || Decider::new(board, starts, core, counts, &budget, watch);
     let mut leader = None;
     if let Wanted::BothParts { part1 } = wanted {
         let mut decider = new_decider()?;
@@ -69,11 +69,11 @@ fn trace_all(board: &Board, starts: EdgeStarts, core: Option<&Core>, counts: &Co
     let firsts = (0..count).map(|batch: usize| batch.reverse_bits().unbounded_shr(usize::BITS - count.ilog2()));
     let batches = firsts.map(|batch| (batch * size).min(starts.len())..((batch + 1) * size).min(starts.len()));
 
-    let overruns = AtomicUsize::new(0);
-    let new_worker = || Worker::new(board, starts, counts, Budget::for_tracing(board, starts), watch);
+    let budget = Budget::for_tracing(board, starts);
+    let new_worker = || Worker::new(board, starts, counts, &budget, watch);
     parallel::for_each_with(workers, batches, new_worker, |worker, _, batch| {
         // With few splitters the graph holds all of them anyway, and it walks long lines faster.
-        if board.has_few_splitters() && overruns.load(Relaxed) > FEW_STARTS {
+        if board.has_few_splitters() && budget.overruns() as usize > FEW_STARTS {
             return Ok(());
         }
         let mut own_overruns = 0;
@@ -82,9 +82,6 @@ fn trace_all(board: &Board, starts: EdgeStarts, core: Option<&Core>, counts: &Co
             if own_overruns == OVERRUNS_PER_BATCH {
                 break;
             }
-        }
-        if own_overruns > 0 {
-            overruns.fetch_add(own_overruns, Relaxed);
         }
         watch.check()
     })
@@ -95,19 +92,28 @@ struct Worker<'a> {
     starts: EdgeStarts,
     counts: &'a Counts,
     tracer: Tracer,
-    budget: Budget,
+    budget: &'a Budget,
+    /// What it has left of that.
+    steps: u64,
     watch: Watch<'a>,
 }
 
 impl<'a> Worker<'a> {
-    fn new(board: &'a Board, starts: EdgeStarts, counts: &'a Counts, budget: Budget, watch: Watch<'a>) -> Result<Self> {
-        Ok(Self { board, starts, counts, tracer: Tracer::new(board)?, budget, watch })
+    fn new(
+        board: &'a Board,
+        starts: EdgeStarts,
+        counts: &'a Counts,
+        budget: &'a Budget,
+        watch: Watch<'a>,
+    ) -> Result<Self> {
+        Ok(Self { board, starts, counts, tracer: Tracer::new(board)?, budget, steps: budget.most, watch })
     }
 
     /// Traces a start as far as the core's base, and notes what that tells. Returns whether the budget was enough.
     fn trace(&mut self, index: usize, core: Option<&Core>) -> Result<bool> {
         let Self { board, starts, counts, watch, .. } = *self;
-        let (base, steps) = (core.map(|core| &core.base), self.budget.for_next_start());
+        self.steps = self.budget.refill(self.steps);
+        let (base, steps) = (core.map(|core| &core.base), &mut self.steps);
         let traced =
             with_bit_instructions!(board.level, self.tracer.edge_start(board, starts.get(index), base, steps, watch))?;
         let Some(traced) = traced else {
@@ -139,9 +145,10 @@ impl<'a> Decider<'a> {
         starts: EdgeStarts,
         core: &'a Core,
         counts: &'a Counts,
+        budget: &'a Budget,
         watch: Watch<'a>,
     ) -> Result<Self> {
-        let worker = Worker::new(board, starts, counts, Budget::for_deciding(board, starts), watch)?;
+        let worker = Worker::new(board, starts, counts, budget, watch)?;
         Ok(Self { worker, core, prover: Prover::new(board, &core.members) })
     }
 
@@ -162,7 +169,8 @@ impl<'a> Decider<'a> {
             if self.worker.budget.is_spent() {
                 return Ok(None);
             }
-            let steps = self.worker.budget.for_next_start();
+            self.worker.steps = self.worker.budget.refill(self.worker.steps);
+            let steps = &mut self.worker.steps;
             match with_bit_instructions!(board.level, self.prover.decide(board, starts.get(index), steps)) {
                 Verdict::ReachesCore => counts.set(index, Knowledge::Exactly(bound)),
                 Verdict::MissesCore => drop(self.worker.trace(index, None)?),
@@ -174,58 +182,5 @@ impl<'a> Decider<'a> {
             Knowledge::Exactly(energized) => Some(Count { index, energized }),
             _ => None,
         })
-    }
-}
-
-/// About what the graph would cost, in steps of tracing, as measured. It crosses empty lines faster, but walks or paints
-/// each mirror three times, and has a node for each splitter and a job for each start.
-fn graph_steps(board: &Board, starts: EdgeStarts) -> u64 {
-    8 * board.blocks.len() as u64 + 6 * board.mirrors + 10 * board.splitters + 16 * starts.len() as u64
-}
-
-/// A worker's steps, as a token bucket. Each overrun halves it, so a grid that needs the graph wastes little here.
-struct Budget {
-    steps: u64,
-    per_start: u64,
-    most: u64,
-}
-
-impl Budget {
-    /// Enough for any start of a puzzle-size grid.
-    const FEW_STEPS: u64 = 1 << 13;
-    /// The most at once, for cancelling to come through: a few tenths of a second.
-    const MANY_STEPS: u64 = 1 << 24;
-
-    fn for_tracing(board: &Board, starts: EdgeStarts) -> Self {
-        let graph = graph_steps(board, starts);
-        Self::new(starts, graph / 2, graph / 64)
-    }
-
-    /// The first proof has to cross the grid, and each further one is about as dear as tracing a few starts.
-    fn for_deciding(board: &Board, starts: EdgeStarts) -> Self {
-        let graph = graph_steps(board, starts);
-        Self::new(starts, graph, graph / 4)
-    }
-
-    /// With so many steps for all the starts together, and for any one.
-    fn new(starts: EdgeStarts, for_all: u64, for_one: u64) -> Self {
-        let most = for_one.clamp(Self::FEW_STEPS, Self::MANY_STEPS);
-        Self { steps: most, per_start: for_all / starts.len().max(1) as u64, most }
-    }
-
-    #[inline(always)]
-    fn for_next_start(&mut self) -> &mut u64 {
-        self.steps = self.most.min(self.steps + self.per_start);
-        &mut self.steps
-    }
-
-    fn is_spent(&self) -> bool {
-        self.most == 0
-    }
-
-    #[inline(always)]
-    fn overrun(&mut self) {
-        self.per_start /= 2;
-        self.most /= 2;
     }
 }

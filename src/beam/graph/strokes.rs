@@ -6,8 +6,7 @@
 
 use crate::Result;
 use crate::beam::Heading;
-use crate::beam::board::{Board, Spot};
-use crate::beam::lit::Lit;
+use crate::beam::board::Board;
 use crate::beam::walk::{self, Beam, End, Step};
 use crate::memory;
 use crate::progress::Watch;
@@ -56,23 +55,11 @@ impl Stroke {
         Shape::Line { block: (place - LINE) as usize, bit, heading, blocks }
     }
 
-    /// No fewer than its tiles that `base` lacks.
     #[inline(always)]
-    pub fn tracks_outside(self, base: Option<&Lit>, stride: usize) -> u64 {
-        match (self.shape(), base) {
-            (Shape::Patch { tracks, .. }, None) => tracks.count_ones().into(),
-            (Shape::Line { blocks, .. }, None) => 8 * blocks as u64,
-            (Shape::Patch { word, tracks }, Some(base)) => {
-                (tracks & !words([base.word(word / 2); 2])[word % 2]).count_ones().into()
-            }
-            (Shape::Line { mut block, bit, heading, blocks }, Some(base)) => {
-                let (line, step, mut tracks) = (walk::line(heading, bit), walk::moves(stride)[heading as usize], 0);
-                for _ in 0..blocks {
-                    tracks += u64::from((line & !base.word(block)).count_ones());
-                    block = block.wrapping_add(step);
-                }
-                tracks
-            }
+    pub fn tracks(self) -> u64 {
+        match self.shape() {
+            Shape::Patch { tracks, .. } => tracks.count_ones().into(),
+            Shape::Line { blocks, .. } => 8 * blocks as u64,
         }
     }
 
@@ -96,14 +83,14 @@ impl Stroke {
 /// Adds the strokes of an arm to `strokes`, and returns its end. `own_tile` is that of the splitter that it leaves, or 0.
 ///
 /// An arm that ends by running into a splitter's pointed end is also that splitter's arm. It is recorded only if
-/// `keeps_shared` says so for that splitter and the heading with which it leaves along this arm.
+/// `keeps_shared` says so for the beam that takes it backward.
 #[inline(always)]
 pub(super) fn record_arm(
     board: &Board,
     beam: Beam,
     own_tile: u64,
     strokes: &mut Vec<Stroke>,
-    keeps_shared: impl Fn(Spot, Heading) -> bool,
+    keeps_shared: impl Fn(Beam) -> bool,
     watch: Watch,
 ) -> Result<End> {
     let (first, home) = (strokes.len(), beam.spot().block());
@@ -124,7 +111,7 @@ pub(super) fn record_arm(
     };
     if let End::Splitter { spot, heading, .. } = end
         && board.is_pointed(spot, heading)
-        && !keeps_shared(spot, heading.reversed())
+        && !keeps_shared(Beam::leaving(spot, heading.reversed()))
     {
         recorder.strokes.truncate(first);
         (recorder.block, recorder.tracks) = (home, [own_tile, 0]);
@@ -148,7 +135,8 @@ impl Recorder<'_> {
 
     /// Returns whether there is room for another step.
     #[inline(always)]
-    fn step(&mut self, Step { block, blocks, straight, optic, heading, next }: Step) -> bool {
+    fn step(&mut self, step: Step) -> bool {
+        let Step { block, blocks, straight, heading, next, .. } = step;
         if blocks > 1 {
             let bits = (blocks as u64) << 8 | (heading as u64) << 6 | u64::from(straight.trailing_zeros());
             self.strokes.push(Stroke { place: LINE + block as u32, bits });
@@ -157,7 +145,7 @@ impl Recorder<'_> {
                 self.flush();
                 self.block = block;
             }
-            let mirror = if next == heading { 0 } else { optic };
+            let mirror = step.mirror();
             let faces_west = (heading == Heading::East) | (next == Heading::West);
             let in_track_0 = (if heading.axis() == 0 { straight } else { 0 }) | (if faces_west { mirror } else { 0 });
             self.tracks[0] |= in_track_0;

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io;
+use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 use memmap2::MmapMut;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use super::{allocator, failure};
 
@@ -50,13 +51,35 @@ pub fn separate(threads: usize) -> Result<ThreadPool> {
 
 fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize) -> Result<ThreadPool> {
     check_room(new_threads).map_err(|error| refusal(threads, &error))?;
-    let pool = builder.num_threads(threads).build().map_err(|error| refusal(threads, &error))?;
+    let spawn = |worker: ThreadBuilder| std::thread::Builder::new().spawn(|| worker.run()).map(move_off_this_core);
+    let pool = builder.num_threads(threads).spawn_handler(spawn).build().map_err(|error| refusal(threads, &error))?;
     if allocator::is_capped() {
         // Every thread must have started before the work can take its room.
         pool.broadcast(|_| ());
     }
     Ok(pool)
 }
+
+/// Linux may queue a new thread behind its parent, and take ten milliseconds to move it to an idle core. This moves it at
+/// once, and leaves it free to run anywhere.
+#[cfg(target_os = "linux")]
+fn move_off_this_core(thread: JoinHandle<()>) {
+    let (thread, size) = (std::os::unix::thread::JoinHandleExt::as_pthread_t(&thread), size_of::<libc::cpu_set_t>());
+    // SAFETY: zeros are an empty set, `size` is that of the sets, and the thread's handle lives until the end.
+    unsafe {
+        let mut allowed: libc::cpu_set_t = std::mem::zeroed();
+        let core = libc::sched_getcpu() as usize;
+        if core < 8 * size && libc::sched_getaffinity(0, size, &mut allowed) == 0 {
+            let mut others = allowed;
+            libc::CPU_CLR(core, &mut others);
+            libc::pthread_setaffinity_np(thread as _, size, &others);
+            libc::pthread_setaffinity_np(thread as _, size, &allowed);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn move_off_this_core(_: JoinHandle<()>) {}
 
 /// Fails unless `threads` more fit under the cap on memory. A thread that gets its stack but not the little that it
 /// needs next would abort the process.
