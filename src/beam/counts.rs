@@ -82,6 +82,10 @@ impl Counts {
         indices.filter(|&index| self.get(index) == Knowledge::Unknown)
     }
 
+    pub(super) fn has_more_unknown_than(&self, count: usize) -> bool {
+        self.unknown(0..self.len()).nth(count).is_some()
+    }
+
     /// The count of a start, or its bound where an engine has left it at that.
     #[inline(always)]
     pub fn energized(&self, index: usize) -> u64 {

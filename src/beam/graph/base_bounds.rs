@@ -2,9 +2,9 @@
 //!
 //! Each arm outside the base is walked once, where tracing walks it again for every start that meets it.
 
-use super::bounds::{self, NODES_PER_CHECK};
+use super::bounds;
 use super::budget::Budget;
-use super::components::{Components, NO_NODE};
+use super::components::{Components, NO_NODE, NODES_PER_CHECK};
 use super::core::Core;
 use super::remainders::Decider;
 use crate::beam::board::{Board, Spot};
@@ -130,6 +130,10 @@ impl Outside<'_> {
                 }
             }
             watch.check()?;
+        }
+        // Only a component's root has added up all of it.
+        for node in 0..bounds.len() {
+            bounds[node] = bounds[components.root(node as u32) as usize];
         }
         Ok(Some(bounds))
     }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::components::NODES_PER_CHECK;
 use super::dag::{Dag, Job};
 use super::tour;
 use crate::Result;
@@ -13,8 +14,6 @@ use crate::phase::phase;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 
-/// The nodes between two looks at whether the work is cancelled.
-pub(super) const NODES_PER_CHECK: usize = 1 << 16;
 /// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
 const FAVORITES: usize = 64;
 

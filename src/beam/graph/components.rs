@@ -16,7 +16,7 @@ pub(super) const NO_NODE: u32 = u32::MAX;
 /// Set in the mark of a node whose component is complete. The other bits are its root.
 const COMPLETE: u32 = 1 << 31;
 /// The nodes between two looks at whether the work is cancelled.
-const NODES_PER_CHECK: usize = 1 << 16;
+pub(super) const NODES_PER_CHECK: usize = 1 << 16;
 
 /// The result of a search, and the stacks that the next one reuses.
 #[derive(Default)]

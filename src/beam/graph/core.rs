@@ -54,6 +54,13 @@ pub(in crate::beam) struct Core {
     pub base_tiles: u64,
 }
 
+impl Core {
+    /// Whether the base takes a good part of the work off the graph.
+    pub fn has_large_base(&self, board: &Board) -> bool {
+        self.base_tiles > board.cells() / 16
+    }
+}
+
 pub(super) fn find(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Core>> {
     let (members, seeds) = {
         phase!("core");

@@ -22,6 +22,7 @@ mod cover;
 mod dag;
 mod order;
 pub(super) mod remainders;
+mod shares;
 mod strokes;
 mod tour;
 mod worker;
@@ -36,8 +37,6 @@ use crate::progress::Watch;
 
 /// A flood for each of so many starts costs less than condensing the graph.
 const FEW_STARTS: usize = 6;
-/// A base of less than this share of the grid leaves too much outside it to be worth a graph of its own.
-const LARGE_BASE: u64 = 16;
 /// Up to so many splitters for each start, bounding the remainders costs less than tracing them, as measured.
 const SPLITTERS_PER_START: u64 = 4;
 
@@ -46,12 +45,11 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
     let counts = Counts::new(starts.len())?;
     let core = core::find(board, starts, watch)?;
     match (core, wanted) {
-        (Some(core), Wanted::BothParts { part1 }) if core.base_tiles > board.cells() / LARGE_BASE => {
+        (Some(core), Wanted::BothParts { part1 }) if core.has_large_base(board) => {
             // Tracing walks a remainder again for every start that meets it, and bounding walks even those that none do.
             let bounding_is_cheaper = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
             let trace = || remainders::count(board, starts, Some(&core), wanted, &counts, watch);
             let bound = || base_bounds::drop_losers(board, starts, &core, part1, &counts, watch);
-            let many_are_left = || counts.unknown(0..starts.len()).nth(FEW_STARTS).is_some();
             if bounding_is_cheaper {
                 bound()?;
                 // Tracing takes any bound for its own kind, so it cannot follow on bounds that have settled some starts.
@@ -60,7 +58,7 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
                 }
             } else {
                 trace()?;
-                if board.has_few_splitters() && many_are_left() {
+                if board.has_few_splitters() && counts.has_more_unknown_than(FEW_STARTS) {
                     bound()?;
                 }
             }
@@ -118,6 +116,20 @@ mod tests {
             assert!((0..starts.len()).all(|index| all.get(index) == traced.get(index)), "{generator:?}");
             assert!((0..starts.len()).all(|index| parts.energized(index) >= all.energized(index)), "{generator:?}");
             assert_eq!((parts.get(0), parts.best()), (all.get(0), all.best()), "{generator:?}");
+        }
+    }
+
+    /// A bound that is too low changes an answer only where its start is the best.
+    #[test]
+    fn no_bound_beyond_a_base_is_below_its_count() {
+        for seed in 0..60 {
+            let (side, density) = [(60, 0.2), (110, 0.1), (400, 0.02)][seed as usize % 3];
+            let grid = Generator::new(Puzzle::Beam, side, side + 3).seed(seed).density(density).grid().unwrap();
+            let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
+            let bounded = counts(&board, starts, Wanted::both_parts(starts), Watch(None)).unwrap();
+            let traced = trace::counts(&board, starts, Watch(None)).unwrap();
+            assert!((0..starts.len()).all(|index| bounded.energized(index) >= traced.energized(index)), "seed {seed}");
+            assert_eq!(bounded.best(), traced.best(), "seed {seed}");
         }
     }
 

@@ -6,6 +6,7 @@
 
 use foldhash::HashMap;
 
+use super::components::NODES_PER_CHECK;
 use super::dag::{Job, Nodes};
 use crate::Result;
 use crate::memory::Buffer;
@@ -13,8 +14,6 @@ use crate::progress::Watch;
 
 /// The most signatures among which a nearest neighbor is sought.
 const MOST_NEIGHBORS: usize = 1024;
-/// The nodes or jobs between two looks at whether the work is cancelled.
-const NODES_PER_CHECK: usize = 1 << 16;
 
 /// Part of a graph, and where its landmarks lie.
 pub(super) struct Subgraph<'a, F> {

@@ -36,6 +36,12 @@ pub(in crate::beam) fn count(
     phase!("starts");
     trace_all(board, starts, core, counts, watch)?;
     let Some(core) = core else { return Ok(()) };
+    if !core.has_large_base(board) && counts.has_more_unknown_than(FEW_STARTS) {
+        // The graph is needed in any case, and takes in a small base for less than a proof costs.
+        let bounded = (0..starts.len()).filter(|&index| matches!(counts.get(index), Knowledge::AtMost(_)));
+        bounded.for_each(|index| counts.set(index, Knowledge::Unknown));
+        return Ok(());
+    }
     let budget = Budget::for_deciding(board, starts);
     let new_decider = || Decider::new(board, starts, core, counts, &budget, watch);
     let mut leader = None;

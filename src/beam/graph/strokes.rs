@@ -55,6 +55,15 @@ impl Stroke {
         Shape::Line { block: (place - LINE) as usize, bit, heading, blocks }
     }
 
+    /// Its first block, and how many it has.
+    #[inline(always)]
+    pub fn blocks(self) -> (usize, usize) {
+        match self.shape() {
+            Shape::Patch { word, .. } => (word / 2, 1),
+            Shape::Line { block, blocks, .. } => (block, blocks),
+        }
+    }
+
     #[inline(always)]
     pub fn tracks(self) -> u64 {
         match self.shape() {

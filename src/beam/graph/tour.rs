@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::cover::Cover;
-use super::dag::{Dag, Job, Nodes};
+use super::dag::{Dag, Job};
 use super::order::{self, Subgraph};
-use super::strokes::Shape;
+use super::shares;
 use super::worker::{Queue, Worker};
 use crate::Result;
 use crate::beam::board::Board;
@@ -20,9 +20,6 @@ use crate::progress::Watch;
 
 /// Each worker begins by painting one start whole, so more than these gain nothing for their memory.
 const MOST_WORKERS: usize = 16;
-/// The strokes that stand for all, and the mean blocks of one from which painting outweighs going through the graph.
-const SAMPLED_STROKES: usize = 256;
-const LONG_STROKE: usize = 3;
 /// A worker takes the jobs in about so many parts.
 const CLAIMS: usize = 256;
 /// As many as a signature has bits.
@@ -35,11 +32,12 @@ const LANDMARKS: u64 = 64;
 pub(super) fn count(
     board: &Board,
     starts: EdgeStarts,
-    Dag { nodes, order }: &Dag,
+    dag: &Dag,
     jobs: Buffer<Job>,
     counts: &Counts,
     watch: Watch,
 ) -> Result<()> {
+    let Dag { nodes, order } = dag;
     let sorted = {
         phase!("order");
         let slot = |node| Some(node as usize).filter(|&slot| slot < order.len());
@@ -51,7 +49,7 @@ pub(super) fn count(
     phase!("count");
     // Each pays for its first start, so threads far beyond the cores add none.
     let workers = board.threads.min(2 * parallel::within_cores(board.threads)).min(MOST_WORKERS);
-    let (jobs, shares) = (&*sorted.jobs, shares_of_blocks(board, nodes, workers));
+    let (jobs, shares) = (&*sorted.jobs, shares::borders(board, dag, &sorted.jobs, workers, watch)?);
     if shares.is_some() {
         jobs.iter().for_each(|job| counts.set(job.index as usize, Knowledge::Unknown));
     }
@@ -76,23 +74,6 @@ pub(super) fn count(
         let (cover, has_all_tiles) = (Cover::new(board, starts, nodes, blocks, watch)?, shares.is_none());
         Worker::new(cover, has_all_tiles, queue, watch).run(counts)
     })
-}
-
-/// The borders between shares of the blocks with about as much painting each, if a sample of the strokes is long.
-fn shares_of_blocks(board: &Board, nodes: &Nodes, workers: usize) -> Option<Vec<usize>> {
-    let (mut random, mut painted) = (fastrand::Rng::with_seed(0), Vec::new());
-    for _ in 0..if workers > 1 { SAMPLED_STROKES } else { 0 } {
-        match random.choice(&nodes.strokes)?.shape() {
-            Shape::Patch { word, .. } => painted.push(word / 2),
-            Shape::Line { block, blocks, .. } => painted.extend(std::iter::repeat_n(block, blocks)),
-        }
-    }
-    if painted.len() < LONG_STROKE * SAMPLED_STROKES {
-        return None;
-    }
-    painted.sort_unstable();
-    let inner = (1..workers).map(|worker| painted[painted.len() * worker / workers]);
-    Some([0].into_iter().chain(inner).chain([board.blocks.len()]).collect())
 }
 
 /// The sizes of the classes, as far as they lie in `stretch`.
