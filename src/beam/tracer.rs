@@ -21,7 +21,7 @@ const FREE_STEPS: u64 = 1 << 13;
 pub(super) struct Traced {
     /// Its tiles, leaving out those beyond the base's splitters.
     pub tiles: u64,
-    /// Those of them that the base lacks.
+    /// Those of them that the base lacks, if it met the base.
     pub outside_base: u64,
     pub met_base: bool,
     /// If it lights a single wire from edge to edge, the start at the other end, which lights the same.
@@ -53,6 +53,9 @@ impl Tracer {
         budget: &mut u64,
         watch: Watch,
     ) -> Result<Option<Traced>> {
+        if let Some(traced) = straight_across(board, start) {
+            return Ok(Some(traced));
+        }
         self.begin();
         self.pending.push(Beam::from_start(board, start));
         let mut free = budget.saturating_add(FREE_STEPS + (board.width + board.height) as u64 / 8);
@@ -151,6 +154,29 @@ impl Tracer {
         (traced.tiles, traced.outside_base) = (painter.tiles, painter.outside_base);
         Ok(last)
     }
+}
+
+/// What an edge start lights if nothing turns or splits it. That needs no visited set, and is several times faster.
+#[inline(always)]
+fn straight_across(board: &Board, start: Start) -> Option<Traced> {
+    let (spot, heading, axis) = (board.spot(start), start.heading, start.heading.axis());
+    if axis == 0 && board.cut.contains(&true) {
+        return None;
+    }
+    let (line, step) = (walk::line(heading, spot.bit()), walk::moves(board.stride)[heading as usize]);
+    let (length, mut number) = ([board.height, board.width][axis], spot.block());
+    for _ in 0..length.div_ceil(8) {
+        let block = &board.blocks[number];
+        let (stops, is_wall) = (block.stops[axis], block.variant & !block.mirrors());
+        if stops & !is_wall & line != 0 {
+            return None;
+        }
+        number = number.wrapping_add(step);
+    }
+    let Start { row, col, .. } = start;
+    let (row, col) = if axis == 0 { (length - 1 - row, col) } else { (row, length - 1 - col) };
+    let (tiles, twin) = (length as u64, Some(Start { row, col, heading: heading.reversed() }));
+    Some(Traced { tiles, outside_base: 0, met_base: false, twin })
 }
 
 /// The edge start that enters where a beam has left.

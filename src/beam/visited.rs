@@ -7,9 +7,9 @@ use crate::Result;
 use crate::memory::{self, Buffer};
 
 /// The blocks in a page. Smaller pages make the table larger, and larger ones take longer to clear.
-const PAGE: usize = 16;
+const PAGE: usize = 8;
 /// Enough pages for most starts, so that the set seldom grows.
-const FIRST_PAGES: usize = 128;
+const FIRST_PAGES: usize = 256;
 
 /// A table of up to so many entries is one huge page, and is written at once. A page of memory that is read first faults
 /// twice, and the second time stops every thread.
@@ -91,12 +91,11 @@ impl Words<'_> {
     /// Where the word of `block` lies.
     #[inline(always)]
     pub fn place(&mut self, block: usize) -> usize {
-        let entry = &mut self.table[block / PAGE];
+        let (entry, used) = (&mut self.table[block / PAGE], *self.used);
         let is_new = *entry == 0;
-        *entry = std::hint::select_unpredictable(is_new, *self.used as u32, *entry);
-        self.owners[*self.used] = (block / PAGE) as u32;
-        *self.used += usize::from(is_new);
-        *entry as usize * PAGE + block % PAGE
+        let place = std::hint::select_unpredictable(is_new, used as u32, *entry);
+        (*entry, self.owners[used], *self.used) = (place, (block / PAGE) as u32, used + usize::from(is_new));
+        place as usize * PAGE + block % PAGE
     }
 
     #[inline(always)]

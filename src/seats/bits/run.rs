@@ -104,7 +104,9 @@ impl<'a, U: Update> BitsRun<'a, U> {
     /// Sets the first generation that is not empty, and the blocks that are due after it.
     fn fill(&mut self) -> Result<()> {
         let (context, shape, next) = (context!(self), self.layout.shape, self.newest + 1);
-        let (mut rest, batch) = (self.storage.all(), shape.batch_bands(self.layout.threads));
+        // Finding every link is most of such a run, so a thread that comes late must still get its share.
+        let batches_each = if U::HAS_LINKS && !U::MONOTONE { 8 } else { 1 };
+        let (mut rest, batch) = (self.storage.all(), shape.batch_bands(self.layout.threads * batches_each));
         rest.split_front(1);
         let batches = shape.all_bands().step_by(batch).map(|top| rest.split_front((top + batch).min(shape.bands + 1)));
         let outbox = Mutex::new(&mut self.workers[0].findings.outbox);
@@ -239,6 +241,7 @@ fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, work
             flags.due[0] |= if !U::HAS_LINKS || at_edge { bit } else { 0 };
         } else if bit != 0 {
             flags.due[1] |= bit;
+            flags.prepared |= bit;
             let occupied = bands.occupied[index][0].map(|word| word & OWN);
             worker.announce(layout, &mut bands.links[index], place, &occupied, 0)?;
         }
