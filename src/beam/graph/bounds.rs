@@ -16,6 +16,8 @@ use crate::simd::with_bit_instructions;
 
 /// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
 const FAVORITES: usize = 64;
+/// Bounds are given up once more than one node in so many has a [useless](is_useless) one.
+const NODES_PER_USELESS: usize = 16;
 
 /// Counts the jobs with the highest bounds, and leaves at their bounds those that cannot beat them. The others stay in
 /// `jobs`, in their order.
@@ -32,7 +34,7 @@ pub(super) fn drop_losers(
     let known = |job: &Job| Count { index: job.index as usize, energized: counts.energized(job.index as usize) };
     let bound = |job: &Job, bounds: &[u64]| {
         let beyond = bounds.get(job.node as usize).copied().unwrap_or(0);
-        Count { energized: board.cells().min(known(job).energized + beyond), ..known(job) }
+        Count { energized: board.cells().min(known(job).energized.saturating_add(beyond)), ..known(job) }
     };
     let (bounds, favorites) = {
         phase!("bounds");
@@ -82,16 +84,17 @@ pub(super) fn highest<T: Copy>(items: impl Iterator<Item = T>, bound: impl Fn(T)
     favorites
 }
 
-/// Each path that splits and rejoins doubles a bound. So once one passes the tracks of the whole grid, the others are
-/// unlikely to tell anything.
+/// Each path that splits and rejoins doubles a bound. One that passes the tracks of the whole grid tells nothing, and
+/// neither do those upstream of it.
 #[inline(always)]
 pub(super) fn is_useless(board: &Board, bound: u64) -> bool {
     bound > 2 * board.cells()
 }
 
-/// For each node, its own tracks plus the bounds of its successors, unless those [tell nothing](is_useless).
+/// For each node, its own tracks plus the bounds of its successors, unless many [tell nothing](is_useless).
 fn upper_bounds(board: &Board, dag: &Dag, watch: Watch) -> Result<Option<Buffer<u64>>> {
     let mut bounds: Buffer<u64> = Buffer::dense(dag.nodes.len())?;
+    let mut useless = 0;
     with_bit_instructions!(board.level, {
         for nodes in dag.order.chunks(NODES_PER_CHECK) {
             for &node in nodes {
@@ -102,7 +105,8 @@ fn upper_bounds(board: &Board, dag: &Dag, watch: Watch) -> Result<Option<Buffer<
                 for &next in dag.nodes.targets_of(node) {
                     bound = bound.saturating_add(bounds.get(next as usize).copied().unwrap_or(0));
                 }
-                if is_useless(board, bound) {
+                useless += usize::from(is_useless(board, bound));
+                if useless * NODES_PER_USELESS > dag.nodes.len() {
                     return Ok(None);
                 }
                 bounds[node as usize] = bound;

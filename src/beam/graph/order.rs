@@ -4,6 +4,8 @@
 //! landmarks that it reaches, so two signatures differ in about as many bits as it costs to go from one start to the
 //! other. The order affects only that cost, and never a count.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::components::NODES_PER_CHECK;
@@ -12,6 +14,8 @@ use crate::Result;
 use crate::memory::Buffer;
 use crate::progress::Watch;
 
+/// As many as a signature has bits.
+pub(super) const MOST_LANDMARKS: usize = 64;
 /// The most signatures among which a nearest neighbor is sought.
 const MOST_NEIGHBORS: usize = 1024;
 
@@ -22,10 +26,14 @@ pub(super) struct Subgraph<'a, F> {
     pub members: &'a [u32],
     /// For a member, a number of its own below their count. It is `None` for any other target.
     pub slot: F,
-    /// A power of two, up to 64.
-    pub landmarks: u64,
-    /// They lie among the first members, which have this weight.
-    pub weight: u64,
+    /// Rising places along the members, each of which is as long as it is heavy. Any past [`MOST_LANDMARKS`] are unused.
+    pub landmarks: &'a [u64],
+}
+
+/// So many landmarks, one in each equal share of `places`.
+pub(super) fn pick_landmarks(places: Range<u64>, count: u64, random: &mut fastrand::Rng) -> impl Iterator<Item = u64> {
+    let weight = places.end - places.start;
+    (0..count).map(move |share| places.start + (share * weight + random.u64(..weight.max(1))) / count)
 }
 
 pub(super) struct Sorted {
@@ -35,13 +43,8 @@ pub(super) struct Sorted {
 }
 
 /// Sorts `jobs` by what they reach of a subgraph. Those that are alike keep their order.
-pub(super) fn sort(
-    jobs: &[Job],
-    subgraph: Subgraph<impl Fn(u32) -> Option<usize>>,
-    seed: u64,
-    watch: Watch,
-) -> Result<Sorted> {
-    let signatures = signatures(&subgraph, seed, watch)?;
+pub(super) fn sort(jobs: &[Job], subgraph: Subgraph<impl Fn(u32) -> Option<usize>>, watch: Watch) -> Result<Sorted> {
+    let signatures = signatures(&subgraph, watch)?;
     let signature = |job: &Job| (subgraph.slot)(job.node).map_or(0, |slot| signatures[slot]);
 
     // Jobs with one signature are a class.
@@ -53,7 +56,8 @@ pub(super) fn sort(
     let mut tour: Vec<u64> = classes.keys().copied().collect();
 
     // Seeking neighbors may take about as long as the signatures did.
-    let neighbors = (subgraph.weight as usize / tour.len().max(1)).clamp(1, MOST_NEIGHBORS);
+    let weight = subgraph.landmarks.last().copied().unwrap_or(0);
+    let neighbors = (weight as usize / tour.len().max(1)).clamp(1, MOST_NEIGHBORS);
     nearest_neighbor_tour(&mut tour, neighbors);
     let (mut class_sizes, mut total) = (Vec::with_capacity(tour.len()), 0);
     for signature in tour {
@@ -78,23 +82,21 @@ pub(super) fn sort(
 type Classes = HashMap<u64, usize>;
 
 /// The signature of each member, by its slot.
-fn signatures(subgraph: &Subgraph<impl Fn(u32) -> Option<usize>>, seed: u64, watch: Watch) -> Result<Buffer<u64>> {
-    let Subgraph { nodes, members, ref slot, landmarks, weight } = *subgraph;
-    // One landmark lies in each equal share of the weight. Their bits are shuffled, so that the high ones lie far apart.
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut place = |landmark: u64| (landmark * weight + random.u64(..weight.max(1))) / landmarks;
+fn signatures(subgraph: &Subgraph<impl Fn(u32) -> Option<usize>>, watch: Watch) -> Result<Buffer<u64>> {
+    let Subgraph { nodes, members, ref slot, landmarks } = *subgraph;
+    let landmarks = &landmarks[..landmarks.len().min(MOST_LANDMARKS)];
+    // The landmarks' bits are shuffled, so that the high ones lie far apart.
     let bit = |landmark: u64| 1 << (63 - ((landmark ^ 32).reverse_bits() >> 58));
-    let (mut landmark, mut next_place, mut passed) = (0, place(0), 0);
+    let (mut landmark, mut passed) = (0, 0);
 
     let mut signatures = Buffer::dense(members.len())?;
     for members in members.chunks(NODES_PER_CHECK) {
         for &node in members {
             let mut signature = 0;
             passed += nodes.weight(node);
-            while next_place < passed && landmark < landmarks {
-                signature |= bit(landmark);
+            while landmarks.get(landmark).is_some_and(|&place| place < passed) {
+                signature |= bit(landmark as u64);
                 landmark += 1;
-                next_place = place(landmark);
             }
             for &next in nodes.targets_of(node) {
                 signature |= slot(next).map_or(0, |slot| signatures[slot]);

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::cover::Cover;
 use super::dag::{Dag, Job};
-use super::order::{self, Subgraph};
+use super::order::{self, MOST_LANDMARKS, Subgraph};
 use super::shares;
 use super::worker::{Queue, Worker};
 use crate::Result;
@@ -22,8 +22,6 @@ use crate::progress::Watch;
 const MOST_WORKERS: usize = 16;
 /// A worker takes the jobs in about so many parts.
 const CLAIMS: usize = 256;
-/// As many as a signature has bits.
-const LANDMARKS: u64 = 64;
 
 /// Counts all the `jobs`, and puts each count in place of the tracks of its lead-in.
 ///
@@ -41,8 +39,10 @@ pub(super) fn count(
     let sorted = {
         phase!("order");
         let slot = |node| Some(node as usize).filter(|&slot| slot < order.len());
-        let graph = Subgraph { nodes, members: order, slot, landmarks: LANDMARKS, weight: nodes.total_weight() };
-        order::sort(&jobs, graph, 0, watch)?
+        let mut random = fastrand::Rng::with_seed(0);
+        let landmarks =
+            Vec::from_iter(order::pick_landmarks(0..nodes.total_weight(), MOST_LANDMARKS as u64, &mut random));
+        order::sort(&jobs, Subgraph { nodes, members: order, slot, landmarks: &landmarks }, watch)?
     };
     drop(jobs);
 

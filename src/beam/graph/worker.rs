@@ -16,9 +16,9 @@ use crate::parallel::lock;
 use crate::progress::Watch;
 use crate::{Result, memory};
 
-/// The landmarks for splitting a class. Each smaller class goes through all that the starts
-/// have in common besides, so there must not be many.
-const LANDMARKS_TO_SPLIT: u64 = 4;
+/// The most landmarks on what one start brings into a split. Each smaller class goes through all that the starts have
+/// in common besides, so there must not be many.
+const LANDMARKS_PER_START: u64 = 4;
 /// The least repeated weight in one start that is worth a split.
 const LEAST_REPEATED: u64 = 24;
 /// A split waits until so many times that weight has been repeated in the class.
@@ -106,7 +106,7 @@ impl<'a> Worker<'a> {
             waste += repeated;
             if done > 0 && repeated >= LEAST_REPEATED && waste >= PATIENCE * repeated {
                 self.cover.remove(job.node)?;
-                return self.split(size - done, LOOKAHEAD * repeated);
+                return self.split(size - done, repeated);
             }
             let index = job.index as usize;
             if self.has_all_tiles {
@@ -124,25 +124,29 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Makes classes of the next `size` jobs: of as many as reach about `lookahead` of weight that is off, by landmarks on
-    /// what the first reaches of it, and one class of the rest.
-    fn split(&mut self, size: usize, lookahead: u64) -> Result<()> {
-        let (mut jobs, mut weight, mut first_weight) = (0, 0, None);
+    /// Makes classes of the next `size` jobs, the first of which has `repeated` so much weight. Those of a lookahead are
+    /// sorted by landmarks on what the first brings into it, and on what any other does that is about as heavy. The rest
+    /// are one class.
+    fn split(&mut self, size: usize, repeated: u64) -> Result<()> {
+        let (mut jobs, mut weight, mut landmarks) = (0, 0, Vec::new());
+        let mut random = fastrand::Rng::with_seed(self.cover.time as u64);
         self.members.clear();
         while jobs < size
-            && weight < lookahead
+            && weight + (jobs as u64) < LOOKAHEAD * repeated
             && let Some(job) = self.queue.peek(jobs)?
         {
-            weight += 1 + self.add_members(job.node)?;
-            first_weight.get_or_insert(weight - 1);
+            let added = self.add_members(job.node)?;
+            let count = if jobs == 0 { LANDMARKS_PER_START } else { LANDMARKS_PER_START.min(2 * added / repeated) };
+            landmarks.extend(order::pick_landmarks(weight..weight + added, count, &mut random));
+            weight += added;
             jobs += 1;
         }
         let (nodes, marks) = (self.cover.nodes, &mut *self.cover.marks);
         let slot = |node: u32| slot(*marks.get(node as usize)?);
-        let (members, weight) = (&self.members, first_weight.unwrap_or(0));
-        let subgraph = Subgraph { nodes, members, slot, landmarks: LANDMARKS_TO_SPLIT, weight };
+        let members = &self.members;
+        let subgraph = Subgraph { nodes, members, slot, landmarks: &landmarks };
         let next = &mut self.queue.own.make_contiguous()[..jobs];
-        let sorted = order::sort(next, subgraph, self.cover.time as u64, self.watch)?;
+        let sorted = order::sort(next, subgraph, self.watch)?;
         next.copy_from_slice(&sorted.jobs);
         members.iter().for_each(|&member| marks[member as usize] = 0);
         self.queue.classes.push(size - jobs);
