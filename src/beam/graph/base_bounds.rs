@@ -80,6 +80,7 @@ pub(super) fn drop_losers(
         let could_win = || Some(known(index)) > leader || Some(index) == part1;
         if could_win() && matches!(counts.get(index), Knowledge::AtMost(_)) {
             decider.trace(index)?;
+            watch.check()?;
             if could_win() {
                 leader = leader.max(decider.decide(index)?);
             }
