@@ -21,40 +21,60 @@ pub(super) struct Found {
     pub any_occupied: bool,
 }
 
-/// Packs `text` into both planes. Only the words of `occupied` that are not 0 are written, so that the pages of a plane
+/// Packs `text` into both planes. Only the rows of `occupied` that have a `#` are written, so that the pages of a plane
 /// of zeros are never touched.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &mut [u64]) -> Found {
     if text.pitch <= LANES / 2 {
         return pack_narrow(simd, text, seats, occupied);
     }
-    let (stride, inner) = (stride(text.width), text.width / LANES);
-    let mut found = Found { all_tiles: true, any_occupied: false };
+    let stride = stride(text.width);
+    let (mut faults, mut any_occupied) = (0, false);
     for (row, (seats, occupied)) in seats.chunks_exact_mut(stride).zip(occupied.chunks_exact_mut(stride)).enumerate() {
-        let start = row * text.pitch;
-        let line = &text.bytes[start..].as_chunks::<LANES>().0[..inner];
-        for ((bytes, seats), occupied) in line.iter().zip(&mut *seats).zip(&mut *occupied) {
-            prefetch(bytes, PREFETCH_DISTANCE);
-            *seats = pack_word(u8x64::from_slice(simd, bytes), !0, occupied, &mut found);
+        let mut others = 0;
+        pack_row(
+            simd,
+            text,
+            row,
+            seats,
+            #[inline(always)]
+            |tiles, inside| {
+                let seats = !tiles.simd_eq(b'.').to_bitmask() & inside;
+                others |= seats & !tiles.simd_eq(b'L').to_bitmask();
+                seats
+            },
+        );
+        if others == 0 {
+            continue;
         }
-        if inner < stride {
-            let inside = text::low_bits(text.width % LANES);
-            seats[inner] = pack_word(text.load(simd, start + inner * LANES), inside, &mut occupied[inner], &mut found);
-        }
+        any_occupied = true;
+        pack_row(
+            simd,
+            text,
+            row,
+            occupied,
+            #[inline(always)]
+            |tiles, inside| {
+                let occupied = tiles.simd_eq(b'#').to_bitmask() & inside;
+                faults |= !(tiles.simd_eq(b'.') | tiles.simd_eq(b'L')).to_bitmask() & inside & !occupied;
+                occupied
+            },
+        );
     }
-    found
+    Found { all_tiles: faults == 0, any_occupied }
 }
 
-/// The seats among the cells that are `inside` the grid.
+/// Sets each of a row's `words` from its tiles, and the mask of those that are inside the grid.
 #[inline(always)]
-fn pack_word<S: Simd>(tiles: u8x64<S>, inside: u64, occupied: &mut u64, found: &mut Found) -> u64 {
-    let seats = !tiles.simd_eq(b'.').to_bitmask() & inside;
-    let others = seats & !tiles.simd_eq(b'L').to_bitmask();
-    if others != 0 {
-        found.all_tiles &= others & !tiles.simd_eq(b'#').to_bitmask() == 0;
-        (*occupied, found.any_occupied) = (others, true);
+fn pack_row<S: Simd>(simd: S, text: Text, row: usize, words: &mut [u64], mut word: impl FnMut(u8x64<S>, u64) -> u64) {
+    let (start, inner) = (row * text.pitch, text.width / LANES);
+    for (bytes, out) in text.bytes[start..].as_chunks::<LANES>().0[..inner].iter().zip(&mut *words) {
+        prefetch(bytes, PREFETCH_DISTANCE);
+        *out = word(u8x64::from_slice(simd, bytes), !0);
     }
-    seats
+    if let Some(last) = words.get_mut(inner) {
+        *last = word(text.load(simd, start + inner * LANES), text::low_bits(text.width % LANES));
+    }
 }
 
 /// [`pack`] for a grid so narrow that a vector holds several rows.
