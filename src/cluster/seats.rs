@@ -112,7 +112,8 @@ impl<'a> Band<'a> {
             let grid = source.rows(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
             grid.expect(Puzzle::Seats)?;
             let (goes_on, threads) = (held.end < partition.bands(), parallel::threads_for(grid.cells()));
-            let slope = cluster.agree(lines::longest_sight(&grid, goes_on, threads, Watch::default()))?;
+            let slope = lines::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, Watch::default());
+            let slope = cluster.agree(slope)?;
             let ghost = partition.ghost();
             partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
             // Otherwise a line of sight may be longer than it looks, and the ghost zones must grow.

@@ -6,6 +6,8 @@ mod reference;
 use std::sync::Arc;
 
 use super::automaton::Options;
+use super::bits::kernel::BLOCK_ROWS;
+use super::bits::lines::longest_sight;
 use super::bits::{Layout, Method, Sample};
 use super::csr::{CsrRun, Table};
 use super::*;
@@ -99,6 +101,40 @@ fn long_lines_of_sight_cross_the_cuts() {
             check(&Grid::from_fn(Puzzle::Seats, 90, 800, tile).unwrap(), Run::PART2, &format!("gaps of {gap}"));
         }
     });
+}
+
+#[test]
+fn work_waits_in_any_word_of_a_very_wide_band() {
+    // A band's 65th word of flags, from column 98,280 on, shares its bit in the band's summary with the first.
+    let (width, height) = (98_500, 9);
+    for patches in [[0..40, 98_250..98_310], [1500..1560, 98_400..width]] {
+        let tile = |_, col| if patches.iter().any(|patch| patch.contains(&col)) { b'L' } else { b'.' };
+        let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
+        let expected = plain_generations(&grid, Run::PART2);
+        let counts: Vec<u64> = expected.iter().map(|seats| reference::count(seats)).collect();
+        let mut timeline = begin(&grid, Engine::Bits, Run::PART2, 2, Tracking::History);
+        timeline.finish().unwrap();
+        assert_eq!(timeline.into_history(), counts);
+    }
+}
+
+#[test]
+fn the_slope_is_that_of_the_longest_line_of_sight() {
+    let (width, height) = (1100usize, 150usize);
+    for (col, slant) in [0, 63, 64, 361, 362, 511, 512, 949].into_iter().flat_map(|col| [(col, -1), (col, 0), (col, 1)])
+    {
+        let col: usize = if slant < 0 { width - 1 - col } else { col };
+        for (top, bottom) in [(0, 149), (15, 16), (31, 64), (70, 143)] {
+            let is_seat =
+                |row, at| (row == top || row == bottom) && at == col.wrapping_add_signed(slant * row as isize);
+            let tile = |row, at| if is_seat(row, at) { b'L' } else { b'.' };
+            let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
+            let slope = |goes_on| longest_sight(&grid, goes_on, Simd::Auto.level(), 1, Watch::default()).unwrap();
+            assert_eq!(slope(false), bottom / BLOCK_ROWS - top / BLOCK_ROWS);
+            // Another line of the upper seat leaves the grid below without meeting one.
+            assert_eq!(slope(true), height.div_ceil(BLOCK_ROWS) - top / BLOCK_ROWS);
+        }
+    }
 }
 
 #[test]

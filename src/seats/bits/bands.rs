@@ -22,6 +22,15 @@ pub(super) struct Flags {
     pub prepared: u64,
 }
 
+/// The work that waits in a band for a generation of one parity, while no worker holds it.
+#[derive(Clone, Copy, Default, Zeroable)]
+pub(super) struct Waiting {
+    /// Bit `i % 64` is set if the band's `i`th [`Flags`] may have a block due.
+    pub words: u64,
+    /// Roughly the blocks and link changes.
+    pub load: u64,
+}
+
 /// The link changes that wait for a band's next even and next odd generation.
 pub(super) type Mailbox = [Vec<LinkChange>; 2];
 
@@ -32,8 +41,8 @@ pub(super) struct Storage<U: Update> {
     links: Vec<U::Links>,
     flags: Buffer<Flags>,
     mailboxes: Vec<Mailbox>,
-    /// For each band, roughly the blocks that its next generation computes.
-    pub loads: Buffer<u32>,
+    /// For each band and parity.
+    pub waiting: Buffer<[Waiting; 2]>,
 }
 
 impl<U: Update> Storage<U> {
@@ -48,14 +57,14 @@ impl<U: Update> Storage<U> {
             links: memory::zeroed_vec(shape.blocks())?,
             flags: Buffer::dense(bands << flag_shift(shape))?,
             mailboxes,
-            loads: Buffer::dense(bands)?,
+            waiting: Buffer::dense(bands)?,
         })
     }
 
     /// The bytes that [`new`](Self::new) takes.
     pub fn bytes(shape: Shape) -> u64 {
         let bands = shape.bands + 2;
-        let per_band = (size_of::<Flags>() << flag_shift(shape)) + size_of::<u32>();
+        let per_band = (size_of::<Flags>() << flag_shift(shape)) + size_of::<[Waiting; 2]>();
         let per_block = size_of::<[Plane; 2]>() + size_of::<U::Links>();
         (shape.blocks() * per_block + bands * per_band + Self::mailboxes(bands) * size_of::<Mailbox>()) as u64
     }
@@ -63,11 +72,6 @@ impl<U: Update> Storage<U> {
     /// A rule without links needs none.
     fn mailboxes(bands: usize) -> usize {
         if U::HAS_LINKS { bands } else { 0 }
-    }
-
-    /// The words that are read to find all the work of a generation.
-    pub fn flag_words(&self) -> usize {
-        self.flags.len()
     }
 
     pub fn all(&mut self) -> Bands<'_, U> {
@@ -79,7 +83,7 @@ impl<U: Update> Storage<U> {
             links: &mut self.links,
             flags: &mut self.flags,
             mailboxes: &mut self.mailboxes,
-            loads: &mut self.loads,
+            waiting: &mut self.waiting,
         }
     }
 }
@@ -99,13 +103,13 @@ pub(super) struct Bands<'s, U: Update> {
     pub links: &'s mut [U::Links],
     pub flags: &'s mut [Flags],
     pub mailboxes: &'s mut [Mailbox],
-    pub loads: &'s mut [u32],
+    pub waiting: &'s mut [[Waiting; 2]],
 }
 
 impl<U: Update> Bands<'_, U> {
     #[inline(always)]
     pub fn range(&self) -> Range<usize> {
-        self.first..self.first + self.loads.len()
+        self.first..self.first + self.waiting.len()
     }
 
     /// Takes the bands before `end` off the front.
@@ -120,7 +124,7 @@ impl<U: Update> Bands<'_, U> {
             links: front(&mut self.links, count * self.pitch),
             flags: front(&mut self.flags, count << self.flag_shift),
             mailboxes: front(&mut self.mailboxes, count),
-            loads: front(&mut self.loads, count),
+            waiting: front(&mut self.waiting, count),
             ..*self
         }
     }
@@ -160,8 +164,17 @@ impl<U: Update> Bands<'_, U> {
     #[inline(always)]
     pub fn post(&mut self, change: LinkChange, parity: usize) -> Result<()> {
         let band = change.place.band as usize - self.first;
-        self.loads[band] = self.loads[band].saturating_add(1);
+        self.waiting[band][parity].load += 1;
         memory::push(&mut self.mailboxes[band][parity], change)
+    }
+
+    /// Leaves the due blocks of `flags[index]` with their band, likewise.
+    #[inline(always)]
+    pub fn park(&mut self, index: usize, parity: usize) {
+        let (band, flags) = (index >> self.flag_shift, self.flags[index]);
+        let (waiting, word) = (&mut self.waiting[band][parity], index - (band << self.flag_shift));
+        waiting.words |= u64::from(flags.due[parity] != 0) << (word % 64);
+        waiting.load += u64::from((flags.due[parity] & flags.open).count_ones());
     }
 
     /// Makes every block due in the next generation of this parity.
@@ -169,17 +182,17 @@ impl<U: Update> Bands<'_, U> {
         for flags in &mut *self.flags {
             flags.due[parity] = flags.open;
         }
-        self.measure_loads(parity);
+        self.find_waiting(parity);
     }
 
-    /// Sets the loads from what waits for a generation of this parity.
-    #[inline(always)]
-    pub fn measure_loads(&mut self, parity: usize) {
+    /// Works out anew what waits for a generation of this parity, after flags were set outside a worker's list.
+    pub fn find_waiting(&mut self, parity: usize) {
         for band in self.range() {
-            let flags = &self.flags[self.flag_indices(band)];
-            let due: u32 = flags.iter().map(|flags| (flags.due[parity] & flags.open).count_ones()).sum();
             let mail = self.mailboxes.get(band - self.first).map_or(0, |mailbox| mailbox[parity].len());
-            self.loads[band - self.first] = due.saturating_add(mail as u32);
+            self.waiting[band - self.first][parity] = Waiting { words: 0, load: mail as u64 };
+            for index in self.flag_indices(band) {
+                self.park(index, parity);
+            }
         }
     }
 }

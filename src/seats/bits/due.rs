@@ -29,8 +29,12 @@ impl DueList {
         self.indices[..self.len].iter().map(|&index| index as usize)
     }
 
-    /// Forgets the list. The flags stay.
-    pub fn clear(&mut self) {
+    /// Empties the list, and leaves its blocks with their bands.
+    #[inline(always)]
+    pub fn park<U: Update>(&mut self, bands: &mut Bands<U>, parity: usize) {
+        for index in self.indices() {
+            bands.park(index, parity);
+        }
         self.len = 0;
     }
 
@@ -61,18 +65,19 @@ impl DueList {
         self.len = len;
     }
 
-    /// Lists the flags that are set already in `band`.
-    pub fn collect<U: Update>(&mut self, bands: &Bands<U>, band: usize, parity: usize) -> Result<()> {
-        let indices = bands.flag_indices(band);
+    /// Lists the flags at `indices`, which are those of one band, that [wait](super::bands::Waiting::words) there.
+    #[inline(always)]
+    pub fn collect(&mut self, indices: Range<usize>, waiting: u64) -> Result<()> {
         grow(&mut self.indices, self.len + indices.len())?;
-        for index in indices {
-            self.indices[self.len] = index as u32;
-            self.len += usize::from(bands.flags[index].due[parity] != 0);
+        for first in indices.clone().step_by(64) {
+            let within = u64::MAX >> 64usize.saturating_sub(indices.end - first);
+            self.list(waiting & within, |word| (first + word) as u32);
         }
         Ok(())
     }
 
-    /// Empties the list into [`blocks`](Self::blocks), and returns their number. Those outside `range` keep their flags.
+    /// Empties the list into [`blocks`](Self::blocks), and returns their number. Those outside `range` stay with
+    /// their bands.
     /// `prepare` is called for each block that is listed for the first time.
     #[inline(always)]
     pub fn take_blocks<U: Update>(
@@ -85,15 +90,16 @@ impl DueList {
     ) -> Result<usize> {
         /// A rim seldom has more blocks in a word. So many are written whether they are there or not.
         const USUAL: usize = 4;
-        let (first_band, pitch, shift, flags) = (bands.first, bands.pitch, bands.flag_shift, &mut *bands.flags);
+        let (first_band, pitch, shift) = (bands.first, bands.pitch, bands.flag_shift);
         let wanted = range.start.saturating_sub(first_band) << shift..range.end.saturating_sub(first_band) << shift;
         let (indices, mut count) = (&self.indices[..std::mem::take(&mut self.len)], 0);
         for &index in indices {
             let index = index as usize;
             if !wanted.contains(&index) {
+                bands.park(index, parity & 1);
                 continue;
             }
-            let (band, flags) = (index >> shift, &mut flags[index]);
+            let (band, flags) = (index >> shift, &mut bands.flags[index]);
             let first = Place { band: (first_band + band) as u32, strip: 64 * (index - (band << shift)) as u32 };
             let mut due = std::mem::take(&mut flags.due[parity & 1]) & flags.open;
             if U::HAS_LINKS && due & !flags.prepared != 0 {

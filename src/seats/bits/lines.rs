@@ -4,6 +4,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use fearless_simd::Level;
+
 use super::kernel::{BLOCK_ROWS, REACH};
 use super::layout::{Layout, Place};
 use super::rotated::Rotated;
@@ -12,6 +14,7 @@ use crate::memory;
 use crate::prefetch::prefetch;
 use crate::progress::Watch;
 use crate::seats::rules::DIRECTIONS;
+use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
 use crate::{Grid, Result, parallel};
 
@@ -158,63 +161,83 @@ pub(super) fn cells_from(row: &[u64], left: isize) -> u64 {
     ((u128::from(word((left >> 6) + 1)) << 64 | u128::from(word(left >> 6))) >> (left & 63)) as u64
 }
 
+/// The words that are worked on side by side: a cache line of a row.
+pub(super) const WORDS: usize = 8;
+
+/// [`cells_from`], for several words in a row.
+#[inline(always)]
+pub(super) fn words_from(row: &[u64], left: isize) -> [u64; WORDS] {
+    let (first, shift) = (left >> 6, left & 63);
+    let mut words = [0; WORDS + 1];
+    match row.get(first as usize..).and_then(<[u64]>::first_chunk) {
+        Some(inside) => words = *inside,
+        None => (0..=WORDS).for_each(|index| words[index] = *row.get((first + index as isize) as usize).unwrap_or(&0)),
+    }
+    std::array::from_fn(|index| words[index] >> shift | words[index + 1] << 1 << (63 - shift))
+}
+
 /// For each of the axes 0 to 2, the columns that a line moves to the right in each row down.
 pub(super) const SLANTS: [isize; 3] = [1, 0, -1];
 
 /// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
 /// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.
-pub(crate) fn longest_sight(grid: &Grid, goes_on: bool, threads: usize, watch: Watch) -> Result<usize> {
-    /// The lines that a thread takes at a time: a cache line of each row.
-    const BATCH_LINES: usize = 512;
+pub(crate) fn longest_sight(grid: &Grid, goes_on: bool, level: Level, threads: usize, watch: Watch) -> Result<usize> {
     let (width, height) = (grid.width() as isize, grid.height() as isize);
     // A line is named by its column in row 0, which may lie outside the grid.
     let batches = SLANTS.into_iter().flat_map(|slant| {
         let lines = (-slant * height).min(0)..width + (-slant * height).max(0);
-        lines.clone().step_by(BATCH_LINES).map(move |first| (slant, first..lines.end.min(first + BATCH_LINES as isize)))
+        lines.step_by(64 * WORDS).map(move |first| (slant, first))
     });
     let longest = AtomicUsize::new(1);
-    parallel::for_each(threads, batches, |_, (slant, lines)| {
-        let spans = lines.step_by(64).map(|first| longest_in_lines(grid, first, slant, goes_on));
-        longest.fetch_max(spans.max().unwrap_or(1), Relaxed);
+    parallel::for_each(threads, batches, |_, (slant, first)| {
+        longest.fetch_max(with_bit_instructions!(level, longest_in_lines(grid, first, slant, goes_on)), Relaxed);
         watch.check()
     })?;
     Ok(longest.into_inner())
 }
 
-/// [`longest_sight`] on the 64 lines from `first_line` on.
+/// [`longest_sight`] on the [`WORDS`] of lines from `first_line` on.
+#[inline(always)]
 fn longest_in_lines(grid: &Grid, first_line: isize, slant: isize, goes_on: bool) -> usize {
+    const LINES: usize = 64 * WORDS;
     /// The rows read before looking whether every line has met a seat, as on a dense grid they soon have.
-    const GLANCE: usize = 4;
+    const GLANCE: usize = 2;
     let (width, height) = (grid.width() as isize, grid.height());
     let (top, end) = match slant {
         0 => (0, height as isize),
-        1 => (-first_line - 63, width - first_line),
-        _ => (first_line - width, first_line + 64),
+        1 => (1 - first_line - LINES as isize, width - first_line),
+        _ => (first_line - width, first_line + LINES as isize),
     };
     let bands = top.max(0) as usize / BLOCK_ROWS..(end.max(0) as usize).min(height).div_ceil(BLOCK_ROWS);
 
-    let (mut longest, mut seen, mut before, mut last_band) = (1, 0, 0, [0; 64]);
+    let (mut longest, mut seen, mut before, mut last_band) = (1, [0; WORDS], [0; WORDS], [0; LINES]);
     for band in bands.clone() {
-        let mut met = 0;
+        let mut met = [0; WORDS];
         for top in (band * BLOCK_ROWS..(band + 1) * BLOCK_ROWS).step_by(GLANCE) {
             for row in top..height.min(top + GLANCE) {
-                met |= cells_from(grid.seat_row(row), first_line + slant * row as isize);
+                let seats = words_from(grid.seat_row(row), first_line + slant * row as isize);
+                met = std::array::from_fn(|word| met[word] | seats[word]);
             }
-            if met == !0 {
+            if met == [!0; WORDS] {
                 break;
             }
         }
-        for line in ones(before & !met) {
-            last_band[line] = band - 1;
+        for word in 0..WORDS {
+            for line in ones(before[word] & !met[word]) {
+                last_band[64 * word + line] = band - 1;
+            }
+            for line in ones(seen[word] & !before[word] & met[word]) {
+                longest = longest.max(band - last_band[64 * word + line]);
+            }
+            seen[word] |= met[word];
         }
-        for line in ones(seen & !before & met) {
-            longest = longest.max(band - last_band[line]);
-        }
-        (seen, before) = (seen | met, met);
+        before = met;
     }
-    for line in ones(if goes_on { seen & !before } else { 0 }) {
-        if (0..width).contains(&(first_line + line as isize + slant * height as isize)) {
-            longest = longest.max(bands.end - last_band[line]);
+    for word in 0..if goes_on { WORDS } else { 0 } {
+        for line in ones(seen[word] & !before[word]).map(|line| 64 * word + line) {
+            if (0..width).contains(&(first_line + line as isize + slant * height as isize)) {
+                longest = longest.max(bands.end - last_band[line]);
+            }
         }
     }
     longest

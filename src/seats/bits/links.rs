@@ -102,13 +102,16 @@ fn pairs_with_ends<S: Simd>(simd: S, planes: &[Plane; 8], seats: &Plane) -> u64 
     u64::from_le_bytes(pairs)
 }
 
+/// The two lanes of `plane` that one of the [`pairs_with_ends`] stands for.
+#[inline(always)]
+fn pair_word(plane: &Plane, pair: usize) -> u64 {
+    u64::from(plane[2 * (pair % 8)]) | u64::from(plane[2 * (pair % 8) + 1]) << 32
+}
+
 /// Visits the ends in these [`pairs_with_ends`]. Most pairs have only one, so the others come afterwards.
 #[inline(always)]
 fn for_each_end(pairs: u64, planes: &[Plane; 8], seats: &Plane, mut visit: impl FnMut(View)) {
-    let ends = |pair: usize| {
-        let word = |plane: &Plane| u64::from(plane[2 * (pair % 8)]) | u64::from(plane[2 * (pair % 8) + 1]) << 32;
-        word(&planes[pair / 8 % 8]) & word(seats)
-    };
+    let ends = |pair: usize| pair_word(&planes[pair / 8 % 8], pair) & pair_word(seats, pair);
     let mut crowded = 0;
     for pair in ones(pairs) {
         let ends = ends(pair);
@@ -136,20 +139,31 @@ impl LinkEnd {
     /// The ends of the block at `place`, with no far seat occupied.
     #[inline(never)]
     pub fn all(layout: &Layout, place: Place) -> Result<Box<[Self]>> {
-        let (mut planes, mut all, everywhere) = ([Plane::default(); 8], Vec::new(), &[!0; BLOCK_ROWS]);
+        let (mut planes, mut all) = ([Plane::default(); 8], Vec::new());
         layout.link_ends(place, &mut planes);
-        memory::reserve_exact(&mut all, kernel::count(layout.level, &planes, everywhere) as usize)?;
-        let pairs = dispatch_wide!(layout.level, simd => pairs_with_ends(simd, &planes, everywhere));
-        for_each_end(pairs, &planes, everywhere, |view| all.push(Self { view, occupied: [false; 2] }));
-        all.sort_unstable_by_key(|end| end.view);
-        Ok(all.into_boxed_slice())
+        dispatch_wide!(layout.level, simd => {
+            let pairs = pairs_with_ends(simd, &planes, &[!0; BLOCK_ROWS]);
+            let ends = |pair: usize| pair_word(&planes[pair / 8 % 8], pair);
+            memory::reserve_exact(&mut all, ones(pairs).map(|pair| ends(pair).count_ones() as usize).sum())?;
+            for pair in ones(pairs) {
+                for bit in ones(ends(pair)) {
+                    all.push(Self { view: View((64 * pair + bit) as u16), occupied: [false; 2] });
+                }
+            }
+            Ok(all.into_boxed_slice())
+        })
     }
 
-    /// The end's seat, as a plane.
+    /// The end's seat if the far one is occupied in a generation of this parity, or else nothing.
     #[inline(always)]
-    pub fn seat<S: Simd>(self, simd: S) -> u32x16<S> {
-        let is_lane = kernel::load(simd, &kernel::LANES).simd_eq(self.view.lane() as u32);
-        is_lane.select(u32x16::splat(simd, 1 << self.view.bit()), u32x16::splat(simd, 0))
+    pub fn seeing<S: Simd>(self, simd: S, odd: bool) -> u32x16<S> {
+        let word = u32::from(self.occupied[usize::from(odd)]);
+        static ONE_LANE: [u32; 2 * BLOCK_ROWS] = {
+            let mut words = [0; 2 * BLOCK_ROWS];
+            words[BLOCK_ROWS] = !0;
+            words
+        };
+        u32x16::from_slice(simd, &ONE_LANE[BLOCK_ROWS - self.view.lane()..][..BLOCK_ROWS]) & word << self.view.bit()
     }
 
     #[inline(always)]
@@ -162,10 +176,12 @@ impl LinkEnd {
     /// Lists the links of the seats that changed.
     #[inline(always)]
     pub fn list(ends: &[Self], changes: &Plane, place: Place, odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
+        memory::reserve(out, ends.len())?;
         for &Self { view, .. } in ends {
-            if changes[view.lane()] >> view.bit() & 1 != 0 {
-                memory::push(out, LinkChange { place, view, odd })?;
-            }
+            // A branch would be mispredicted.
+            let len = out.len() + (changes[view.lane()] >> view.bit() & 1) as usize;
+            out.push(LinkChange { place, view, odd });
+            out.truncate(len);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::kernel::{BLOCK_COLS, BLOCK_ROWS, REACH};
 use super::layout::{Layout, Place};
-use super::lines::{LinkChange, SLANTS, View, cells_from};
+use super::lines::{LinkChange, SLANTS, View, WORDS, words_from};
 use super::sweep::BATCH;
 use crate::memory::Buffer;
 use crate::simd::with_bit_instructions;
@@ -170,14 +170,10 @@ impl Rotated {
 /// in six rounds of swaps (Warren, Hacker's Delight, 7-3), on several squares at once.
 #[inline(always)]
 fn rotate_segment(grid: &Grid, top: usize, slant: isize, out: &mut [u64]) {
-    const SQUARES: usize = 8;
-    for (out, first_line) in out.chunks_mut(64 * SQUARES).zip((0isize..).step_by(64 * SQUARES)) {
-        let mut squares = [[0u64; SQUARES]; 64];
+    for (out, first_line) in out.chunks_mut(64 * WORDS).zip((0isize..).step_by(64 * WORDS)) {
+        let mut squares = [[0u64; WORDS]; 64];
         for (words, row) in squares.iter_mut().zip(top..grid.height()) {
-            let (cells, left) = (grid.seat_row(row), first_line - 64 + slant * (row - top) as isize);
-            for (square, word) in words.iter_mut().enumerate() {
-                *word = cells_from(cells, left + 64 * square as isize);
-            }
+            *words = words_from(grid.seat_row(row), first_line - 64 + slant * (row - top) as isize);
         }
         for span in [32, 16, 8, 4, 2, 1] {
             let mask = u64::MAX / ((1 << span) + 1);

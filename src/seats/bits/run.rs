@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u32x16};
 
 use super::bands::{Bands, Storage};
 use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH};
 use super::layout::{self, Layout, Place};
 use super::lines::{self, Lines, LinkChange};
-use super::schedule::{self, Plan, Trapezoid};
+use super::schedule::{self, Loads, Plan, Trapezoid};
 use super::update::Update;
 use super::worker::{BlockChange, Context, Probe, Worker};
 use crate::seats::Engine;
@@ -48,6 +49,7 @@ pub(super) struct BitsRun<'a, U: Update> {
     pub(super) tolerance: u8,
     threads: usize,
     pub(super) storage: Storage<U>,
+    loads: Loads,
     /// One for each task of a pass. The first also does the uncut stretches.
     pub(super) workers: Vec<Worker<U>>,
     /// Whether the first worker holds all the work of the next generation, rather than the bands.
@@ -82,6 +84,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
         let bands = layout.shape.all_bands();
         let mut run = Self {
             storage: Storage::new(layout.shape)?,
+            loads: Loads::default(),
             layout,
             lines,
             tolerance,
@@ -115,6 +118,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
             for band in bands.range() {
                 fill_band(context.layout, &mut bands, band, &mut worker)?;
             }
+            bands.find_waiting(next as usize & 1);
             worker.finish_announcing(context, &mut bands, next)?;
             let mut outbox = parallel::lock(&outbox);
             memory::reserve(&mut outbox, worker.findings.outbox.len())?;
@@ -166,17 +170,18 @@ impl<'a, U: Update> BitsRun<'a, U> {
             return Ok(None);
         }
         self.hand_back()?;
-        let load = self.storage.loads.iter().map(|&load| u64::from(load)).sum();
-        if Plan::is_light(load, self.threads, most) {
+        let parity = (self.newest + 1) as usize & 1;
+        self.loads.measure(self.storage.waiting.iter().map(|waiting| waiting[parity].load))?;
+        if Plan::is_light(self.loads.total(), self.threads, most) {
             return Ok(None);
         }
-        let Layout { grid, threads, watch, .. } = *self.layout;
+        let Layout { grid, level, threads, watch, .. } = *self.layout;
         let slope = match self.slope {
             Some(slope) => slope,
             None if !U::MONOTONE && self.newest < SHORT_RUN => self.layout.shape.bands,
-            None => *self.slope.insert(lines::longest_sight(grid, false, threads, watch)?),
+            None => *self.slope.insert(lines::longest_sight(grid, false, level, threads, watch)?),
         };
-        Plan::new(&self.storage.loads, slope, self.threads, most)
+        Ok(Plan::new(&self.loads, slope, self.threads, most))
     }
 
     /// Computes these trapezoids, each on the bands that come with it.
@@ -207,7 +212,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
 
     /// Computes at least one generation and at most `most`, and returns how many.
     fn run_stretch(&mut self, most: u64) -> Result<u64> {
-        let (first, bands) = (self.newest + 1, self.storage.loads.len());
+        let (first, bands) = (self.newest + 1, self.storage.waiting.len());
         if let Some(plan) = self.plan(most)? {
             let (generations, tasks) = (first..first + plan.generations, plan.cuts.len());
             self.run_pass(plan.trapezoids(first, bands), tasks, plan.fork_trapezoids, generations.clone())?;
@@ -215,8 +220,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
             return Ok(plan.generations);
         }
         self.collect()?;
-        let (generations, budget) =
-            (first..first.saturating_add(most), UNCUT_LOAD.max(self.storage.flag_words() as u64));
+        let (generations, budget) = (first..first.saturating_add(most), UNCUT_LOAD.max(bands as u64));
         self.workers[0].run_whole(context!(self), &mut self.storage.all(), generations, budget)
     }
 }
@@ -228,6 +232,11 @@ fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, work
     for (lane, row) in shape.rows(band).enumerate().filter(|_| !U::MONOTONE) {
         let cells = layout.grid.occupied_row(row).unwrap_or_default();
         layout::pack_row(cells, &mut bands.occupied[start..][..shape.strips], |planes, word| planes[0][lane] = word);
+    }
+    // Writes zeros over zeros, without the read that a drop would make. A page that is read first faults twice, and the
+    // second time stops every thread.
+    for links in &mut bands.links[start..][..shape.strips] {
+        std::mem::forget(std::mem::replace(links, Zeroable::zeroed()));
     }
     let near_end = Place::of(shape.height.saturating_sub(REACH + 1), shape.width.saturating_sub(REACH + 1));
     for (seats, strip) in layout.seats[shape.index(first)..][..shape.strips].iter().zip(1..) {

@@ -72,6 +72,34 @@ impl Trapezoid {
     }
 }
 
+/// How the work of a generation is spread over the bands.
+#[derive(Default)]
+pub(super) struct Loads {
+    /// For each band and the end, the load of all those above it.
+    above: Vec<u64>,
+    busy_bands: usize,
+}
+
+impl Loads {
+    /// Takes each band's.
+    pub fn measure(&mut self, loads: impl ExactSizeIterator<Item = u64>) -> Result<()> {
+        self.above.clear();
+        memory::reserve_exact(&mut self.above, loads.len() + 1)?;
+        let (mut total, mut busy_bands) = (0, 0);
+        self.above.push(0);
+        self.above.extend(loads.map(|load| {
+            (total, busy_bands) = (total + load, busy_bands + usize::from(load > 0));
+            total
+        }));
+        self.busy_bands = busy_bands;
+        Ok(())
+    }
+
+    pub fn total(&self) -> u64 {
+        self.above.last().copied().unwrap_or(0)
+    }
+}
+
 /// How to compute one stretch of generations.
 pub(super) struct Plan {
     pub generations: u64,
@@ -90,33 +118,25 @@ impl Plan {
         fits_cache && (threads == 1 || load * generations <= 4 * FORK_LOAD)
     }
 
-    /// The fastest plan for at most `generations`, unless that is to make no cut. `loads` has each band's.
-    pub fn new(loads: &[u32], slope: usize, threads: usize, generations: u64) -> Result<Option<Self>> {
-        // For each band, the load of all those above it.
-        let mut above = Vec::new();
-        memory::reserve_exact(&mut above, loads.len() + 1)?;
-        above.resize(loads.len() + 1, 0);
-        let (mut total, mut busy_bands) = (0, 0);
-        for band in 0..loads.len() {
-            (total, busy_bands) = (total + u64::from(loads[band]), busy_bands + usize::from(loads[band] > 0));
-            above[band + 1] = total;
-        }
+    /// The fastest plan for at most `generations`, unless that is to make no cut.
+    pub fn new(loads: &Loads, slope: usize, threads: usize, generations: u64) -> Option<Self> {
+        let (above, total, busy_bands) = (&loads.above[..], loads.total(), loads.busy_bands);
         let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / (NARROWEST_FOR_CACHE * slope));
 
         // The time of one generation, in blocks. Fewer threads have wider trapezoids, and so meet less often.
-        let mut best = (total, Self::with_cuts(&above, for_cache, slope, 1, generations));
+        let mut best = (total, Self::with_cuts(above, for_cache, slope, 1, generations));
         for threads in std::iter::successors(Some(threads), |threads| Some(threads * 3 / 4)).take_while(|&n| n > 1) {
             if total / threads as u64 >= best.0 {
                 break;
             }
             let cuts = threads * (for_cache / threads).max(1);
-            let Some(plan) = Self::with_cuts(&above, cuts, slope, threads, generations) else { continue };
+            let Some(plan) = Self::with_cuts(above, cuts, slope, threads, generations) else { continue };
             let time = total / threads.min(plan.cuts.len() + 1) as u64 + 2 * FORK_LOAD / plan.generations;
             if time < best.0 {
                 best = (time, Some(plan));
             }
         }
-        Ok(best.1.map(|plan| plan.balanced(&above)))
+        best.1.map(|plan| plan.balanced(above))
     }
 
     /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
@@ -216,8 +236,9 @@ mod tests {
         const BANDS: usize = 300;
         for (threads, slope, most) in [(1, 1, 9), (2, 1, 1000), (3, 4, 1000), (8, 2, 5), (8, 500, 1000), (64, 1, 1000)]
         {
-            let loads: Vec<u32> = (0..BANDS as u32).map(|band| band * band % 17).collect();
-            let plan = Plan::new(&loads, slope, threads, most).unwrap().unwrap();
+            let mut loads = Loads::default();
+            loads.measure((0..BANDS).map(|band| (band * band % 17) as u64)).unwrap();
+            let plan = Plan::new(&loads, slope, threads, most).unwrap();
             assert!(plan.generations <= most && (plan.generations > 1 || slope > 8 || threads > 8));
             // The generations that each band has been through.
             let mut done = [0; BANDS];

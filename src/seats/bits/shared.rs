@@ -76,7 +76,8 @@ impl<U: Update> SharedAutomaton for BitsRun<'_, U> {
                 mailbox[parity].truncate(if kept { usize::MAX } else { 0 });
             }
         }
-        bands.measure_loads(parity);
+        bands.find_waiting(0);
+        bands.find_waiting(1);
         Ok(())
     }
 }

@@ -188,7 +188,7 @@ impl Update for Sight {
     fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
         let mut count = NeighborCount::new(kernel::in_sight(inputs.before, inputs.seats));
         for end in prepared(links.as_deref()) {
-            count.add(end.seat(inputs.old.simd) & u32::from(end.occupied[usize::from(!inputs.odd)]).wrapping_neg());
+            count.add(end.seeing(inputs.old.simd, !inputs.odd));
         }
         inputs.before.own & !count.at_least(inputs.tolerance) | inputs.seats.own & !count.any()
     }
@@ -199,6 +199,11 @@ impl Update for Sight {
             *links = Some(LinkEnd::all(layout, place)?);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch(links: &Self::Links, _: LinkChange) {
+        prefetch(prepared(links.as_deref()), 0);
     }
 
     #[inline(always)]

@@ -174,7 +174,12 @@ impl<U: Update> Worker<U> {
     pub fn collect(&mut self, bands: &mut Bands<U>, range: Range<usize>, generation: u64) -> Result<()> {
         let parity = generation as usize & 1;
         for band in range {
-            self.due.collect(bands, band, parity)?;
+            let waiting = &mut bands.waiting[band - bands.first][parity];
+            if waiting.words | waiting.load == 0 {
+                continue;
+            }
+            let words = std::mem::take(waiting).words;
+            self.due.collect(bands.flag_indices(band), words)?;
             if let Some(mailbox) = bands.mailboxes.get_mut(band - bands.first)
                 && !mailbox[parity].is_empty()
             {
@@ -188,11 +193,10 @@ impl<U: Update> Worker<U> {
     /// Leaves the work that it holds for `generation` with the bands.
     pub fn hand_back(&mut self, context: &Context, bands: &mut Bands<U>, generation: u64) -> Result<()> {
         let parity = generation as usize & 1;
-        self.due.clear();
+        with_bit_instructions!(context.layout.level, self.due.park(bands, parity));
         for change in self.link_changes.drain(..) {
             post(bands, &mut self.findings.outbox, change, parity)?;
         }
-        with_bit_instructions!(context.layout.level, bands.measure_loads(parity));
         Ok(())
     }
 
