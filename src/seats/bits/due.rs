@@ -144,12 +144,16 @@ impl DueList {
         // A block wakes three bands, in at most two words of each.
         grow(&mut self.indices, self.len + 6 * BATCH)?;
         let below = 1 << bands.flag_shift;
-        let new = set_around(bands.flags, below, outcomes, parity);
-        for (row, new) in new.iter().enumerate() {
+        for row in 0..3 {
+            let (mut new, index) = (0, |number: usize| outcomes.corners[number % BATCH] as usize + row * below);
+            for number in ones(outcomes.affecting[row]) {
+                let due = &mut bands.flags[index(number)].due[parity & 1];
+                new |= set(due, outcomes.affected[row][number % BATCH]) << number;
+            }
             self.list(
-                new & outcomes.affecting[row],
+                new,
                 #[inline(always)]
-                |number| (outcomes.corners[number % BATCH] as usize + row * below) as u32,
+                |number| index(number) as u32,
             );
         }
         for number in ones(outcomes.straddling) {
@@ -163,19 +167,6 @@ impl DueList {
         }
         Ok(())
     }
-}
-
-/// Sets the flags that a batch affects. For each of the three bands, returns a bit for each block that found its word empty.
-#[inline(never)]
-fn set_around(flags: &mut [Flags], below: usize, outcomes: &Outcomes, parity: usize) -> [u64; 3] {
-    let (mut upper, mut level, mut lower, parity) = (0, 0, 0, parity & 1);
-    for number in (0..BATCH - outcomes.changed().leading_zeros() as usize).rev() {
-        let flags = &mut flags[outcomes.corners[number] as usize..][..=2 * below];
-        upper = 2 * upper + set(&mut flags[0].due[parity], outcomes.affected[0][number]);
-        level = 2 * level + set(&mut flags[below].due[parity], outcomes.affected[1][number]);
-        lower = 2 * lower + set(&mut flags[2 * below].due[parity], outcomes.affected[2][number]);
-    }
-    [upper, level, lower]
 }
 
 /// Asks for all that the blocks around the one at `index` read. The rim has reached it, and will soon reach them.

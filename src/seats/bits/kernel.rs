@@ -9,10 +9,11 @@
 //!      left halo | the block's columns | right halo
 //! ```
 
-use std::ops::{Add, BitAnd, BitOr, Shl, Shr};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
+use super::window::{Part, Rows, Window};
 use crate::simd::dispatch_wide;
 
 pub(crate) const BLOCK_ROWS: usize = 16;
@@ -55,59 +56,30 @@ pub(super) fn count(level: Level, planes: &[Plane], mask: &Plane) -> u64 {
     })
 }
 
-/// A block, with those above and below it.
-#[derive(Clone, Copy)]
-pub(super) struct Window<S: Simd> {
-    above: u32x16<S>,
-    pub own: u32x16<S>,
-    below: u32x16<S>,
-}
-
-impl<S: Simd> Window<S> {
-    #[inline(always)]
-    pub fn load(simd: S, above: &Plane, own: &Plane, below: &Plane) -> Self {
-        Self { above: load(simd, above), own: load(simd, own), below: load(simd, below) }
-    }
-
-    /// For each row, the rows 1 to [`REACH`] above it.
-    #[inline(always)]
-    fn rows_above(self) -> [u32x16<S>; REACH] {
-        let Self { above, own, .. } = self;
-        [above.slide::<15>(own), above.slide::<14>(own), above.slide::<13>(own), above.slide::<12>(own)]
-    }
-
-    /// For each row, the rows 1 to [`REACH`] below it.
-    #[inline(always)]
-    fn rows_below(self) -> [u32x16<S>; REACH] {
-        let Self { own, below, .. } = self;
-        [own.slide::<1>(below), own.slide::<2>(below), own.slide::<3>(below), own.slide::<4>(below)]
-    }
-}
-
 /// For each direction, the cells whose adjacent cell that way is `marked`.
 #[inline(always)]
-pub(super) fn adjacent<S: Simd>(marked: Window<S>) -> [u32x16<S>; 8] {
-    let (above, level, below) = (marked.rows_above()[0], marked.own, marked.rows_below()[0]);
+pub(super) fn adjacent<S: Simd>(part: Part<S>, marked: Window) -> [Rows<S>; 8] {
+    let (above, level, below) = (part.rows_above(marked)[0], part.load(marked.own), part.rows_below(marked)[0]);
     [above << 1, above, above >> 1, level << 1, level >> 1, below << 1, below, below >> 1]
 }
 
 /// For each direction, the cells whose first seat that way is within reach and `marked`.
 #[inline(always)]
-pub(super) fn in_sight<S: Simd>(marked: Window<S>, seats: Window<S>) -> [u32x16<S>; 8] {
-    let up = fan(marked.rows_above(), seats.rows_above());
-    let down = fan(marked.rows_below(), seats.rows_below());
+pub(super) fn in_sight<S: Simd>(part: Part<S>, marked: Window, seats: Window) -> [Rows<S>; 8] {
+    let up = fan(part.rows_above(marked), part.rows_above(seats));
+    let down = fan(part.rows_below(marked), part.rows_below(seats));
     // Along the row, the distance covered doubles twice.
-    let (level, floor) = (marked.own, !seats.own);
-    let (left, right) = (level | floor & level << 1, level | floor & level >> 1);
-    let (left, right) = (left | floor & floor << 1 & left << 2, right | floor & floor >> 1 & right >> 2);
+    let (level, seats) = (part.load(marked.own), part.load(seats.own));
+    let (left, right) = (level | !seats & level << 1, level | !seats & level >> 1);
+    let (left, right) = (left | !(seats | seats << 1) & left << 2, right | !(seats | seats >> 1) & right >> 2);
     [up[0], up[1], up[2], left << 1, right >> 1, down[0], down[1], down[2]]
 }
 
 /// The three directions up or down. Marks travel in from the farthest row, and only floor lets them through.
 #[inline(always)]
-fn fan<S: Simd>(marked: [u32x16<S>; REACH], seats: [u32x16<S>; REACH]) -> [u32x16<S>; 3] {
+fn fan<S: Simd, V: SimdInt<S>>(marked: [V; REACH], seats: [V; REACH]) -> [V; 3] {
     #[inline(always)]
-    fn nearer<S: Simd>(seen: [u32x16<S>; 3], marked: u32x16<S>, seats: u32x16<S>) -> [u32x16<S>; 3] {
+    fn nearer<S: Simd, V: SimdInt<S>>(seen: [V; 3], marked: V, seats: V) -> [V; 3] {
         let floor = !seats;
         [(marked | floor & seen[0]) << 1, marked | floor & seen[1], (marked | floor & seen[2]) >> 1]
     }
@@ -117,49 +89,53 @@ fn fan<S: Simd>(marked: [u32x16<S>; REACH], seats: [u32x16<S>; REACH]) -> [u32x1
     nearer(seen, marked[0], seats[0])
 }
 
+/// A bit for each cell of a block, or of a part.
+pub(super) trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+impl<V: Copy + BitAnd<Output = V> + BitOr<Output = V> + BitXor<Output = V> + Not<Output = V>> Bits for V {}
+
 /// The cells that are in any of the eight sets.
 #[inline(always)]
-pub(super) fn union<S: Simd>(sets: [u32x16<S>; 8]) -> u32x16<S> {
+pub(super) fn union<V: Bits>(sets: [V; 8]) -> V {
     (sets[0] | sets[1] | sets[2]) | (sets[5] | sets[6] | sets[7]) | (sets[3] | sets[4])
 }
 
-/// Each cell's occupied neighbors, in binary: `one + 2 two + 4 fours[0] + 4 fours[1]`.
+/// Each cell's occupied neighbors, in binary: its four bits count one, two, four and another four.
 #[derive(Clone, Copy)]
-pub(super) struct NeighborCount<S: Simd> {
-    one: u32x16<S>,
-    two: u32x16<S>,
-    fours: [u32x16<S>; 2],
-}
+pub(super) struct NeighborCount<V>(pub [V; 4]);
 
-impl<S: Simd> NeighborCount<S> {
+impl<V: Bits> NeighborCount<V> {
     /// Adds up the eight directions.
     #[inline(always)]
-    pub fn new(seen: [u32x16<S>; 8]) -> Self {
+    pub fn new(seen: [V; 8]) -> Self {
         let (sum_a, carry_a) = add(seen[0], seen[1], seen[2]);
         let (sum_b, carry_b) = add(seen[5], seen[6], seen[7]);
         let (sum_c, carry_c) = (seen[3] ^ seen[4], seen[3] & seen[4]);
         let (one, carry_d) = add(sum_a, sum_b, sum_c);
         let (sum_e, four) = add(carry_a, carry_b, carry_c);
-        Self { one, two: sum_e ^ carry_d, fours: [four, sum_e & carry_d] }
+        Self([one, sum_e ^ carry_d, four, sum_e & carry_d])
     }
 
     /// Gives `cells` one neighbor more.
     #[inline(always)]
-    pub fn add(&mut self, cells: u32x16<S>) {
-        let (two, [first, second]) = (self.one & cells, self.fours);
-        let four = self.two & two;
-        *self = Self { one: self.one ^ cells, two: self.two ^ two, fours: [first | four, second | first & four] };
+    pub fn add(&mut self, cells: V) {
+        let [one, two, four, other_four] = self.0;
+        let (new_two, new_four) = (one & cells, one & cells & two);
+        self.0 = [one ^ cells, two ^ new_two, four | new_four, other_four | four & new_four];
     }
 
     #[inline(always)]
-    pub fn any(self) -> u32x16<S> {
-        self.one | self.two | self.fours[0] | self.fours[1]
+    pub fn any(self) -> V {
+        self.0[0] | self.0[1] | self.0[2] | self.0[3]
     }
 
     #[inline(always)]
-    pub fn at_least(self, tolerance: u8) -> u32x16<S> {
-        let Self { one, two, fours } = self;
-        let (four, eight) = (fours[0] | fours[1], fours[0] & fours[1]);
+    pub fn at_least(self, tolerance: u8) -> V {
+        let [one, two, four, other_four] = self.0;
+        let (four, eight) = (four | other_four, four & other_four);
         match tolerance {
             1 => four | two | one,
             2 => four | two,
@@ -169,14 +145,14 @@ impl<S: Simd> NeighborCount<S> {
             6 => eight | four & two,
             7 => eight | four & two & one,
             8 => eight,
-            _ => u32x16::splat(one.simd, 0),
+            _ => one & !one,
         }
     }
 }
 
 /// The sum and the carry of three bits.
 #[inline(always)]
-fn add<S: Simd>(a: u32x16<S>, b: u32x16<S>, c: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
+fn add<V: Bits>(a: V, b: V, c: V) -> (V, V) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 

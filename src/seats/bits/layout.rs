@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, prelude::*, u32x16};
 
-use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH, Window};
+use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH};
+use super::window::{Window, by_parts};
 use crate::memory::{self, Buffer};
 use crate::progress::Watch;
 use crate::simd::dispatch_wide;
@@ -93,8 +94,8 @@ impl Shape {
             let (cells, none) = (kernel::load(simd, cells) & OWN, u32x16::splat(simd, 0));
             let row = kernel::load(simd, &kernel::LANES) + place.top() as u32;
             let (up, down) = (row.simd_gt(REACH as u32).select(cells, none), row.simd_lt(last_row).select(cells, none));
-            let seats = Window::load(simd, seats[0], seats[1], seats[2]);
-            let seen = kernel::in_sight(seats, seats);
+            let seats = Window { above: seats[0], own: seats[1], below: seats[2] };
+            let seen = by_parts(simd, #[inline(always)] |part| kernel::in_sight(part, seats, seats));
             let roomy = [up & left, up, up & right, cells & left, cells & right, down & left, down, down & right];
             for direction in 0..8 {
                 kernel::store(roomy[direction] & !seen[direction], &mut out[direction]);
@@ -148,25 +149,29 @@ impl<'a> Layout<'a> {
 /// Gives each of a band's blocks its word of one `row`, halos included.
 #[inline(always)]
 pub(super) fn pack_row<T>(row: &[u64], blocks: &mut [T], set: impl Fn(&mut T, u32)) {
-    // Three words are eight blocks.
-    let mut previous = 0;
-    for group in 0..blocks.len().div_ceil(8) {
-        let word = |index: usize| if 3 * group + index < row.len() { row[3 * group + index] } else { 0 };
-        let [a, b, c, d] = [word(0), word(1), word(2), word(3)];
-        let words = [
-            a << 4 | previous >> 60,
+    /// Three words are eight blocks. The words on either side are for the halos.
+    #[inline(always)]
+    fn eight([before, a, b, c, after]: [u64; 5]) -> [u64; 8] {
+        [
+            a << 4 | before >> 60,
             a >> 20,
             a >> 44 | b << 20,
             b >> 4,
             b >> 28,
             b >> 52 | c << 12,
             c >> 12,
-            c >> 36 | d << 28,
-        ];
-        previous = c;
-        let blocks = &mut blocks[8 * group..];
-        for block in 0..blocks.len().min(8) {
-            set(&mut blocks[block], words[block] as u32);
+            c >> 36 | after << 28,
+        ]
+    }
+    for (group, blocks) in blocks.chunks_mut(8).enumerate() {
+        let before = (3 * group).wrapping_sub(1);
+        if let (Some(&words), Some(blocks)) =
+            (row.get(before..).and_then(<[u64]>::first_chunk), blocks.first_chunk_mut::<8>())
+        {
+            blocks.iter_mut().zip(eight(words)).for_each(|(block, word)| set(block, word as u32));
+        } else {
+            let words = std::array::from_fn(|index| *row.get(before.wrapping_add(index)).unwrap_or(&0));
+            blocks.iter_mut().zip(eight(words)).for_each(|(block, word)| set(block, word as u32));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | [`layout`], [`sample`] | cut the grid into blocks, and judge its density |
-//! | [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
+//! | [`window`], [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
 //! | [`lines`], [`rotated`], [`links`] | carry the long lines of sight |
 //! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
 //! | [`schedule`], [`run`] | share those parts among threads |
@@ -22,6 +22,7 @@ pub(crate) mod schedule;
 pub(crate) mod shared;
 mod sweep;
 mod update;
+mod window;
 pub(crate) mod worker;
 
 use std::sync::Arc;

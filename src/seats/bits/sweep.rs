@@ -4,9 +4,10 @@
 use fearless_simd::{prelude::*, u32x16, u64x8};
 
 use super::bands::Bands;
-use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, Window};
+use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane};
 use super::layout::{Layout, Place};
 use super::update::{Inputs, Update};
+use super::window::Window;
 use crate::simd::dispatch_wide;
 
 /// The most blocks in a batch: one for each bit of a word.
@@ -109,7 +110,12 @@ impl Sweep<'_> {
         dispatch_wide!(self.layout.level, simd => {
             let (mut sweep, mut done) = (*self, 1);
             loop {
-                let footprint = sweep.compute(simd, bands, &places[..count], out);
+                // The even and the odd generations of a monotone run have little in common, so each gets its own loop.
+                let footprint = match (const { U::MONOTONE }, sweep.parity) {
+                    (true, 0) => Sweep { parity: 0, ..sweep }.compute(simd, bands, &places[..count], out),
+                    (true, _) => Sweep { parity: 1, ..sweep }.compute(simd, bands, &places[..count], out),
+                    (false, _) => sweep.compute(simd, bands, &places[..count], out),
+                };
                 if done == most || footprint == 0 || footprint & kernel::outer_bits(U::REACH) | out.linked != 0 {
                     break;
                 }
@@ -127,32 +133,38 @@ impl Sweep<'_> {
         let (parity, pitch, first) = (parity & 1, bands.pitch, bands.first);
         let occupied = &mut *bands.occupied;
         let (seats, links) = (&layout.seats[first * pitch..][..occupied.len()], &bands.links[..occupied.len()]);
+        assert!((2..1 << 32).contains(&pitch) && 2 * pitch < occupied.len());
+        let (span, starts) = (2 * pitch + 1, occupied.len() - 2 * pitch);
         let (mut linked, mut decided, mut union) = (0, 0, 0);
         for (number, place) in places[..places.len().min(BATCH)].iter().enumerate() {
-            let index = (place.band as usize - first) * pitch + place.strip as usize;
-            let (above, below) = (index - pitch, index + pitch);
+            let start = (place.band as usize * pitch + place.strip as usize).wrapping_sub((first + 1) * pitch);
+            // From the block above to the one below, so that one check of the bounds covers them all.
+            assert!(start < starts);
+            let (seats, occupied, links) =
+                (&seats[start..][..span], &mut occupied[start..][..span], &links[start..][..span][pitch]);
+            let (above, index, below) = (0, pitch, 2 * pitch);
             let inputs = Inputs {
                 tolerance,
                 odd: parity == 1,
-                seats: Window::load(simd, &seats[above], &seats[index], &seats[below]),
-                before: Window::load(
-                    simd,
-                    &occupied[above][parity ^ 1],
-                    &occupied[index][parity ^ 1],
-                    &occupied[below][parity ^ 1],
-                ),
-                old: kernel::load(simd, &occupied[index][parity]),
+                seats: Window { above: &seats[above], own: &seats[index], below: &seats[below] },
+                before: Window {
+                    above: &occupied[above][parity ^ 1],
+                    own: &occupied[index][parity ^ 1],
+                    below: &occupied[below][parity ^ 1],
+                },
+                old: &occupied[index][parity],
             };
-            let next = U::next(&inputs, &links[index]);
-            let changes = (next ^ inputs.old) & OWN;
+            let next = U::next(simd, &inputs, links);
+            let changes = (next ^ kernel::load(simd, inputs.old)) & OWN;
+            let undecided = (next ^ kernel::load(simd, inputs.before.own)) & OWN;
             if commits {
                 flip(occupied, index, parity, changes);
             }
             kernel::store(changes, &mut out.changes[number]);
             let footprint = kernel::footprint(changes, U::REACH);
             (out.footprints[number], union) = (footprint, union | footprint);
-            linked |= u64::from(U::is_linked(&links[index], changes)) << number;
-            decided |= u64::from(U::MONOTONE && kernel::is_empty((next ^ inputs.before.own) & OWN)) << number;
+            linked |= u64::from(U::is_linked(links, changes)) << number;
+            decided |= u64::from(U::MONOTONE && kernel::is_empty(undecided)) << number;
         }
         (out.linked, out.decided) = (linked, decided);
         union

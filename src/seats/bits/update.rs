@@ -7,24 +7,26 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u32x16};
 
-use super::kernel::{self, NeighborCount, REACH, Window};
+use super::kernel::{self, NeighborCount, Plane, REACH};
 use super::layout::{Layout, Place};
 use super::lines::LinkChange;
 use super::links::{Changed, LinkEnd, LinkPlanes};
 use super::sweep::BATCH;
+use super::window::{Window, by_parts};
 use crate::prefetch::prefetch;
 use crate::{Result, memory};
 
 /// What the next generation of a block follows from.
-pub(super) struct Inputs<S: Simd> {
+#[derive(Clone, Copy)]
+pub(super) struct Inputs<'a> {
     pub tolerance: u8,
     /// Whether the generation to compute is odd.
     pub odd: bool,
-    pub seats: Window<S>,
+    pub seats: Window<'a>,
     /// The occupied seats of the generation before it.
-    pub before: Window<S>,
+    pub before: Window<'a>,
     /// Those of the one before that, which it overwrites.
-    pub old: u32x16<S>,
+    pub old: &'a Plane,
 }
 
 /// The provided methods are those of a rule without links.
@@ -39,7 +41,7 @@ pub(super) trait Update: 'static {
     type Spare: Default + Send + Sync;
 
     /// The block's next generation. Its halo is not valid.
-    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S>;
+    fn next<S: Simd>(simd: S, inputs: &Inputs, links: &Self::Links) -> u32x16<S>;
 
     /// Finds a block's links, unless that has been done. The other methods need them.
     #[inline(always)]
@@ -85,13 +87,24 @@ impl<const MONOTONE: bool> Update for Adjacent<MONOTONE> {
     type Spare = ();
 
     #[inline(always)]
-    fn next<S: Simd>(inputs: &Inputs<S>, (): &()) -> u32x16<S> {
-        let (seen, occupied) = (kernel::adjacent(inputs.before), inputs.before.own);
-        if MONOTONE && inputs.odd {
-            return occupied | inputs.old & !kernel::union(seen);
+    fn next<S: Simd>(simd: S, inputs: &Inputs, (): &()) -> u32x16<S> {
+        let Inputs { tolerance, odd, seats, before, old } = *inputs;
+        let occupied = kernel::load(simd, before.own);
+        if MONOTONE && odd {
+            let [seeing] = by_parts(
+                simd,
+                #[inline(always)]
+                |part| [kernel::union(kernel::adjacent(part, before))],
+            );
+            return occupied | kernel::load(simd, old) & !seeing;
         }
-        let staying = occupied & !NeighborCount::new(seen).at_least(inputs.tolerance);
-        if MONOTONE { staying } else { staying | inputs.seats.own & !kernel::union(seen) }
+        let count = NeighborCount(by_parts(
+            simd,
+            #[inline(always)]
+            |part| NeighborCount::new(kernel::adjacent(part, before)).0,
+        ));
+        let staying = occupied & !count.at_least(tolerance);
+        if MONOTONE { staying } else { staying | kernel::load(simd, seats.own) & !count.any() }
     }
 }
 
@@ -106,17 +119,30 @@ impl Update for MonotoneSight {
     type Spare = Vec<Box<LinkPlanes>>;
 
     #[inline(always)]
-    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
-        let (simd, links, occupied) = (inputs.old.simd, planes(links), inputs.before.own);
-        let mut seen = kernel::in_sight(inputs.before, inputs.seats);
-        if inputs.odd {
-            return occupied | inputs.old & !(kernel::union(seen) | kernel::load(simd, &links.evicted));
+    fn next<S: Simd>(simd: S, inputs: &Inputs, links: &Self::Links) -> u32x16<S> {
+        let (Inputs { tolerance, odd, seats, before, old }, links) = (*inputs, planes(links));
+        if odd {
+            let [seeing] = by_parts(
+                simd,
+                #[inline(always)]
+                |part| [kernel::union(kernel::in_sight(part, before, seats))],
+            );
+            let evicted = seeing | kernel::load(simd, &links.evicted);
+            return kernel::load(simd, before.own) | kernel::load(simd, old) & !evicted;
         }
-        #[expect(clippy::needless_range_loop, reason = "only a plain loop is sure to be unrolled in registers")]
-        for direction in 0..8 {
-            seen[direction] |= kernel::load(simd, &links.undecided[direction]);
-        }
-        occupied & !NeighborCount::new(seen).at_least(inputs.tolerance)
+        let count = by_parts(
+            simd,
+            #[inline(always)]
+            |part| {
+                let mut seen = kernel::in_sight(part, before, seats);
+                #[expect(clippy::needless_range_loop, reason = "only a plain loop is sure to be unrolled in registers")]
+                for direction in 0..8 {
+                    seen[direction] |= part.load(&links.undecided[direction]);
+                }
+                NeighborCount::new(seen).0
+            },
+        );
+        kernel::load(simd, before.own) & !NeighborCount(count).at_least(tolerance)
     }
 
     #[inline(always)]
@@ -185,12 +211,17 @@ impl Update for Sight {
     type Spare = ();
 
     #[inline(always)]
-    fn next<S: Simd>(inputs: &Inputs<S>, links: &Self::Links) -> u32x16<S> {
-        let mut count = NeighborCount::new(kernel::in_sight(inputs.before, inputs.seats));
+    fn next<S: Simd>(simd: S, inputs: &Inputs, links: &Self::Links) -> u32x16<S> {
+        let Inputs { tolerance, odd, seats, before, .. } = *inputs;
+        let mut count = NeighborCount(by_parts(
+            simd,
+            #[inline(always)]
+            |part| NeighborCount::new(kernel::in_sight(part, before, seats)).0,
+        ));
         for end in prepared(links.as_deref()) {
-            count.add(end.seeing(inputs.old.simd, !inputs.odd));
+            count.add(end.seeing(simd, !odd));
         }
-        inputs.before.own & !count.at_least(inputs.tolerance) | inputs.seats.own & !count.any()
+        kernel::load(simd, before.own) & !count.at_least(tolerance) | kernel::load(simd, seats.own) & !count.any()
     }
 
     #[inline(always)]
@@ -219,11 +250,14 @@ impl Update for Sight {
     #[inline(always)]
     fn list<'b>(
         _: Level,
-        mut blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
+        blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        blocks.try_for_each(|block| LinkEnd::list(prepared(block.links.as_deref()), block.seats, block.place, odd, out))
+        for block in blocks {
+            LinkEnd::list(prepared(block.links.as_deref()), block.seats, block.place, odd, out)?;
+        }
+        Ok(())
     }
 }
 
