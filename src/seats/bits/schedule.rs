@@ -101,6 +101,7 @@ impl Loads {
 }
 
 /// How to compute one stretch of generations.
+#[derive(Clone)]
 pub(super) struct Plan {
     pub generations: u64,
     /// The first band of each trapezoid but the topmost. There is at least one.
@@ -136,7 +137,52 @@ impl Plan {
                 best = (time, Some(plan));
             }
         }
-        best.1.map(|plan| plan.balanced(above))
+        best.1.map(|plan| plan.refined(above, threads))
+    }
+
+    /// Tries moving the cuts and shortening the stretch, for as long as that makes the passes more even.
+    fn refined(self, above: &[u64], threads: usize) -> Self {
+        let (mut best, mut generations) = ((self.time(above, threads), self.clone()), self.generations);
+        while generations > 0 {
+            let plan = Self { generations, ..self.clone() }.balanced(above);
+            let time = plan.time(above, threads);
+            if time < best.0 {
+                best = (time, plan);
+            } else if generations < self.generations {
+                break;
+            }
+            generations /= 2;
+        }
+        let mut plan = best.1;
+        let in_wedges: u64 = plan.cuts.iter().map(|&cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
+        plan.fork_wedges = plan.fork_trapezoids && plan.generations * in_wedges > 2 * FORK_LOAD;
+        plan
+    }
+
+    /// The part of the load, from the top, that the wedge at `cut` has in an average generation.
+    fn wedge(&self, above: &[u64], cut: usize) -> Range<u64> {
+        let inset = (self.generations as usize - 1) * self.slope;
+        let (early, late, bands) = (1 + inset / 4, 1 + inset * 3 / 4, above.len() - 1);
+        let start = above[cut.saturating_sub(early)] + above[cut.saturating_sub(late)];
+        let end = above[bands.min(cut + early)] + above[bands.min(cut + late)];
+        start / 2..end / 2
+    }
+
+    /// The time of one generation, in blocks. Each pass takes as long as its busiest thread.
+    fn time(&self, above: &[u64], threads: usize) -> u64 {
+        let (total, mut wedges) = (above[above.len() - 1], self.cuts.iter().map(|&cut| self.wedge(above, cut)));
+        let first = wedges.next().unwrap_or_default();
+        let (mut in_wedges, mut end) = (first.end - first.start, first.end);
+        let (mut largest_wedge, mut largest_trapezoid) = (in_wedges, 0);
+        for wedge in wedges {
+            largest_trapezoid = largest_trapezoid.max(wedge.start - end);
+            largest_wedge = largest_wedge.max(wedge.end - wedge.start);
+            (in_wedges, end) = (in_wedges + wedge.end - wedge.start, wedge.end);
+        }
+        // The topmost and the bottommost trapezoid are one task.
+        largest_trapezoid = largest_trapezoid.max(first.start + total - end);
+        let share = |load| load / threads as u64;
+        largest_trapezoid.max(share(total - in_wedges)) + largest_wedge.max(share(in_wedges)) + 2 * FORK_LOAD / self.generations
     }
 
     /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
@@ -188,7 +234,6 @@ impl Plan {
                 self.cuts = cuts;
             }
         }
-        self.fork_wedges = self.fork_trapezoids && self.generations * in_wedges(&self.cuts) > 2 * FORK_LOAD;
         self
     }
 
