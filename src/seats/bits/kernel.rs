@@ -89,7 +89,7 @@ fn fan<S: Simd, V: SimdInt<S>>(marked: [V; REACH], seats: [V; REACH]) -> [V; 3] 
     nearer(seen, marked[0], seats[0])
 }
 
-/// A bit for each cell of a block, or of a part.
+/// A bit for each cell of a block, or of a [`Part`].
 pub(super) trait Bits:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
@@ -103,7 +103,7 @@ pub(super) fn union<V: Bits>(sets: [V; 8]) -> V {
     (sets[0] | sets[1] | sets[2]) | (sets[5] | sets[6] | sets[7]) | (sets[3] | sets[4])
 }
 
-/// Each cell's occupied neighbors, in binary: its four bits count one, two, four and another four.
+/// Each cell's occupied neighbors, in binary. The four planes are worth 1, 2, 4 and 4 again.
 #[derive(Clone, Copy)]
 pub(super) struct NeighborCount<V>(pub [V; 4]);
 

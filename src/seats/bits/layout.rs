@@ -165,6 +165,7 @@ pub(super) fn pack_row<T>(row: &[u64], blocks: &mut [T], set: impl Fn(&mut T, u3
     }
     for (group, blocks) in blocks.chunks_mut(8).enumerate() {
         let before = (3 * group).wrapping_sub(1);
+        // Away from the row's ends, the lengths are known and nothing more is checked.
         if let (Some(&words), Some(blocks)) =
             (row.get(before..).and_then(<[u64]>::first_chunk), blocks.first_chunk_mut::<8>())
         {

@@ -4,6 +4,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bytemuck::Zeroable;
 use fearless_simd::Level;
 
 use super::kernel::{BLOCK_ROWS, REACH};
@@ -19,7 +20,7 @@ use crate::tiles::ones;
 use crate::{Grid, Result, parallel};
 
 /// A seat of a block and a direction in which it looks, as `direction << 9 | lane << 5 | bit`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
 pub(super) struct View(pub u16);
 
 impl View {

@@ -126,34 +126,88 @@ fn for_each_end(pairs: u64, planes: &[Plane; 8], seats: &Plane, mut visit: impl 
     }
 }
 
-/// One end of a link, in a run from any start. There every block is at work at once, so these are small.
-#[derive(Clone, Copy)]
-pub(super) struct LinkEnd {
-    /// A block's ends are sorted by it.
-    view: View,
-    /// Whether the far seat is occupied in the even and in the odd generation.
-    pub occupied: [bool; 2],
+/// The links of a block in a run from any start. There every block is at work at once, so these are small.
+#[derive(Zeroable)]
+pub(super) struct LinkEnds {
+    /// Whether they have been [found](Self::find).
+    pub is_found: bool,
+    /// How many of `few` are in use.
+    len: u8,
+    /// On a grid as dense as the puzzle's, nine blocks in ten need no more.
+    few: [LinkEnd; 3],
+    /// All the ends, if they are more.
+    many: Option<Box<[LinkEnd]>>,
 }
 
-impl LinkEnd {
-    /// The ends of the block at `place`, with no far seat occupied.
+impl LinkEnds {
+    /// Finds the ends of the block at `place`, with no far seat occupied.
     #[inline(never)]
-    pub fn all(layout: &Layout, place: Place) -> Result<Box<[Self]>> {
-        let (mut planes, mut all) = ([Plane::default(); 8], Vec::new());
+    pub fn find(&mut self, layout: &Layout, place: Place) -> Result<()> {
+        let mut planes = [Plane::default(); 8];
         layout.link_ends(place, &mut planes);
         dispatch_wide!(layout.level, simd => {
             let pairs = pairs_with_ends(simd, &planes, &[!0; BLOCK_ROWS]);
             let ends = |pair: usize| pair_word(&planes[pair / 8 % 8], pair);
-            memory::reserve_exact(&mut all, ones(pairs).map(|pair| ends(pair).count_ones() as usize).sum())?;
+            let count = ones(pairs).map(|pair| ends(pair).count_ones() as usize).sum();
+            if count > self.few.len() {
+                self.many = Some(memory::zeroed_vec(count)?.into_boxed_slice());
+            } else {
+                self.len = count as u8;
+            }
+            self.is_found = true;
+            let (all, mut index) = (self.all_mut(), 0);
             for pair in ones(pairs) {
                 for bit in ones(ends(pair)) {
-                    all.push(Self { view: View((64 * pair + bit) as u16), occupied: [false; 2] });
+                    all[index].view = View((64 * pair + bit) as u16);
+                    index += 1;
                 }
             }
-            Ok(all.into_boxed_slice())
+            Ok(())
         })
     }
 
+    /// Sorted by their views.
+    #[inline(always)]
+    pub fn all(&self) -> &[LinkEnd] {
+        debug_assert!(self.is_found);
+        self.many.as_deref().unwrap_or(&self.few[..self.len.into()])
+    }
+
+    #[inline(always)]
+    fn all_mut(&mut self) -> &mut [LinkEnd] {
+        self.many.as_deref_mut().unwrap_or(&mut self.few[..self.len.into()])
+    }
+
+    #[inline(always)]
+    pub fn note(&mut self, change: LinkChange) {
+        let ends = self.all_mut();
+        let index = ends.partition_point(|end| end.view < change.view);
+        debug_assert!(ends[index].view == change.view);
+        ends[index].occupied[usize::from(change.odd)] ^= true;
+    }
+
+    /// Lists the links of the seats that changed.
+    #[inline(always)]
+    pub fn list(&self, changes: &Plane, place: Place, odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
+        memory::reserve(out, self.all().len())?;
+        for &LinkEnd { view, .. } in self.all() {
+            // A branch would be mispredicted.
+            let len = out.len() + (changes[view.lane()] >> view.bit() & 1) as usize;
+            out.push(LinkChange { place, view, odd });
+            out.truncate(len);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct LinkEnd {
+    view: View,
+    /// Whether the far seat is occupied in the even and in the odd generation.
+    occupied: [bool; 2],
+}
+
+impl LinkEnd {
     /// The end's seat if the far one is occupied in a generation of this parity, or else nothing.
     #[inline(always)]
     pub fn seeing<S: Simd>(self, simd: S, odd: bool) -> u32x16<S> {
@@ -164,25 +218,5 @@ impl LinkEnd {
             words
         };
         u32x16::from_slice(simd, &ONE_LANE[BLOCK_ROWS - self.view.lane()..][..BLOCK_ROWS]) & word << self.view.bit()
-    }
-
-    #[inline(always)]
-    pub fn note(ends: &mut [Self], change: LinkChange) {
-        let index = ends.partition_point(|end| end.view < change.view);
-        debug_assert!(ends[index].view == change.view);
-        ends[index].occupied[usize::from(change.odd)] ^= true;
-    }
-
-    /// Lists the links of the seats that changed.
-    #[inline(always)]
-    pub fn list(ends: &[Self], changes: &Plane, place: Place, odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
-        memory::reserve(out, ends.len())?;
-        for &Self { view, .. } in ends {
-            // A branch would be mispredicted.
-            let len = out.len() + (changes[view.lane()] >> view.bit() & 1) as usize;
-            out.push(LinkChange { place, view, odd });
-            out.truncate(len);
-        }
-        Ok(())
     }
 }

@@ -154,7 +154,8 @@ impl Plan {
             generations /= 2;
         }
         let mut plan = best.1;
-        let in_wedges: u64 = plan.cuts.iter().map(|&cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
+        let in_wedges: u64 =
+            plan.cuts.iter().map(|&cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
         plan.fork_wedges = plan.fork_trapezoids && plan.generations * in_wedges > 2 * FORK_LOAD;
         plan
     }
@@ -182,7 +183,9 @@ impl Plan {
         // The topmost and the bottommost trapezoid are one task.
         largest_trapezoid = largest_trapezoid.max(first.start + total - end);
         let share = |load| load / threads as u64;
-        largest_trapezoid.max(share(total - in_wedges)) + largest_wedge.max(share(in_wedges)) + 2 * FORK_LOAD / self.generations
+        largest_trapezoid.max(share(total - in_wedges))
+            + largest_wedge.max(share(in_wedges))
+            + 2 * FORK_LOAD / self.generations
     }
 
     /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
@@ -275,6 +278,16 @@ pub(super) fn run_tasks<T: Send>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_threads_share_a_rim_that_has_only_left_the_corners() {
+        let mut loads = Loads::default();
+        loads.measure((0..252).map(|band| if (8..244).contains(&band) { 0 } else { 1000 })).unwrap();
+        let plan = Plan::new(&loads, 1, 2, 1000).unwrap();
+        let in_wedges = plan.cuts.iter().map(|&cut| plan.wedge(&loads.above, cut)).map(|wedge| wedge.end - wedge.start);
+        let [upper, lower] = in_wedges.collect::<Vec<_>>()[..] else { panic!("two threads have two wedges") };
+        assert!(upper.abs_diff(lower) < 1000 && upper > 4000, "{upper} and {lower} of 16000");
+    }
 
     #[test]
     fn a_plan_computes_each_band_once_and_after_those_it_sees() {

@@ -133,16 +133,18 @@ impl Sweep<'_> {
         let (parity, pitch, first) = (parity & 1, bands.pitch, bands.first);
         let occupied = &mut *bands.occupied;
         let (seats, links) = (&layout.seats[first * pitch..][..occupied.len()], &bands.links[..occupied.len()]);
+        // A block's surroundings run from the one above it to the one below. With these checks made here, the compiler
+        // needs only one for each block.
         assert!((2..1 << 32).contains(&pitch) && 2 * pitch < occupied.len());
-        let (span, starts) = (2 * pitch + 1, occupied.len() - 2 * pitch);
+        let (above, index, below) = (0, pitch, 2 * pitch);
+        let (span, starts) = (below + 1, occupied.len() - below);
+
         let (mut linked, mut decided, mut union) = (0, 0, 0);
         for (number, place) in places[..places.len().min(BATCH)].iter().enumerate() {
             let start = (place.band as usize * pitch + place.strip as usize).wrapping_sub((first + 1) * pitch);
-            // From the block above to the one below, so that one check of the bounds covers them all.
             assert!(start < starts);
-            let (seats, occupied, links) =
-                (&seats[start..][..span], &mut occupied[start..][..span], &links[start..][..span][pitch]);
-            let (above, index, below) = (0, pitch, 2 * pitch);
+            let (seats, occupied) = (&seats[start..][..span], &mut occupied[start..][..span]);
+            let links = &links[start..][..span][index];
             let inputs = Inputs {
                 tolerance,
                 odd: parity == 1,

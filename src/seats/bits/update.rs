@@ -10,7 +10,7 @@ use fearless_simd::{Level, prelude::*, u32x16};
 use super::kernel::{self, NeighborCount, Plane, REACH};
 use super::layout::{Layout, Place};
 use super::lines::LinkChange;
-use super::links::{Changed, LinkEnd, LinkPlanes};
+use super::links::{Changed, LinkEnds, LinkPlanes};
 use super::sweep::BATCH;
 use super::window::{Window, by_parts};
 use crate::prefetch::prefetch;
@@ -162,7 +162,7 @@ impl Update for MonotoneSight {
 
     #[inline(always)]
     fn note(links: &mut Self::Links, change: LinkChange) {
-        prepared(links.as_deref_mut()).note(change);
+        links.as_deref_mut().expect("a block's links are prepared before they are used").note(change);
     }
 
     #[inline(always)]
@@ -207,7 +207,7 @@ pub(super) struct Sight;
 impl Update for Sight {
     const REACH: usize = REACH;
     const MONOTONE: bool = false;
-    type Links = Option<Box<[LinkEnd]>>;
+    type Links = LinkEnds;
     type Spare = ();
 
     #[inline(always)]
@@ -218,7 +218,7 @@ impl Update for Sight {
             #[inline(always)]
             |part| NeighborCount::new(kernel::in_sight(part, before, seats)).0,
         ));
-        for end in prepared(links.as_deref()) {
+        for end in links.all() {
             count.add(end.seeing(simd, !odd));
         }
         kernel::load(simd, before.own) & !count.at_least(tolerance) | kernel::load(simd, seats.own) & !count.any()
@@ -226,25 +226,22 @@ impl Update for Sight {
 
     #[inline(always)]
     fn prepare(links: &mut Self::Links, layout: &Layout, place: Place, (): &mut ()) -> Result<()> {
-        if links.is_none() {
-            *links = Some(LinkEnd::all(layout, place)?);
-        }
-        Ok(())
+        if links.is_found { Ok(()) } else { links.find(layout, place) }
     }
 
     #[inline(always)]
     fn prefetch(links: &Self::Links, _: LinkChange) {
-        prefetch(prepared(links.as_deref()), 0);
+        prefetch(links.all(), 0);
     }
 
     #[inline(always)]
     fn note(links: &mut Self::Links, change: LinkChange) {
-        LinkEnd::note(prepared(links.as_deref_mut()), change);
+        links.note(change);
     }
 
     #[inline(always)]
     fn is_linked<S: Simd>(links: &Self::Links, changes: u32x16<S>) -> bool {
-        !prepared(links.as_deref()).is_empty() & !kernel::is_empty(changes)
+        !links.all().is_empty() & !kernel::is_empty(changes)
     }
 
     #[inline(always)]
@@ -255,13 +252,8 @@ impl Update for Sight {
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
         for block in blocks {
-            LinkEnd::list(prepared(block.links.as_deref()), block.seats, block.place, odd, out)?;
+            block.links.list(block.seats, block.place, odd, out)?;
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-fn prepared<T>(links: Option<T>) -> T {
-    links.expect("a block's links are prepared before they are used")
 }

@@ -49,6 +49,7 @@ impl<S: Simd> Part<S> {
     pub fn rows_above(self, window: Window) -> [Rows<S>; REACH] {
         let first = self.first;
         if first > 0 {
+            // Inside the block, a load at an offset brings them.
             return self.load_four(window.own, [first - 1, first - 2, first - 3, first - 4]);
         }
         let (above, own) = (self.load_from(window.above, BLOCK_ROWS - Self::LEN), self.load(window.own));
