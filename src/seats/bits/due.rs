@@ -1,6 +1,6 @@
 //! The worklist: which blocks lie near a change, and so must be computed in the next generation.
 //!
-//! Each block has a flag, and the list names the words of flags that are not zero.
+//! Each block has a flag, and the list names every word of flags that is not zero. An empty one there does no harm.
 //!
 //! The loops here note in a mask which words are new, and list those afterwards. A branch would be mispredicted.
 
