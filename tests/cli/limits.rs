@@ -10,12 +10,17 @@ mod memory {
     #[test]
     fn a_batch_goes_on_after_a_grid_that_does_not_fit() {
         let desk = Desk::new();
+        // The program's own size differs between builds.
+        let starts = |cap: &u32| {
+            desk.shell(&format!("ulimit -v {cap}; $0 seats seats.txt -j 2; echo $?")).out.ends_with("\n0\n")
+        };
+        let least = (16_000..60_000).step_by(1000).find(starts).unwrap();
         for (puzzle, recipe, engine) in
             [("seats", "1800", "csr"), ("seats", "3000 --density 0.3", "bits"), ("beam", "4000 --density 0.6", "trace")]
         {
             desk.run(&format!("generate {puzzle} --size {recipe} -o big.txt")).ok();
             // Each leaves a few megabytes once the program is loaded.
-            for cap in ["-v 23000", "-v 27000", "-d 9000", "-d 11000"] {
+            for cap in [&format!("-v {}", least + 2000), &format!("-v {}", least + 4000), "-d 9000", "-d 11000"] {
                 let ran = desk
                     .shell(&format!("ulimit {cap}; $0 {puzzle} big.txt {puzzle}.txt --engine {engine} --json -j 2"));
                 ran.fails(1, "big.txt");
