@@ -12,9 +12,12 @@
 //! # Ok::<(), gridsolve::Error>(())
 //! ```
 
+mod chooser;
+mod lead_in;
 mod noise;
 mod painter;
 mod patterns;
+mod random;
 mod settling;
 
 use std::io::Write;
@@ -22,12 +25,13 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use crate::grid::Groups;
 use crate::memory::Buffer;
 use crate::progress::Watch;
 use crate::{Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, grid, parallel};
-use noise::Mixture;
+use chooser::Mixture;
+use lead_in::LeadIn;
 use painter::{Painter, Source};
-use patterns::LeadIn;
 pub use patterns::Pattern;
 use settling::Rooms;
 
@@ -130,6 +134,10 @@ impl<'a> Generator<'a> {
         grid::check_size(self.width, rows.len()).and(grid::check_size(1, self.height))?;
         debug_assert!(!rows.is_empty() && rows.end <= self.height);
         let painter = self.painter()?;
+        if painter.packs(self.width) {
+            let pack = |groups: &mut Groups| painter.pack(rows.start, groups);
+            return Grid::from_groups(self.puzzle, self.width, rows.len(), self.watch, pack);
+        }
         Grid::paint(self.puzzle, self.width, rows.len(), self.watch, |region, out| {
             painter.paint(Region { row: rows.start + region.row, ..region }, out, region.width);
         })
@@ -221,6 +229,7 @@ impl<'a> Generator<'a> {
         let Self { puzzle, pattern, seed, transposed, .. } = *self;
         let density = self.density_or_default();
         let (width, height) = if transposed { (self.height, self.width) } else { (self.width, self.height) };
+        let mut lead_in = LeadIn::default();
         let source = if let Some(motif) = self.motif {
             Source::Repeated(motif)
         } else if let Some(tiles) = self.tiles {
@@ -228,12 +237,14 @@ impl<'a> Generator<'a> {
         } else if self.settling && density < 1.0 {
             Source::Rooms(Rooms::new(width, height, density, seed)?)
         } else if let Some(scatter) = pattern.scatter(puzzle, density) {
-            let led = (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0;
-            Source::Random(scatter, LeadIn::new(width, height).filter(|_| led))
+            if (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0 {
+                lead_in = LeadIn::new(width, height, transposed);
+            }
+            Source::Random(scatter)
         } else {
             Source::Designed { pattern, width, height }
         };
-        Ok(Painter { source, seed, transposed, level: Level::new() })
+        Ok(Painter { source, lead_in, seed, transposed, level: Level::new() })
     }
 }
 

@@ -2,11 +2,13 @@
 //!
 //! These functions fix the bytes of every generated grid, and must never change.
 
-use fearless_simd::{prelude::*, u8x16, u8x64, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
-use crate::Puzzle;
+/// The factors of a multiplicative hash, and of the 32-bit finalizer of MurmurHash3 (`fmix32`).
+const FACTORS: [u32; 3] = [0x9E37_79B1, 0x85EB_CA6B, 0xC2B2_AE35];
 
 /// The finalizer of SplitMix64.
+#[inline(always)]
 pub(super) fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
     let value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -24,113 +26,67 @@ impl Noise {
         Self(mix(mix(seed).wrapping_add(row as u64)))
     }
 
-    /// A multiplicative hash of the column, then the 32-bit finalizer of MurmurHash3 (`fmix32`) with the row's upper
-    /// half mixed in. It is in 32 bits throughout, so that it vectorizes.
-    #[inline(always)]
+    /// A hash of the column, with the row's upper half mixed in. It is in 32 bits throughout, so that it vectorizes.
     pub fn at(self, col: u32) -> u32 {
-        let value = col.wrapping_add(self.0 as u32).wrapping_mul(0x9E37_79B1);
-        let value = (value ^ value >> 16 ^ (self.0 >> 32) as u32).wrapping_mul(0x85EB_CA6B);
-        let value = (value ^ value >> 13).wrapping_mul(0xC2B2_AE35);
+        let value = self.start(col);
+        let value = (value ^ value >> 16 ^ self.key()).wrapping_mul(FACTORS[1]);
+        let value = (value ^ value >> 13).wrapping_mul(FACTORS[2]);
         value ^ value >> 16
     }
-}
 
-/// How random numbers become tiles.
-pub(super) trait Chooser: Copy {
-    /// The four tiles that it chooses from.
-    fn tiles(self) -> [u8; 4];
-
-    /// For each random number, the index of its tile, or [`FLOOR`].
-    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S>;
-
-    /// The tile for each random number.
     #[inline(always)]
-    fn paint<S: Simd>(self, simd: S, random: &[u32; 64]) -> [u8; 64] {
-        let quarters = random.as_chunks::<16>().0;
-        let first = self.choose(u32x16::from_slice(simd, &quarters[0]));
-        let second = self.choose(u32x16::from_slice(simd, &quarters[1]));
-        let third = self.choose(u32x16::from_slice(simd, &quarters[2]));
-        let fourth = self.choose(u32x16::from_slice(simd, &quarters[3]));
-        let indices = first.relaxed_narrow(second).relaxed_narrow(third.relaxed_narrow(fourth));
-        let mut table = [[b'.'; 4]; 4];
-        table[0] = self.tiles();
-        u8x64::block_splat(u8x16::from_slice(simd, table.as_flattened())).swizzle_dyn_within_blocks(indices).to_array()
-    }
-}
-
-/// The choice of `.`.
-const FLOOR: u32 = 4;
-
-/// Random cells: each is one of four `tiles` with some probability, and else `.`.
-#[derive(Clone, Copy)]
-pub(super) struct Scatter {
-    /// The probability, in 30 bits.
-    threshold: u32,
-    tiles: [u8; 4],
-}
-
-impl Scatter {
-    pub fn new(density: f64, tiles: [u8; 4]) -> Self {
-        Self { threshold: threshold(density), tiles }
-    }
-
-    /// Whether this random number gives another tile than `.`.
-    pub fn is_tile(self, random: u32) -> bool {
-        random >> 2 < self.threshold
-    }
-}
-
-impl Chooser for Scatter {
-    #[inline(always)]
-    fn tiles(self) -> [u8; 4] {
-        self.tiles
+    fn start(self, col: u32) -> u32 {
+        col.wrapping_add(self.0 as u32).wrapping_mul(FACTORS[0])
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
-        (random >> 2).simd_lt(self.threshold).select(random & 3, u32x16::splat(random.simd, FLOOR))
+    fn key(self) -> u32 {
+        (self.0 >> 32) as u32
     }
 }
 
-/// Random cells, with a probability of its own for each tile.
-#[derive(Clone, Copy)]
-pub(super) struct Mixture {
-    tiles: [u8; 4],
-    /// The probability of each tile or one before it, in 30 bits.
-    thresholds: [u32; 4],
+/// The random numbers of 64 cells, before the last step of [`Noise::at`], which is cheaper once they are narrowed.
+///
+/// Cell `i` is in lane `i / 4` of vector `i % 4`, so that narrowing to bytes moves nothing between lanes.
+pub(super) type Hashes<S> = [u32x16<S>; 4];
+
+/// Any 64 cells, which move along their rows together.
+pub(super) struct Cells<S: Simd> {
+    starts: [[u32; 16]; 4],
+    keys: [[u32; 16]; 4],
+    /// What moving has added to each start.
+    moved: u32x16<S>,
 }
 
-impl Mixture {
-    /// Each occurrence of a tile in `chosen` is equally likely. Their order does not matter.
-    pub fn new(puzzle: Puzzle, density: f64, chosen: &[u8]) -> Self {
-        let (mut mixture, mut count) = (Self { tiles: [b'.'; 4], thresholds: [0; 4] }, 0);
-        for (index, &tile) in puzzle.tiles()[1..].iter().enumerate() {
-            count += chosen.iter().filter(|&&other| other == tile).count();
-            mixture.tiles[index] = tile;
-            mixture.thresholds[index] = threshold(density * (count as f64 / chosen.len() as f64));
+impl<S: Simd> Cells<S> {
+    /// `cell` gives the row's noise and the column for each number below 64.
+    #[inline(always)]
+    pub fn new(simd: S, cell: impl Fn(usize) -> (Noise, usize)) -> Self {
+        let (mut starts, mut keys) = ([[0; 16]; 4], [[0; 16]; 4]);
+        for vector in 0..4 {
+            for lane in 0..16 {
+                let (noise, col) = cell(4 * lane + vector);
+                (starts[vector][lane], keys[vector][lane]) = (noise.start(col as u32), noise.key());
+            }
         }
-        mixture
-    }
-}
-
-impl Chooser for Mixture {
-    #[inline(always)]
-    fn tiles(self) -> [u8; 4] {
-        self.tiles
+        Self { starts, keys, moved: u32x16::splat(simd, 0) }
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
-        let mut choice = u32x16::splat(random.simd, FLOOR);
-        for index in (0..4).rev() {
-            choice =
-                (random >> 2).simd_lt(self.thresholds[index]).select(u32x16::splat(random.simd, index as u32), choice);
-        }
-        choice
+    pub fn move_right(&mut self, cols: usize) {
+        self.moved += (cols as u32).wrapping_mul(FACTORS[0]);
     }
-}
 
-/// A probability in 30 bits.
-fn threshold(probability: f64) -> u32 {
-    (probability * f64::from(1 << 30)).round() as u32
+    #[inline(always)]
+    pub fn hashes(&self) -> Hashes<S> {
+        [self.hash(0), self.hash(1), self.hash(2), self.hash(3)]
+    }
+
+    #[inline(always)]
+    fn hash(&self, vector: usize) -> u32x16<S> {
+        let simd = self.moved.simd;
+        let value = u32x16::load_array_ref(simd, &self.starts[vector]) + self.moved;
+        let value = (value ^ value >> 16 ^ u32x16::load_array_ref(simd, &self.keys[vector])) * FACTORS[1];
+        (value ^ value >> 13) * FACTORS[2]
+    }
 }

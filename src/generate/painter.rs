@@ -1,13 +1,15 @@
-//! The text of any part of a generated grid.
+//! The tiles of any part of a generated grid.
 //!
 //! Every source can write a line along either of its axes, so neither a transposed grid nor a thin one is made a cell at
 //! a time.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
-use super::noise::{Chooser, Mixture, Noise, Scatter};
-use super::patterns::{self, LeadIn, Pattern};
+use super::chooser::{Mixture, Scatter};
+use super::lead_in::LeadIn;
+use super::patterns::{self, Pattern};
 use super::settling::Rooms;
+use crate::grid::Groups;
 use crate::{Grid, Region};
 
 /// Below this width, a row is too short for a vector, and a region is painted column by column.
@@ -17,7 +19,7 @@ const COLUMN_PIECE: usize = 2 << 10;
 
 /// Where the tiles come from, before any transposition.
 pub(super) enum Source<'a> {
-    Random(Scatter, Option<LeadIn>),
+    Random(Scatter),
     Mixture(Mixture),
     Designed { pattern: Pattern, width: usize, height: usize },
     Repeated(&'a Grid<'a>),
@@ -44,6 +46,7 @@ impl Line {
 
 pub(super) struct Painter<'a> {
     pub source: Source<'a>,
+    pub lead_in: LeadIn,
     pub seed: u64,
     pub transposed: bool,
     pub level: Level,
@@ -52,6 +55,11 @@ pub(super) struct Painter<'a> {
 impl Painter<'_> {
     /// Writes the tiles of `region` into `out`, with its rows `pitch` apart. What lies between the rows is left alone.
     pub fn paint(&self, region: Region, out: &mut [u8], pitch: usize) {
+        self.paint_source(region, out, pitch);
+        self.lead_in.plant(region, |row, col, tile| out[(row - region.row) * pitch + col - region.col] = tile);
+    }
+
+    fn paint_source(&self, region: Region, out: &mut [u8], pitch: usize) {
         if region.width >= NARROW || region.height < NARROW {
             for (row, out) in region.rows().zip(out.chunks_mut(pitch)) {
                 let line = if self.transposed { Line::Column(row) } else { Line::Row(row) };
@@ -74,12 +82,7 @@ impl Painter<'_> {
     /// Writes the cells of `line` from the one at `first` on.
     fn fill(&self, line: Line, first: usize, out: &mut [u8]) {
         match self.source {
-            Source::Random(scatter, lead_in) => {
-                self.fill_random(scatter, line, first, out);
-                if let Some(lead_in) = lead_in {
-                    lead_in.plant(line, first, out);
-                }
-            }
+            Source::Random(scatter) => self.fill_random(scatter, line, first, out),
             Source::Mixture(mixture) => self.fill_random(mixture, line, first, out),
             Source::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
             Source::Repeated(motif) => fill_repeated(motif, line, first, out),
@@ -93,35 +96,20 @@ impl Painter<'_> {
         }
     }
 
-    fn fill_random(&self, chooser: impl Chooser, line: Line, first: usize, out: &mut [u8]) {
-        let seed = self.seed;
-        match line {
-            Line::Row(row) => {
-                let noise = Noise::new(seed, row);
-                let random = |index: usize| noise.at((first as u32).wrapping_add(index as u32));
-                dispatch!(self.level, simd => fill_chosen(simd, chooser, random, out));
-            }
-            Line::Column(col) => {
-                let random = |index: usize| Noise::new(seed, first + index).at(col as u32);
-                dispatch!(self.level, simd => fill_chosen(simd, chooser, random, out));
-            }
-        }
+    /// Whether a grid of this width is best [packed](Self::pack) without its text.
+    pub fn packs(&self, width: usize) -> bool {
+        matches!(self.source, Source::Random(_) | Source::Mixture(_)) && width >= NARROW
     }
-}
 
-/// Fills `out` with the tiles for `random(0)`, `random(1)` and so on.
-#[inline(always)]
-fn fill_chosen<S: Simd>(simd: S, chooser: impl Chooser, random: impl Fn(usize) -> u32, out: &mut [u8]) {
-    let mut numbers = [0; 64];
-    for (out, start) in out.chunks_mut(64).zip((0..).step_by(64)) {
-        for (index, number) in numbers.iter_mut().enumerate() {
-            *number = random(start + index);
+    /// Fills some groups of a grid that begins at row `top` of the generated one.
+    pub fn pack(&self, top: usize, groups: &mut Groups) {
+        let region = Region { row: top + groups.region().row, ..groups.region() };
+        match self.source {
+            Source::Random(scatter) => self.pack_random(scatter, region.row, region.col, groups),
+            Source::Mixture(mixture) => self.pack_random(mixture, region.row, region.col, groups),
+            _ => unreachable!("only random tiles are packed without text"),
         }
-        let tiles = chooser.paint(simd, &numbers);
-        match out.first_chunk_mut() {
-            Some(whole) => *whole = tiles,
-            None => out.copy_from_slice(&tiles[..out.len()]),
-        }
+        self.lead_in.plant(region, |row, col, tile| groups.replace(row - top, col, tile));
     }
 }
 

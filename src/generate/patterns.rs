@@ -1,6 +1,6 @@
 //! The kinds of grid, and the tile that each has at a given place. These must never change.
 
-use super::noise::Scatter;
+use super::chooser::Scatter;
 use super::painter::Line;
 use crate::Puzzle;
 use crate::names::impl_names;
@@ -194,63 +194,6 @@ fn corridor(row: usize, col: usize, width: usize) -> bool {
         (passage, 2) => from_turn(passage) < 2,
         (passage, 0) => from_turn(passage) > 0,
         (passage, _) => passage == 0 || from_turn(passage - 1) > 0,
-    }
-}
-
-/// Tiles that lead the beam of part 1 to the middle of a random grid and split it eight ways there. Left to chance, it
-/// would often leave by the corner's two edges after a few tiles.
-#[derive(Clone, Copy)]
-pub(super) struct LeadIn {
-    row: usize,
-    col: usize,
-    arm: usize,
-}
-
-impl LeadIn {
-    pub fn new(width: usize, height: usize) -> Option<Self> {
-        (width.min(height) >= 8).then_some(Self { row: height / 2, col: width / 2, arm: width.min(height) / 4 })
-    }
-
-    /// Overwrites the cells of `line` that it has tiles for. `out` begins with the one at `first`.
-    pub fn plant(self, line: Line, first: usize, out: &mut [u8]) {
-        let len = out.len();
-        let place = |along: usize| along.saturating_sub(first).min(len);
-        match line {
-            Line::Row(row) => self.runs(row, |cols, tile| out[place(cols.start)..place(cols.end)].fill(tile)),
-            Line::Column(col) => {
-                // Two rows reach across, and three columns down.
-                let reaches_down = [self.col - self.arm, self.col, self.col + self.arm].contains(&col);
-                let rows = if reaches_down { [first..first + len, 0..0] } else { [0..1, self.row..self.row + 1] };
-                for row in rows.into_iter().flatten().filter(|row| (first..first + len).contains(row)) {
-                    self.runs(row, |cols, tile| {
-                        if cols.contains(&col) {
-                            out[row - first] = tile;
-                        }
-                    });
-                }
-            }
-        }
-    }
-
-    /// Calls `put` with each run of columns in `row` and the tile for it. Later runs overwrite earlier ones.
-    #[inline(always)]
-    fn runs(self, row: usize, mut put: impl FnMut(std::ops::Range<usize>, u8)) {
-        let (left, right) = (self.col - self.arm, self.col + self.arm);
-        if row == 0 || row == self.row {
-            put(if row == 0 { 0..self.col } else { left..right }, b'.');
-        }
-        if row <= self.row {
-            let trunk = if row == self.row { b'-' } else { b'.' };
-            put(self.col..self.col + 1, if row == 0 { b'\\' } else { trunk });
-        }
-        let branch = match row.abs_diff(self.row) {
-            0 => b'|',
-            distance if distance < self.arm => b'.',
-            distance if distance == self.arm => b'-',
-            _ => return,
-        };
-        put(left..left + 1, branch);
-        put(right..right + 1, branch);
     }
 }
 

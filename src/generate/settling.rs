@@ -6,7 +6,8 @@
 
 use tracing::{Dispatch, dispatcher, subscriber::NoSubscriber};
 
-use super::noise::{Noise, Scatter, mix};
+use super::chooser::Scatter;
+use super::noise::{Noise, mix};
 use crate::phase::phase;
 use crate::seats::{Outcome, Run, Solver};
 use crate::{Grid, Puzzle, Result, parallel};
@@ -77,7 +78,7 @@ impl Rooms {
 fn settling_room(cols: usize, rows: usize, mut density: f64, seed: u64) -> Result<Vec<u8>> {
     for attempt in 1.. {
         let (scatter, seed) = (Scatter::new(density, *b"LLLL"), mix(seed).wrapping_add(attempt));
-        let cell = move |row, col| if scatter.is_tile(Noise::new(seed, row).at(col)) { b'L' } else { b'.' };
+        let cell = move |row, col| scatter.tile(Noise::new(seed, row).at(col));
         let line = |row| (0..cols as u32).map(move |col| cell(row, col)).chain([b'\n']);
         let text: Vec<u8> = (0..rows).flat_map(line).collect();
         if Solver::new(&Grid::from_bytes(Puzzle::Seats, &text)?).run(Run::PART1)?.outcome == Outcome::Settled {

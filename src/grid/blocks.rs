@@ -60,7 +60,7 @@ impl Block {
 
     /// The block with walls outside its first `rows` and `cols`.
     #[inline(always)]
-    fn walled(self, rows: usize, cols: usize) -> Self {
+    pub(super) fn walled(self, rows: usize, cols: usize) -> Self {
         let side = !(text::low_bits(cols.min(SIDE)) * FIRST_COLUMN);
         let bottom = !text::low_bits(rows * SIDE) & !side;
         let inside = !(side | bottom);

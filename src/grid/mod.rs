@@ -1,10 +1,11 @@
 //! A validated grid, packed into bits.
 //!
 //! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`text`] that is
-//! [`read`] from the input, or [`painted`] by a function. No text is kept, so the engines see only bits.
+//! [`read`] from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;
+mod groups;
 mod packed;
 mod painted;
 mod read;
@@ -20,6 +21,7 @@ use crate::names::impl_names;
 use crate::progress::Watch;
 use crate::{Error, ErrorKind, Result, Tiles};
 pub(crate) use blocks::Block;
+pub(crate) use groups::Groups;
 use packed::Packed;
 #[cfg(feature = "mpi")]
 pub(crate) use read::stored;
@@ -124,6 +126,17 @@ impl Grid<'static> {
         paint: impl Fn(Region, &mut [u8]) + Sync,
     ) -> Result<Self> {
         Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?, Vec::new()))
+    }
+
+    /// The grid whose groups of tiles `fill` makes, a batch at a time. `watch` counts rows.
+    pub(crate) fn from_groups(
+        puzzle: Puzzle,
+        width: usize,
+        height: usize,
+        watch: Watch,
+        fill: impl Fn(&mut Groups) + Sync,
+    ) -> Result<Self> {
+        Ok(Self::new(painted::pack_groups(puzzle, width, height, watch, &fill)?, Vec::new()))
     }
 }
 

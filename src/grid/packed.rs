@@ -33,9 +33,22 @@ pub(crate) struct Census {
     pub any_occupied: bool,
 }
 
+impl Census {
+    #[inline(always)]
+    pub(super) fn of(blocks: &[Block]) -> Self {
+        let mut census = Self::default();
+        for block in blocks {
+            census.mirrors += u64::from(block.mirrors().count_ones());
+            census.splitters += u64::from(block.splitters().count_ones());
+        }
+        census
+    }
+}
+
 impl Add for Census {
     type Output = Self;
 
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self {
             mirrors: self.mirrors + other.mirrors,
@@ -261,10 +274,10 @@ fn unpack_by_eights(left: usize, out: &mut [u8], eight: impl Fn(usize) -> [u8; 8
 
 /// A part of a grid that is packed on its own: whole strips, or some columns of one strip.
 pub(crate) struct Batch<'p> {
-    puzzle: Puzzle,
+    pub(super) puzzle: Puzzle,
     pub region: Region,
-    words: &'p mut [u64],
-    occupied: &'p mut [u64],
+    pub(super) words: &'p mut [u64],
+    pub(super) occupied: &'p mut [u64],
 }
 
 impl<'p> Batch<'p> {
@@ -302,14 +315,7 @@ impl<'p> Batch<'p> {
             Puzzle::Beam => {
                 let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.words);
                 let stride = blocks.len() / text.height.div_ceil(blocks::SIDE);
-                dispatch!(level, simd => blocks::pack(simd, text, stride, blocks).then(|| {
-                    let mut census = Census::default();
-                    for block in blocks {
-                        census.mirrors += u64::from(block.mirrors().count_ones());
-                        census.splitters += u64::from(block.splitters().count_ones());
-                    }
-                    census
-                }))
+                dispatch!(level, simd => blocks::pack(simd, text, stride, blocks).then(#[inline(always)] || Census::of(blocks)))
             }
             Puzzle::Seats => {
                 let found = dispatch!(level, simd => bit_rows::pack(simd, text, self.words, self.occupied));

@@ -1,8 +1,9 @@
-//! Packing tiles that a function writes, so that their text never leaves the cache.
+//! Packing tiles that a function makes. If it writes them as text, that never leaves the cache.
 
 use fearless_simd::Level;
 
-use super::packed::{Census, PIECE, Packed, Stop};
+use super::groups::Groups;
+use super::packed::{Batch, Census, PIECE, Packed, Stop};
 use super::text::LANES;
 use super::{Puzzle, Region};
 use crate::phase::phase;
@@ -11,36 +12,60 @@ use crate::{Error, ErrorKind, Result, parallel};
 
 /// Writes the tiles of a region, with nothing between its rows.
 type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
+/// Fills all the groups of a batch.
+type Fill<'f> = dyn Fn(&mut Groups) + Sync + 'f;
 
 pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: Watch, paint: &Paint) -> Result<Packed> {
-    if width == 0 || height == 0 {
-        return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column"));
-    }
-    phase!("generate");
-    let mut packed = Packed::new(puzzle, width, height)?;
-    watch.expect(height as u64);
     let level = Level::new();
-    let outcome = packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {
-        watch.check()?;
-        let region = batch.region;
+    let packed = by_batches(puzzle, width, height, watch, &|batch| {
         // A vector may be loaded from the last tile on.
-        let mut text = vec![0; PIECE.min(region.width * region.height) + LANES];
+        let mut text = vec![0; PIECE.min(batch.region.width * batch.region.height) + LANES];
         let pieces = batch.pieces().map(|piece| {
             let region = piece.region;
             paint(region, &mut text[..region.width * region.height]);
             piece.pack(&text, region.width, level)
         });
-        let census = pieces.sum::<Result<Census, Stop>>()?;
+        pieces.sum()
+    });
+    packed.map_err(|stop| match stop {
+        Stop::Failed(error) => error,
+        Stop::NotPlain { row } => first_bad_tile(puzzle, Region { row, col: 0, height: height - row, width }, paint),
+    })
+}
+
+pub(super) fn pack_groups(puzzle: Puzzle, width: usize, height: usize, watch: Watch, fill: &Fill) -> Result<Packed> {
+    let packed = by_batches(puzzle, width, height, watch, &|batch| {
+        let mut groups = Groups::new(batch);
+        fill(&mut groups);
+        Ok(groups.finish())
+    });
+    packed.map_err(|stop| match stop {
+        Stop::Failed(error) => error,
+        Stop::NotPlain { .. } => unreachable!("every code stands for a tile"),
+    })
+}
+
+fn by_batches(
+    puzzle: Puzzle,
+    width: usize,
+    height: usize,
+    watch: Watch,
+    pack: &(dyn Fn(Batch) -> Result<Census, Stop> + Sync),
+) -> Result<Packed, Stop> {
+    if width == 0 || height == 0 {
+        return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column").into());
+    }
+    phase!("generate");
+    let mut packed = Packed::new(puzzle, width, height)?;
+    watch.expect(height as u64);
+    packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {
+        watch.check()?;
+        let region = batch.region;
+        let census = pack(batch)?;
         watch.advance(if region.cols().end == width { region.height as u64 } else { 0 })?;
         Ok(census)
-    });
-    match outcome {
-        Ok(()) => Ok(packed),
-        Err(Stop::Failed(error)) => Err(error),
-        Err(Stop::NotPlain { row }) => {
-            Err(first_bad_tile(puzzle, Region { row, col: 0, height: height - row, width }, paint))
-        }
-    }
+    })?;
+    Ok(packed)
 }
 
 /// Names the first byte in `region` that is no tile, in reading order.
