@@ -84,7 +84,7 @@ impl Eq for Tiles {}
 
 /// The places of the set bits, lowest first.
 #[inline(always)]
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -19,7 +19,7 @@ use crate::seats::bits::kernel::{BLOCK_ROWS, Plane};
 use crate::seats::bits::layout::Place;
 use crate::seats::bits::run::BlockAutomaton;
 use crate::seats::bits::schedule::Trapezoid;
-use crate::seats::bits::{self, Layout, Method, Sample, lines};
+use crate::seats::bits::{self, Layout, Method, Sample, survey};
 use crate::seats::timeline::{Timeline, Tracking};
 use crate::seats::{Engine, Report, Rule, Run, in_pool};
 use crate::{Answers, Error, Grid, Loader, Puzzle, Result, Simd, memory, parallel};
@@ -112,7 +112,7 @@ impl<'a> Band<'a> {
             let grid = source.rows(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
             grid.expect(Puzzle::Seats)?;
             let (goes_on, threads) = (held.end < partition.bands(), parallel::threads_for(grid.cells()));
-            let slope = lines::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, Watch::default());
+            let slope = survey::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, Watch::default());
             let slope = cluster.agree(slope)?;
             let ghost = partition.ghost();
             partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
@@ -335,9 +335,9 @@ impl Automaton for RankRun<'_> {
     }
 
     fn census(&self) -> Census {
-        let Census { occupied: [even, odd], differing } = self.local.census();
-        let mut sums = [even, odd, differing];
+        let Census { occupied: [even, odd], differ } = self.local.census();
+        let mut sums = [even, odd, differ.into()];
         self.cluster.sum(&mut sums);
-        Census { occupied: [sums[0], sums[1]], differing: sums[2] }
+        Census { occupied: [sums[0], sums[1]], differ: sums[2] > 0 }
     }
 }

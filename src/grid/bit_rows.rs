@@ -21,8 +21,8 @@ pub(super) struct Found {
     pub any_occupied: bool,
 }
 
-/// Packs `text` into both planes. Only the rows of `occupied` that have a `#` are written, so that the pages of a plane
-/// of zeros are never touched.
+/// Packs `text` into both planes. `occupied` is written only from the first row with a `#` on, so that the pages of a
+/// plane of zeros are never touched.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &mut [u64]) -> Found {
     if text.pitch <= LANES / 2 {
@@ -31,49 +31,48 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, seats: &mut [u64], occupied: &m
     let stride = stride(text.width);
     let (mut faults, mut any_occupied) = (0, false);
     for (row, (seats, occupied)) in seats.chunks_exact_mut(stride).zip(occupied.chunks_exact_mut(stride)).enumerate() {
-        let mut others = 0;
-        pack_row(
-            simd,
-            text,
-            row,
-            seats,
-            #[inline(always)]
-            |tiles, inside| {
-                let seats = !tiles.simd_eq(b'.').to_bitmask() & inside;
-                others |= seats & !tiles.simd_eq(b'L').to_bitmask();
-                seats
-            },
-        );
-        if others == 0 {
-            continue;
+        // Until a row has something else than `.` and `L`, only the seats are packed.
+        if !any_occupied {
+            for_each_word(
+                simd,
+                text,
+                row,
+                #[inline(always)]
+                |index, tiles, inside| {
+                    seats[index] = !tiles.simd_eq(b'.').to_bitmask() & inside;
+                    faults |= seats[index] & !tiles.simd_eq(b'L').to_bitmask();
+                },
+            );
+            if faults == 0 {
+                continue;
+            }
+            (faults, any_occupied) = (0, true);
         }
-        any_occupied = true;
-        pack_row(
+        for_each_word(
             simd,
             text,
             row,
-            occupied,
             #[inline(always)]
-            |tiles, inside| {
-                let occupied = tiles.simd_eq(b'#').to_bitmask() & inside;
-                faults |= !(tiles.simd_eq(b'.') | tiles.simd_eq(b'L')).to_bitmask() & inside & !occupied;
-                occupied
+            |index, tiles, inside| {
+                seats[index] = !tiles.simd_eq(b'.').to_bitmask() & inside;
+                occupied[index] = tiles.simd_eq(b'#').to_bitmask() & inside;
+                faults |= seats[index] & !occupied[index] & !tiles.simd_eq(b'L').to_bitmask();
             },
         );
     }
     Found { all_tiles: faults == 0, any_occupied }
 }
 
-/// Sets each of a row's `words` from its tiles, and the mask of those that are inside the grid.
+/// Visits each word of a row: its index, its tiles, and the mask of those that are inside the grid.
 #[inline(always)]
-fn pack_row<S: Simd>(simd: S, text: Text, row: usize, words: &mut [u64], mut word: impl FnMut(u8x64<S>, u64) -> u64) {
+fn for_each_word<S: Simd>(simd: S, text: Text, row: usize, mut visit: impl FnMut(usize, u8x64<S>, u64)) {
     let (start, inner) = (row * text.pitch, text.width / LANES);
-    for (bytes, out) in text.bytes[start..].as_chunks::<LANES>().0[..inner].iter().zip(&mut *words) {
+    for (index, bytes) in text.bytes[start..].as_chunks::<LANES>().0[..inner].iter().enumerate() {
         prefetch(bytes, PREFETCH_DISTANCE);
-        *out = word(u8x64::from_slice(simd, bytes), !0);
+        visit(index, u8x64::from_slice(simd, bytes), !0);
     }
-    if let Some(last) = words.get_mut(inner) {
-        *last = word(text.load(simd, start + inner * LANES), text::low_bits(text.width % LANES));
+    if inner < stride(text.width) {
+        visit(inner, text.load(simd, start + inner * LANES), text::low_bits(text.width % LANES));
     }
 }
 

@@ -69,6 +69,28 @@ fn bit_rows_hold_each_seat() {
 }
 
 #[test]
+fn a_recipe_packs_the_words_that_its_text_does() {
+    for ((width, height), transposed) in sizes().flat_map(|size| [(size, false), (size, true)]) {
+        let [beam, seats] = [Puzzle::Beam, Puzzle::Seats].map(|puzzle| Generator::new(puzzle, width, height).seed(5));
+        let beams = [beam, beam.density(0.0), beam.density(1.0), beam.tiles(r"/\\|").density(0.7)];
+        let others = [seats, seats.pattern(Pattern::Mixed), seats.tiles("L#").density(0.001)];
+        for generator in beams.into_iter().chain(others).map(|generator| generator.transposed(transposed)) {
+            let (made, text) = (generator.grid().unwrap(), text_of(generator));
+            let read = Loader::new(made.puzzle()).borrow(&text).unwrap();
+            if made.puzzle() == Puzzle::Beam {
+                assert!(made.blocks() == read.blocks(), "{generator:?}");
+                assert_eq!((made.mirrors(), made.splitters()), (read.mirrors(), read.splitters()), "{generator:?}");
+                continue;
+            }
+            for row in 0..height {
+                assert_eq!(made.seat_row(row), read.seat_row(row), "{generator:?}");
+                assert_eq!(made.occupied_row(row), read.occupied_row(row), "{generator:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn each_kernel_takes_exactly_the_tiles() {
     // Narrow grids, the inside of a wide one and its border each have a kernel.
     for (&puzzle, (width, col)) in

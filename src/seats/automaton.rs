@@ -60,8 +60,8 @@ pub(crate) struct Stretch {
 pub(crate) struct Census {
     /// Those occupied in the even and in the odd one.
     pub occupied: [u64; 2],
-    /// Those occupied in just one of them.
-    pub differing: u64,
+    /// Whether any is occupied in just one of them.
+    pub differ: bool,
 }
 
 impl Add for Census {
@@ -69,7 +69,7 @@ impl Add for Census {
 
     fn add(self, other: Self) -> Self {
         let occupied = [self.occupied[0] + other.occupied[0], self.occupied[1] + other.occupied[1]];
-        Self { occupied, differing: self.differing + other.differing }
+        Self { occupied, differ: self.differ | other.differ }
     }
 }
 

@@ -11,8 +11,11 @@ use super::{AnyAutomaton, Engine, Rule, Run, Solver};
 use crate::phase::phase;
 use crate::{ErrorKind, Puzzle, Result, parallel};
 
-/// From an empty start, `csr` is the faster below this density: there a block seldom has two changes at once.
-const CSR_DENSITY: f64 = 0.13;
+/// From an empty start, `csr` costs as much for a seat as `bits` does for so many ends of links. On a random grid, that makes
+/// `csr` the faster below a density of 0.13.
+const CSR_SEAT_COST: f64 = 4.9;
+/// What `bits` costs for each cell of a sparse grid, in ends of links.
+const BITS_CELL_COST: f64 = 0.04;
 /// From any other start, it is the faster past so many ends of links for each seat.
 const CSR_LINK_ENDS: f64 = 0.5;
 
@@ -80,7 +83,7 @@ impl<'a> Prepared<'a> {
             Engine::Csr => true,
             Engine::Bits => false,
             Engine::Auto if run.rule == Rule::Adjacent => false,
-            Engine::Auto if self.solver.grid.starts_empty() => seats < CSR_DENSITY,
+            Engine::Auto if self.solver.grid.starts_empty() => CSR_SEAT_COST * seats < link_ends + BITS_CELL_COST,
             Engine::Auto => link_ends > CSR_LINK_ENDS * seats,
         }
     }

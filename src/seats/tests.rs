@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::automaton::Options;
 use super::bits::kernel::BLOCK_ROWS;
-use super::bits::lines::longest_sight;
+use super::bits::survey::longest_sight;
 use super::bits::{Layout, Method, Sample};
 use super::csr::{CsrRun, Table};
 use super::*;
@@ -101,6 +101,30 @@ fn long_lines_of_sight_cross_the_cuts() {
             check(&Grid::from_fn(Puzzle::Seats, 90, 800, tile).unwrap(), Run::PART2, &format!("gaps of {gap}"));
         }
     });
+}
+
+#[test]
+fn a_few_links_along_the_rows_are_walked() {
+    in_eight_threads(|| {
+        // The rows of floor call for rotating the grid, but its only links are a few that cross a gap, up to 26 long.
+        for first in [b'L', b'#'] {
+            let tile = |row: usize, col: usize| match (row, col) {
+                (0, 0) => first,
+                _ if row % 3 == 2 || row % 9 == 4 && (50..54 + row / 9).contains(&col) => b'.',
+                _ => b'L',
+            };
+            check(&Grid::from_fn(Puzzle::Seats, 400, 200, tile).unwrap(), Run::PART2, "gaps in rows");
+        }
+    });
+}
+
+#[test]
+fn auto_takes_csr_for_scattered_seats_and_bits_for_clustered_ones() {
+    let engine = |generator: Generator| Solver::new(&generator.grid().unwrap()).run(Run::PART2).unwrap().engine;
+    let plain = Generator::new(Puzzle::Seats, 480, 480);
+    // Both have one seat in nine cells.
+    assert_eq!([engine(plain.density(0.11)), engine(plain.pattern(Pattern::Aisles))], [Engine::Csr, Engine::Bits]);
+    assert_eq!([engine(plain.density(0.001)), engine(plain.density(0.16))], [Engine::Csr, Engine::Bits]);
 }
 
 #[test]

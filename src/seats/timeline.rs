@@ -85,7 +85,7 @@ impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
             _ if running => (self.automaton.census().occupied, Outcome::Running),
             _ => {
                 let census = self.automaton.census();
-                let ending = if census.differing == 0 { Outcome::Settled } else { Outcome::Oscillating };
+                let ending = if census.differ { Outcome::Oscillating } else { Outcome::Settled };
                 (census.occupied, *self.ending.insert(ending))
             }
         };

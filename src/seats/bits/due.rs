@@ -144,10 +144,28 @@ impl DueList {
         // A block wakes three bands, in at most two words of each.
         grow(&mut self.indices, self.len + 6 * BATCH)?;
         let below = 1 << bands.flag_shift;
+        if outcomes.has_long_runs() {
+            self.wake_by_words(bands.flags, below, outcomes, parity);
+        } else {
+            self.wake_by_blocks(bands.flags, below, outcomes, parity);
+        }
+        for number in ones(outcomes.straddling) {
+            let bit = (self.blocks[first + number].strip - 1) % 64;
+            for (row, blocks) in kernel::affected(outcomes.footprints[number], U::REACH).into_iter().enumerate() {
+                let index = outcomes.corners[number] as usize + row * below + 1;
+                self.wake_word(bands.flags, index, blocks >> (64 - bit), parity);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the flags of each block in turn. `below` is the distance from a word to the one in the next band.
+    #[inline(always)]
+    fn wake_by_blocks(&mut self, flags: &mut [Flags], below: usize, outcomes: &Outcomes, parity: usize) {
         for row in 0..3 {
             let (mut new, index) = (0, |number: usize| outcomes.corners[number % BATCH] as usize + row * below);
             for number in ones(outcomes.affecting[row]) {
-                let due = &mut bands.flags[index(number)].due[parity & 1];
+                let due = &mut flags[index(number)].due[parity & 1];
                 new |= set(due, outcomes.affected[row][number % BATCH]) << number;
             }
             self.list(
@@ -156,16 +174,26 @@ impl DueList {
                 |number| index(number) as u32,
             );
         }
-        for number in ones(outcomes.straddling) {
-            let bit = (self.blocks[first + number].strip - 1) % 64;
-            for (row, blocks) in kernel::affected(outcomes.footprints[number], U::REACH).into_iter().enumerate() {
-                let index = outcomes.corners[number] as usize + row * below + 1;
-                self.indices[self.len] = index as u32;
-                let blocks = blocks >> (64 - bit);
-                self.len += (set(&mut bands.flags[index].due[parity & 1], blocks) & u64::from(blocks != 0)) as usize;
+    }
+
+    /// The same, but sets the flags of neighbors in one word together, so that they do not wait for each other.
+    #[inline(always)]
+    fn wake_by_words(&mut self, flags: &mut [Flags], below: usize, outcomes: &Outcomes, parity: usize) {
+        let mut first = 0;
+        for run in outcomes.corners[..outcomes.count].chunk_by(u64::eq) {
+            for (row, affected) in outcomes.affected.iter().enumerate() {
+                let blocks = affected[first..][..run.len()].iter().fold(0, |all, blocks| all | blocks);
+                self.wake_word(flags, run[0] as usize + row * below, blocks, parity);
             }
+            first += run.len();
         }
-        Ok(())
+    }
+
+    /// Wakes any number of `blocks` in one word. There is room to list it.
+    #[inline(always)]
+    fn wake_word(&mut self, flags: &mut [Flags], index: usize, blocks: u64, parity: usize) {
+        self.indices[self.len] = index as u32;
+        self.len += (set(&mut flags[index].due[parity & 1], blocks) & u64::from(blocks != 0)) as usize;
     }
 }
 

@@ -108,12 +108,12 @@ pub(super) fn union<V: Bits>(sets: [V; 8]) -> V {
 pub(super) struct NeighborCount<V>(pub [V; 4]);
 
 impl<V: Bits> NeighborCount<V> {
-    /// Adds up the eight directions.
+    /// Adds up the eight directions, and the cells that have `one_more` neighbor in a direction where they see none.
     #[inline(always)]
-    pub fn new(seen: [V; 8]) -> Self {
+    pub fn new(seen: [V; 8], one_more: V) -> Self {
         let (sum_a, carry_a) = add(seen[0], seen[1], seen[2]);
         let (sum_b, carry_b) = add(seen[5], seen[6], seen[7]);
-        let (sum_c, carry_c) = (seen[3] ^ seen[4], seen[3] & seen[4]);
+        let (sum_c, carry_c) = add(seen[3], seen[4], one_more);
         let (one, carry_d) = add(sum_a, sum_b, sum_c);
         let (sum_e, four) = add(carry_a, carry_b, carry_c);
         Self([one, sum_e ^ carry_d, four, sum_e & carry_d])

@@ -11,7 +11,6 @@ use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH};
 use super::window::{Window, by_parts};
 use crate::memory::{self, Buffer};
 use crate::progress::Watch;
-use crate::simd::dispatch_wide;
 use crate::{Grid, Result, parallel};
 
 /// Where a block lies.
@@ -84,23 +83,32 @@ impl Shape {
 
     /// For each direction, the `cells` of a block that see only floor within reach, and have more of the grid beyond.
     /// `seats` are those of the block above, its own and the one below.
-    #[inline(never)]
-    pub fn unbounded_views(self, level: Level, place: Place, seats: [&Plane; 3], cells: &Plane, out: &mut [Plane; 8]) {
+    #[inline(always)]
+    pub fn unbounded_views<S: Simd>(
+        self,
+        simd: S,
+        place: Place,
+        seats: [&Plane; 3],
+        cells: &Plane,
+        out: &mut [Plane; 8],
+    ) {
         // The columns and rows with room for a line that is longer than the reach, backward and forward.
         let before = |col: usize| ((1 << col.saturating_sub(place.left()).min(BLOCK_COLS)) - 1) << REACH;
         let (left, right) = (!before(REACH + 1), before(self.width.saturating_sub(REACH + 1)));
         let last_row = self.height.saturating_sub(REACH + 1) as u32;
-        dispatch_wide!(level, simd => {
-            let (cells, none) = (kernel::load(simd, cells) & OWN, u32x16::splat(simd, 0));
-            let row = kernel::load(simd, &kernel::LANES) + place.top() as u32;
-            let (up, down) = (row.simd_gt(REACH as u32).select(cells, none), row.simd_lt(last_row).select(cells, none));
-            let seats = Window { above: seats[0], own: seats[1], below: seats[2] };
-            let seen = by_parts(simd, #[inline(always)] |part| kernel::in_sight(part, seats, seats));
-            let roomy = [up & left, up, up & right, cells & left, cells & right, down & left, down, down & right];
-            for direction in 0..8 {
-                kernel::store(roomy[direction] & !seen[direction], &mut out[direction]);
-            }
-        });
+        let (cells, none) = (kernel::load(simd, cells) & OWN, u32x16::splat(simd, 0));
+        let row = kernel::load(simd, &kernel::LANES) + place.top() as u32;
+        let (up, down) = (row.simd_gt(REACH as u32).select(cells, none), row.simd_lt(last_row).select(cells, none));
+        let seats = Window { above: seats[0], own: seats[1], below: seats[2] };
+        let seen = by_parts(
+            simd,
+            #[inline(always)]
+            |part| kernel::in_sight(part, seats, seats),
+        );
+        let roomy = [up & left, up, up & right, cells & left, cells & right, down & left, down, down & right];
+        for direction in 0..8 {
+            kernel::store(roomy[direction] & !seen[direction], &mut out[direction]);
+        }
     }
 
     /// The bands that a thread takes at a time in a pass over the whole grid. On a large grid they fill much of a huge page, so
@@ -139,10 +147,11 @@ impl<'a> Layout<'a> {
     }
 
     /// For each direction, the seats of a block at which a link begins, or a line that meets no other seat.
-    pub(super) fn link_ends(&self, place: Place, out: &mut [Plane; 8]) {
+    #[inline(always)]
+    pub(super) fn link_ends<S: Simd>(&self, simd: S, place: Place, out: &mut [Plane; 8]) {
         let (index, pitch) = (self.shape.index(place), self.shape.pitch());
         let seats = [&self.seats[index - pitch], &self.seats[index], &self.seats[index + pitch]];
-        self.shape.unbounded_views(self.level, place, seats, seats[1], out);
+        self.shape.unbounded_views(simd, place, seats, seats[1], out);
     }
 }
 

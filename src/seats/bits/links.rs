@@ -17,6 +17,11 @@ use crate::{Result, memory};
 /// An end has floor for the kernel's reach before it, so a line through a block has few. This is more than all have.
 const MOST_ENDS: usize = 1024;
 
+/// Set in the first word of [`LinkPlanes::linked`], whose halo is free, if a seat has several links.
+const CROWDED: u32 = 1;
+/// On a grid as dense as the puzzle's, only one block in thirty has more ends.
+pub(super) const FEW: usize = 4;
+
 /// A block in which some seats changed.
 pub(super) struct Changed<'b, L> {
     pub place: Place,
@@ -24,20 +29,13 @@ pub(super) struct Changed<'b, L> {
     pub seats: &'b Plane,
 }
 
-impl<L> Clone for Changed<'_, L> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<L> Copy for Changed<'_, L> {}
-
 /// The links of a block in a run from an empty start, in which each seat is decided once. They are as fast for a hundred
 /// links as for one, and large, but a block needs them only while it lies on the rim.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct LinkPlanes {
-    /// The seats that had any link when these were made.
+    /// The seats that have a link to an undecided seat. Or else the block is [crowded](Self::is_crowded), and they are
+    /// all that ever had one.
     pub linked: Plane,
     /// The seats that see a seat fill for good at a far end, and so must empty for good.
     pub evicted: Plane,
@@ -49,16 +47,20 @@ impl LinkPlanes {
     /// Those of a block without links.
     pub const NONE: Self = Self { linked: [0; BLOCK_ROWS], evicted: [0; BLOCK_ROWS], undecided: [[0; BLOCK_ROWS]; 8] };
 
+    /// If not, `linked` is enough for counting, and `undecided` need not be in the cache.
+    #[inline(always)]
+    pub fn is_crowded(&self) -> bool {
+        self.linked[0] & CROWDED != 0
+    }
+
     /// Finds the links of the block at `place`, none of whose far ends is decided yet. Returns whether it has any.
     #[inline(never)]
     pub fn reset(&mut self, layout: &Layout, place: Place) -> bool {
-        layout.link_ends(place, &mut self.undecided);
         dispatch_wide!(layout.level, simd => {
-            let mut linked = u32x16::splat(simd, 0);
-            for plane in &self.undecided {
-                linked |= kernel::load(simd, plane);
-            }
+            layout.link_ends(simd, place, &mut self.undecided);
+            let [linked, twice] = linked_once_and_twice(simd, &self.undecided);
             kernel::store(linked, &mut self.linked);
+            self.linked[0] |= if kernel::is_empty(twice) { 0 } else { CROWDED };
             self.evicted = [0; BLOCK_ROWS];
             !kernel::is_empty(linked)
         })
@@ -69,26 +71,42 @@ impl LinkPlanes {
     pub fn note(&mut self, change: LinkChange) {
         let LinkChange { view, odd, .. } = change;
         self.undecided[view.direction()][view.lane()] &= !(1 << view.bit());
+        self.linked[view.lane()] &= !(u32::from(!self.is_crowded()) << view.bit());
         self.evicted[view.lane()] |= u32::from(!odd) << view.bit();
     }
 
     /// Lists the links of the seats that changed, unless the far end is decided already.
     #[inline(never)]
-    pub fn list(level: Level, blocks: &[Changed<Self>], odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
+    pub fn list<'b>(
+        level: Level,
+        blocks: impl Iterator<Item = Changed<'b, Self>> + Clone,
+        odd: bool,
+        out: &mut Vec<LinkChange>,
+    ) -> Result<()> {
         dispatch_wide!(level, simd => {
             // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
             let mut occupied = [0; BATCH];
-            for number in 0..blocks.len().min(BATCH) {
-                occupied[number] = pairs_with_ends(simd, &blocks[number].links.undecided, blocks[number].seats);
+            for (number, block) in blocks.clone().enumerate() {
+                occupied[number % BATCH] = pairs_with_ends(simd, &block.links.undecided, block.seats);
             }
-            for number in 0..blocks.len().min(BATCH) {
-                let Changed { place, links, seats } = blocks[number];
+            for (number, Changed { place, links, seats }) in blocks.enumerate() {
                 memory::reserve(out, MOST_ENDS)?;
-                for_each_end(occupied[number], &links.undecided, seats, #[inline(always)] |view| out.push(LinkChange { place, view, odd }));
+                for_each_end(occupied[number % BATCH], &links.undecided, seats, #[inline(always)] |view| out.push(LinkChange { place, view, odd }));
             }
             Ok(())
         })
     }
+}
+
+/// The seats with an end in at least one of the `planes`, and in at least two.
+#[inline(always)]
+fn linked_once_and_twice<S: Simd>(simd: S, planes: &[Plane; 8]) -> [u32x16<S>; 2] {
+    let [mut once, mut twice] = [u32x16::splat(simd, 0); 2];
+    for plane in planes {
+        twice |= once & kernel::load(simd, plane);
+        once |= kernel::load(simd, plane);
+    }
+    [once, twice]
 }
 
 /// For each direction and each pair of lanes, a bit that tells whether `planes` has an end whose seat is among `seats`.
@@ -131,11 +149,9 @@ fn for_each_end(pairs: u64, planes: &[Plane; 8], seats: &Plane, mut visit: impl 
 pub(super) struct LinkEnds {
     /// Whether they have been [found](Self::find).
     pub is_found: bool,
-    /// How many of `few` are in use.
-    len: u8,
-    /// On a grid as dense as the puzzle's, nine blocks in ten need no more.
-    few: [LinkEnd; 3],
-    /// All the ends, if they are more.
+    /// The ends, if they fit and no seat has two, padded with zeros. Going through all of these takes no branch.
+    few: [LinkEnd; FEW],
+    /// The ends otherwise, sorted by their views.
     many: Option<Box<[LinkEnd]>>,
 }
 
@@ -143,56 +159,73 @@ impl LinkEnds {
     /// Finds the ends of the block at `place`, with no far seat occupied.
     #[inline(never)]
     pub fn find(&mut self, layout: &Layout, place: Place) -> Result<()> {
-        let mut planes = [Plane::default(); 8];
-        layout.link_ends(place, &mut planes);
         dispatch_wide!(layout.level, simd => {
+            let mut planes = [Plane::default(); 8];
+            layout.link_ends(simd, place, &mut planes);
             let pairs = pairs_with_ends(simd, &planes, &[!0; BLOCK_ROWS]);
             let ends = |pair: usize| pair_word(&planes[pair / 8 % 8], pair);
-            let count = ones(pairs).map(|pair| ends(pair).count_ones() as usize).sum();
-            if count > self.few.len() {
-                self.many = Some(memory::zeroed_vec(count)?.into_boxed_slice());
-            } else {
-                self.len = count as u8;
-            }
-            self.is_found = true;
-            let (all, mut index) = (self.all_mut(), 0);
+            let count: usize = ones(pairs).map(|pair| ends(pair).count_ones() as usize).sum();
+            let fit = count <= FEW && kernel::is_empty(linked_once_and_twice(simd, &planes)[1]);
+            let mut many = if fit { None } else { Some(memory::zeroed_vec(count)?.into_boxed_slice()) };
+            let (all, mut index) = (many.as_deref_mut().unwrap_or(&mut self.few), 0);
             for pair in ones(pairs) {
                 for bit in ones(ends(pair)) {
-                    all[index].view = View((64 * pair + bit) as u16);
+                    all[index] = LinkEnd((64 * pair + bit) as u16);
                     index += 1;
                 }
             }
+            (self.many, self.is_found) = (many, true);
             Ok(())
         })
     }
 
-    /// Sorted by their views.
     #[inline(always)]
-    pub fn all(&self) -> &[LinkEnd] {
-        debug_assert!(self.is_found);
-        self.many.as_deref().unwrap_or(&self.few[..self.len.into()])
+    pub fn has_any(&self) -> bool {
+        (self.few[0].0 != 0) | self.many.is_some()
     }
 
     #[inline(always)]
-    fn all_mut(&mut self) -> &mut [LinkEnd] {
-        self.many.as_deref_mut().unwrap_or(&mut self.few[..self.len.into()])
+    pub fn many(&self) -> &[LinkEnd] {
+        debug_assert!(self.is_found);
+        self.many.as_deref().unwrap_or_default()
+    }
+
+    /// What each of the few ends is [seeing](LinkEnd::seeing).
+    #[inline(always)]
+    pub fn few_seeing(&self, odd: bool) -> [&'static Plane; FEW] {
+        let [a, b, c, d] = self.few;
+        [a.seeing(odd), b.seeing(odd), c.seeing(odd), d.seeing(odd)]
     }
 
     #[inline(always)]
     pub fn note(&mut self, change: LinkChange) {
-        let ends = self.all_mut();
-        let index = ends.partition_point(|end| end.view < change.view);
-        debug_assert!(ends[index].view == change.view);
-        ends[index].occupied[usize::from(change.odd)] ^= true;
+        let flag = LinkEnd::occupied(change.odd);
+        for end in &mut self.few {
+            end.0 ^= if end.view() == change.view { flag } else { 0 };
+        }
+        if let Some(ends) = &mut self.many {
+            let index = ends.partition_point(|end| end.view() < change.view);
+            debug_assert!(ends[index].view() == change.view);
+            ends[index].0 ^= flag;
+        }
     }
 
     /// Lists the links of the seats that changed.
     #[inline(always)]
     pub fn list(&self, changes: &Plane, place: Place, odd: bool, out: &mut Vec<LinkChange>) -> Result<()> {
-        memory::reserve(out, self.all().len())?;
-        for &LinkEnd { view, .. } in self.all() {
-            // A branch would be mispredicted.
-            let len = out.len() + (changes[view.lane()] >> view.bit() & 1) as usize;
+        memory::reserve(out, FEW + self.many().len())?;
+        let has_changed = |view: View| (changes[view.lane()] >> view.bit() & 1) as usize;
+        // Each end is written, and kept if its seat has changed. A branch would be mispredicted.
+        let (first, mut kept) = (out.len(), 0);
+        out.resize(first + FEW, LinkChange { place, view: View(0), odd });
+        let few = &mut out[first..first + FEW];
+        for end in self.few {
+            few[kept % FEW].view = end.view();
+            kept += has_changed(end.view());
+        }
+        out.truncate(first + kept);
+        for view in self.many().iter().map(|end| end.view()) {
+            let len = out.len() + has_changed(view);
             out.push(LinkChange { place, view, odd });
             out.truncate(len);
         }
@@ -200,23 +233,38 @@ impl LinkEnds {
     }
 }
 
+/// A [`View`], and above it two bits that tell whether the far seat is occupied in the even and in the odd generation.
+/// Zero is the view of a cell in the halo, which never changes.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct LinkEnd {
-    view: View,
-    /// Whether the far seat is occupied in the even and in the odd generation.
-    occupied: [bool; 2],
-}
+pub(super) struct LinkEnd(u16);
 
 impl LinkEnd {
-    /// The end's seat if the far one is occupied in a generation of this parity, or else nothing.
+    const VIEW_BITS: u32 = 12;
+
     #[inline(always)]
-    pub fn seeing<S: Simd>(self, simd: S, odd: bool) -> u32x16<S> {
-        let word = u32::from(self.occupied[usize::from(odd)]);
-        static ONE_LANE: [u32; 2 * BLOCK_ROWS] = {
-            let mut words = [0; 2 * BLOCK_ROWS];
-            words[BLOCK_ROWS] = !0;
+    fn occupied(odd: bool) -> u16 {
+        1 << Self::VIEW_BITS << u32::from(odd)
+    }
+
+    #[inline(always)]
+    fn view(self) -> View {
+        View(self.0 % (1 << Self::VIEW_BITS))
+    }
+
+    /// The end's seat, if the far one is occupied in a generation of this parity. Or else only a cell of the halo.
+    #[inline(always)]
+    pub fn seeing(self, odd: bool) -> &'static Plane {
+        /// A plane's length of these words has one bit set, and which depends on where it begins.
+        static ONE_CELL: [u32; 33 * BLOCK_ROWS] = {
+            let (mut words, mut bit) = ([0; 33 * BLOCK_ROWS], 0);
+            while bit < 32 {
+                words[bit * BLOCK_ROWS + BLOCK_ROWS - 1] = 1 << bit;
+                bit += 1;
+            }
             words
         };
-        u32x16::from_slice(simd, &ONE_LANE[BLOCK_ROWS - self.view.lane()..][..BLOCK_ROWS]) & word << self.view.bit()
+        let first = self.view().bit() * BLOCK_ROWS + (BLOCK_ROWS - 1 - self.view().lane());
+        let first = std::hint::select_unpredictable(self.0 & Self::occupied(odd) != 0, first, 0);
+        ONE_CELL[first..].first_chunk().expect("a plane's length follows the last bit")
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | [`layout`], [`sample`] | cut the grid into blocks, and judge its density |
+//! | [`layout`], [`sample`], [`survey`] | cut the grid into blocks, judge its density, and measure its lines |
 //! | [`window`], [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
 //! | [`lines`], [`rotated`], [`links`] | carry the long lines of sight |
 //! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
@@ -12,7 +12,7 @@ mod bands;
 mod due;
 pub(crate) mod kernel;
 pub(crate) mod layout;
-pub(crate) mod lines;
+mod lines;
 mod links;
 mod rotated;
 pub(crate) mod run;
@@ -20,6 +20,7 @@ mod sample;
 pub(crate) mod schedule;
 #[cfg(feature = "mpi")]
 pub(crate) mod shared;
+pub(crate) mod survey;
 mod sweep;
 mod update;
 mod window;
@@ -44,6 +45,9 @@ use update::{Adjacent, MonotoneSight, Sight};
 /// Past so many [unbounded views](Sample::unbounded_views) for each cell, walking the lines costs more than rotating the
 /// grid does. A random grid has them below a density of 0.73.
 const ROTATED_VIEWS: f64 = 0.04;
+/// With fewer ends of links for each cell, walking is still the cheaper, if no line spans more than [`WALKED_SLOPE`] bands.
+const WALKED_LINK_ENDS: f64 = ROTATED_VIEWS / ((WALKED_SLOPE + 1) * kernel::BLOCK_ROWS) as f64;
+const WALKED_SLOPE: usize = 2;
 /// A grid with a shorter side than this would leave most of each rotated word empty.
 const ROTATED_SIDE: usize = 48;
 /// What the allocator adds to a small allocation, roughly.
@@ -66,7 +70,7 @@ impl Method {
         Self { rule, tolerance: run.tolerance, starts_empty, sample }
     }
 
-    fn rotates(self, grid: &Grid) -> bool {
+    fn may_rotate(self, grid: &Grid) -> bool {
         self.rule == Rule::Sight
             && self.sample.unbounded_views > ROTATED_VIEWS
             && grid.width().min(grid.height()) >= ROTATED_SIDE
@@ -75,7 +79,7 @@ impl Method {
     /// The bytes that a run takes beside the layout. Those for links are an estimate.
     pub fn bytes(self, grid: &Grid) -> u64 {
         let shape = Shape::of(grid);
-        let rotated = if self.rotates(grid) { 8 * Rotated::words(grid) as u64 } else { 0 };
+        let rotated = if self.may_rotate(grid) { 8 * Rotated::words(grid) as u64 } else { 0 };
         match (self.rule, self.starts_empty) {
             (Rule::Adjacent, _) => Storage::<Adjacent<true>>::bytes(shape),
             (Rule::Sight, true) => {
@@ -89,7 +93,7 @@ impl Method {
                 // Any end may change in any generation, and the lists of those changes grow by doubling.
                 let ends = (self.sample.link_ends * grid.cells() as f64) as usize;
                 let links = ends * (size_of::<LinkEnd>() + 2 * size_of::<LinkChange>());
-                let allocations = ends.min(shape.blocks()) * ALLOCATION_BYTES;
+                let allocations = (ends / links::FEW).min(shape.blocks()) * ALLOCATION_BYTES;
                 Storage::<Sight>::bytes(shape) + rotated + (links + allocations) as u64
             }
         }
@@ -97,13 +101,21 @@ impl Method {
 
     /// A run at its start.
     pub fn begin<'a>(self, layout: Arc<Layout<'a>>, options: Options) -> Result<Box<dyn BlockAutomaton + 'a>> {
-        let lines = if self.rotates(layout.grid) { Lines::Rotated(Rotated::new(&layout)?) } else { Lines::Walked };
+        let Layout { grid, level, threads, watch, .. } = *layout;
+        let has_few_links = self.may_rotate(grid) && self.sample.link_ends < WALKED_LINK_ENDS;
+        let slope = has_few_links.then(|| survey::longest_sight(grid, false, level, threads, watch)).transpose()?;
+        let rotates = self.may_rotate(grid) && slope.is_none_or(|slope| slope > WALKED_SLOPE);
+        let lines = if rotates { Lines::Rotated(Rotated::new(&layout)?) } else { Lines::Walked };
         let Self { tolerance, .. } = self;
         Ok(match (self.rule, self.starts_empty) {
-            (Rule::Adjacent, true) => Box::new(BitsRun::<Adjacent<true>>::new(layout, lines, tolerance, options)?),
-            (Rule::Adjacent, false) => Box::new(BitsRun::<Adjacent<false>>::new(layout, lines, tolerance, options)?),
-            (Rule::Sight, true) => Box::new(BitsRun::<MonotoneSight>::new(layout, lines, tolerance, options)?),
-            (Rule::Sight, false) => Box::new(BitsRun::<Sight>::new(layout, lines, tolerance, options)?),
+            (Rule::Adjacent, true) => {
+                Box::new(BitsRun::<Adjacent<true>>::new(layout, lines, slope, tolerance, options)?)
+            }
+            (Rule::Adjacent, false) => {
+                Box::new(BitsRun::<Adjacent<false>>::new(layout, lines, slope, tolerance, options)?)
+            }
+            (Rule::Sight, true) => Box::new(BitsRun::<MonotoneSight>::new(layout, lines, slope, tolerance, options)?),
+            (Rule::Sight, false) => Box::new(BitsRun::<Sight>::new(layout, lines, slope, tolerance, options)?),
         })
     }
 }

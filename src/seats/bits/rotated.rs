@@ -5,7 +5,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::kernel::{BLOCK_COLS, BLOCK_ROWS, REACH};
 use super::layout::{Layout, Place};
-use super::lines::{LinkChange, SLANTS, View, WORDS, words_from};
+use super::lines::{LinkChange, View};
+use super::survey::{SLANTS, WORDS, words_from};
 use super::sweep::BATCH;
 use crate::memory::Buffer;
 use crate::simd::with_bit_instructions;

@@ -9,8 +9,9 @@ use fearless_simd::{Level, prelude::*, u32x16};
 use super::bands::{Bands, Storage};
 use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH};
 use super::layout::{self, Layout, Place};
-use super::lines::{self, Lines, LinkChange};
+use super::lines::Lines;
 use super::schedule::{self, Loads, Plan, Trapezoid};
+use super::survey;
 use super::update::Update;
 use super::worker::{BlockChange, Context, Probe, Worker};
 use crate::seats::Engine;
@@ -80,7 +81,14 @@ macro_rules! context {
 pub(super) use context;
 
 impl<'a, U: Update> BitsRun<'a, U> {
-    pub fn new(layout: Arc<Layout<'a>>, lines: Lines, tolerance: u8, options: Options) -> Result<Self> {
+    /// The `slope` is given if it has been measured.
+    pub fn new(
+        layout: Arc<Layout<'a>>,
+        lines: Lines,
+        slope: Option<usize>,
+        tolerance: u8,
+        options: Options,
+    ) -> Result<Self> {
         let bands = layout.shape.all_bands();
         let mut run = Self {
             storage: Storage::new(layout.shape)?,
@@ -91,7 +99,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
             threads: options.threads,
             workers: vec![Worker::default()],
             collected: false,
-            slope: (!U::HAS_LINKS).then_some(1),
+            slope: if U::HAS_LINKS { slope } else { Some(1) },
             own_bands: bands.clone(),
             limit: Trapezoid::upright(bands.clone()),
             probe: Probe { counted_bands: if options.counting { bands } else { 0..0 }, ..Probe::default() },
@@ -117,9 +125,9 @@ impl<'a, U: Update> BitsRun<'a, U> {
             let mut worker = Worker::default();
             for band in bands.range() {
                 fill_band(context.layout, &mut bands, band, &mut worker)?;
+                worker.finish_announcing(context, &mut bands, next)?;
             }
             bands.find_waiting(next as usize & 1);
-            worker.finish_announcing(context, &mut bands, next)?;
             let mut outbox = parallel::lock(&outbox);
             memory::reserve(&mut outbox, worker.findings.outbox.len())?;
             outbox.append(&mut worker.findings.outbox);
@@ -131,13 +139,8 @@ impl<'a, U: Update> BitsRun<'a, U> {
     /// Tells the seats that see no seat at all in some direction. With those at the edge, only they can stay occupied in
     /// generation 2, so the rest of the grid is left alone until the rim comes near.
     fn find_dead_ends(&mut self) -> Result<()> {
-        let mut ends: [Vec<LinkChange>; 8] = Default::default();
-        parallel::for_each(self.layout.threads, ends.iter_mut(), |direction, ends| {
-            *ends = self.lines.dead_ends(self.layout.grid, direction, self.layout.watch)?;
-            Ok(())
-        })?;
         let mut bands = self.storage.all();
-        ends.into_iter().flatten().try_for_each(|end| bands.post(end, 0))
+        survey::dead_ends(&self.layout)?.into_iter().try_for_each(|end| bands.post(end, 0))
     }
 
     /// Moves the link changes that workers could not deliver to their bands.
@@ -179,7 +182,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
         let slope = match self.slope {
             Some(slope) => slope,
             None if !U::MONOTONE && self.newest < SHORT_RUN => self.layout.shape.bands,
-            None => *self.slope.insert(lines::longest_sight(grid, false, level, threads, watch)?),
+            None => *self.slope.insert(survey::longest_sight(grid, false, level, threads, watch)?),
         };
         Ok(Plan::new(&self.loads, slope, self.threads, most))
     }
@@ -261,13 +264,12 @@ fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, work
 #[inline(never)]
 fn count_blocks(level: Level, blocks: &[[Plane; 2]]) -> Census {
     dispatch_wide!(level, simd => {
-        let mut counts = [u32x16::splat(simd, 0); 3];
+        let [mut in_even, mut in_odd, mut differing] = [u32x16::splat(simd, 0); 3];
         for [even, odd] in blocks {
             let (even, odd) = (kernel::load(simd, even) & OWN, kernel::load(simd, odd) & OWN);
-            counts = [counts[0] + even.count_ones(), counts[1] + odd.count_ones(), counts[2] + (even ^ odd).count_ones()];
+            (in_even, in_odd, differing) = (in_even + even.count_ones(), in_odd + odd.count_ones(), differing | even ^ odd);
         }
-        let occupied = [counts[0].reduce_sum().into(), counts[1].reduce_sum().into()];
-        Census { occupied, differing: counts[2].reduce_sum().into() }
+        Census { occupied: [in_even.reduce_sum().into(), in_odd.reduce_sum().into()], differ: !kernel::is_empty(differing) }
     })
 }
 

@@ -4,8 +4,9 @@ use fearless_simd::Level;
 
 use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, Plane, REACH};
 use super::layout::{Place, Shape};
-use super::lines::cells_from;
+use super::survey::words_from;
 use crate::Grid;
+use crate::simd::dispatch_wide;
 
 /// Enough for a density within a few percent.
 const MOST_BLOCKS: usize = 256;
@@ -37,7 +38,7 @@ impl Sample {
             let [above, own, below] = read_window(grid, place);
             let (rows, cols) = (shape.rows(band).len(), BLOCK_COLS.min(shape.width - place.left()));
             let inside = std::array::from_fn(|lane| if lane < rows { ((1 << cols) - 1) << REACH } else { 0 });
-            shape.unbounded_views(level, place, [&above, &own, &below], &inside, &mut views);
+            dispatch_wide!(level, simd => shape.unbounded_views(simd, place, [&above, &own, &below], &inside, &mut views));
             cells += rows * cols;
             seats += kernel::count(level, &[own], &inside);
             unbounded_views += kernel::count(level, &views, &inside);
@@ -52,7 +53,7 @@ impl Sample {
 fn read_window(grid: &Grid, place: Place) -> [Plane; 3] {
     let mut planes = [Plane::default(); 3];
     for row in place.top().saturating_sub(REACH)..grid.height().min(place.top() + BLOCK_ROWS + REACH) {
-        let cells = cells_from(grid.seat_row(row), place.left() as isize - REACH as isize);
+        let [cells, ..] = words_from(grid.seat_row(row), place.left() as isize - REACH as isize);
         planes.as_flattened_mut()[row + BLOCK_ROWS - place.top()] = cells as u32;
     }
     planes

@@ -21,7 +21,7 @@ use crate::{Result, memory, parallel};
 /// A rayon fork and join takes about as long as this many blocks do. Unit tests cut even small grids.
 const FORK_LOAD: u64 = if cfg!(test) { 1 } else { 250 };
 /// The blocks of one generation that stay in a core's second-level cache, with their neighbors and links.
-const CACHE_LOAD: u64 = if cfg!(test) { 8 } else { 512 };
+const CACHE_LOAD: u64 = if cfg!(test) { 8 } else { 256 };
 /// The load moves meanwhile, so the cuts are chosen anew after this many generations.
 const LONGEST_STRETCH: u64 = 64;
 /// The fewest bands between cuts: two wedges of one generation, each with the bands that it reads.
@@ -137,7 +137,7 @@ impl Plan {
                 best = (time, Some(plan));
             }
         }
-        best.1.map(|plan| plan.refined(above, threads))
+        best.1.map(|plan| if threads > 1 { plan.refined(above, threads) } else { plan })
     }
 
     /// Tries moving the cuts and shortening the stretch, for as long as that makes the passes more even.

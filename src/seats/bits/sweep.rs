@@ -1,4 +1,4 @@
-//! The vector loop: one generation of a batch of blocks. It has no branch that depends on the seats, so the blocks'
+//! The vector loop: one generation of a batch of blocks. It has hardly a branch that depends on the seats, so the blocks'
 //! cache misses overlap, and it leaves all the bookkeeping that follows from their changes to the worker.
 
 use fearless_simd::{prelude::*, u32x16, u64x8};
@@ -8,10 +8,13 @@ use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane};
 use super::layout::{Layout, Place};
 use super::update::{Inputs, Update};
 use super::window::Window;
+use crate::prefetch::prefetch;
 use crate::simd::dispatch_wide;
 
 /// The most blocks in a batch: one for each bit of a word.
 pub(super) const BATCH: usize = 64;
+/// How many blocks ahead memory is prefetched.
+const AHEAD: usize = 2;
 
 /// What became of the blocks of a batch.
 #[repr(C, align(64))]
@@ -31,6 +34,8 @@ pub(super) struct Outcomes {
     pub linked: u64,
     /// A bit for each block whose seats are all decided.
     pub decided: u64,
+    /// The blocks in the batch.
+    pub count: usize,
 }
 
 impl Default for Outcomes {
@@ -44,6 +49,7 @@ impl Default for Outcomes {
             straddling: 0,
             linked: 0,
             decided: 0,
+            count: 0,
         }
     }
 }
@@ -52,6 +58,12 @@ impl Outcomes {
     /// A bit for each block that changed.
     pub fn changed(&self) -> u64 {
         self.affecting[1]
+    }
+
+    /// Whether many blocks in a row seem to share a word of flags, as they do while the whole grid is at work.
+    pub fn has_long_runs(&self) -> bool {
+        let [early, middle, late] = [1, 2, 3].map(|quarter| self.corners[quarter * BATCH / 4]);
+        self.count == BATCH && (early == middle || middle == late)
     }
 
     /// `places` begins with the batch's `count` blocks, and has a multiple of eight.
@@ -77,7 +89,7 @@ impl Outcomes {
         }
         let all = u64::MAX >> (BATCH - count);
         self.affecting = [affecting[0] & all, affecting[1] & all, affecting[2] & all];
-        self.straddling = straddling & self.changed();
+        (self.straddling, self.count) = (straddling & self.changed(), count);
     }
 }
 
@@ -139,10 +151,22 @@ impl Sweep<'_> {
         let (above, index, below) = (0, pitch, 2 * pitch);
         let (span, starts) = (below + 1, occupied.len() - below);
 
+        let start_of =
+            |place: &Place| (place.band as usize * pitch + place.strip as usize).wrapping_sub((first + 1) * pitch);
         let (mut linked, mut decided, mut union) = (0, 0, 0);
         for (number, place) in places[..places.len().min(BATCH)].iter().enumerate() {
-            let start = (place.band as usize * pitch + place.strip as usize).wrapping_sub((first + 1) * pitch);
+            let start = start_of(place);
             assert!(start < starts);
+            if U::HAS_LINKS
+                && let Some(ahead) = places.get(number + AHEAD)
+            {
+                // The rest of what it reads, a block above or to the left has mostly just had.
+                let start = start_of(ahead);
+                prefetch(seats, start + below);
+                prefetch(occupied.as_flattened(), 2 * (start + below) + (parity ^ 1));
+                prefetch(occupied.as_flattened(), 2 * (start + index + 1) + parity);
+                U::prefetch_for_next(&links[start + index]);
+            }
             let (seats, occupied) = (&seats[start..][..span], &mut occupied[start..][..span]);
             let links = &links[start..][..span][index];
             let inputs = Inputs {

@@ -11,7 +11,6 @@ use super::kernel::{self, NeighborCount, Plane, REACH};
 use super::layout::{Layout, Place};
 use super::lines::LinkChange;
 use super::links::{Changed, LinkEnds, LinkPlanes};
-use super::sweep::BATCH;
 use super::window::{Window, by_parts};
 use crate::prefetch::prefetch;
 use crate::{Result, memory};
@@ -51,7 +50,11 @@ pub(super) trait Update: 'static {
 
     /// Asks for the memory that [`note`](Self::note) will write.
     #[inline(always)]
-    fn prefetch(_: &Self::Links, _: LinkChange) {}
+    fn prefetch_for_note(_: &Self::Links, _: LinkChange) {}
+
+    /// Asks for the memory that [`next`](Self::next) will read.
+    #[inline(always)]
+    fn prefetch_for_next(_: &Self::Links) {}
 
     /// Notes a change at the far end of a link.
     fn note(_: &mut Self::Links, _: LinkChange) {}
@@ -65,7 +68,7 @@ pub(super) trait Update: 'static {
     /// Lists the links whose far ends must hear of the changes in at most a batch of blocks.
     fn list<'b>(
         _: Level,
-        _: impl Iterator<Item = Changed<'b, Self::Links>>,
+        _: impl Iterator<Item = Changed<'b, Self::Links>> + Clone,
         _odd: bool,
         _: &mut Vec<LinkChange>,
     ) -> Result<()> {
@@ -101,7 +104,7 @@ impl<const MONOTONE: bool> Update for Adjacent<MONOTONE> {
         let count = NeighborCount(by_parts(
             simd,
             #[inline(always)]
-            |part| NeighborCount::new(kernel::adjacent(part, before)).0,
+            |part| NeighborCount::new(kernel::adjacent(part, before), part.none()).0,
         ));
         let staying = occupied & !count.at_least(tolerance);
         if MONOTONE { staying } else { staying | kernel::load(simd, seats.own) & !count.any() }
@@ -135,11 +138,14 @@ impl Update for MonotoneSight {
             #[inline(always)]
             |part| {
                 let mut seen = kernel::in_sight(part, before, seats);
+                if !links.is_crowded() {
+                    return NeighborCount::new(seen, part.load(&links.linked)).0;
+                }
                 #[expect(clippy::needless_range_loop, reason = "only a plain loop is sure to be unrolled in registers")]
                 for direction in 0..8 {
                     seen[direction] |= part.load(&links.undecided[direction]);
                 }
-                NeighborCount::new(seen).0
+                NeighborCount::new(seen, part.none()).0
             },
         );
         kernel::load(simd, before.own) & !NeighborCount(count).at_least(tolerance)
@@ -155,9 +161,15 @@ impl Update for MonotoneSight {
     }
 
     #[inline(always)]
-    fn prefetch(links: &Self::Links, change: LinkChange) {
-        prefetch(&planes(links).undecided, change.view.direction());
+    fn prefetch_for_next(links: &Self::Links) {
+        prefetch(&planes(links).linked, 0);
         prefetch(&planes(links).evicted, 0);
+    }
+
+    #[inline(always)]
+    fn prefetch_for_note(links: &Self::Links, change: LinkChange) {
+        prefetch(&planes(links).undecided, change.view.direction());
+        Self::prefetch_for_next(links);
     }
 
     #[inline(always)]
@@ -173,18 +185,12 @@ impl Update for MonotoneSight {
     #[inline(always)]
     fn list<'b>(
         level: Level,
-        blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
+        blocks: impl Iterator<Item = Changed<'b, Self::Links>> + Clone,
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        let mut blocks = blocks.map(|Changed { place, links, seats }| Changed { place, links: planes(links), seats });
-        let Some(first) = blocks.next() else { return Ok(()) };
-        let (mut batch, mut count) = ([first; BATCH], 1);
-        for block in blocks {
-            batch[count] = block;
-            count += 1;
-        }
-        LinkPlanes::list(level, &batch[..count], odd, out)
+        let blocks = blocks.map(|Changed { place, links, seats }| Changed { place, links: planes(links), seats });
+        LinkPlanes::list(level, blocks, odd, out)
     }
 
     #[inline(always)]
@@ -213,13 +219,17 @@ impl Update for Sight {
     #[inline(always)]
     fn next<S: Simd>(simd: S, inputs: &Inputs, links: &Self::Links) -> u32x16<S> {
         let Inputs { tolerance, odd, seats, before, .. } = *inputs;
+        let [a, b, c, d] = links.few_seeing(!odd);
         let mut count = NeighborCount(by_parts(
             simd,
             #[inline(always)]
-            |part| NeighborCount::new(kernel::in_sight(part, before, seats)).0,
+            |part| {
+                let one_more = part.load(a) | part.load(b) | part.load(c) | part.load(d);
+                NeighborCount::new(kernel::in_sight(part, before, seats), one_more).0
+            },
         ));
-        for end in links.all() {
-            count.add(end.seeing(simd, !odd));
+        for end in links.many() {
+            count.add(kernel::load(simd, end.seeing(!odd)));
         }
         kernel::load(simd, before.own) & !count.at_least(tolerance) | kernel::load(simd, seats.own) & !count.any()
     }
@@ -230,8 +240,8 @@ impl Update for Sight {
     }
 
     #[inline(always)]
-    fn prefetch(links: &Self::Links, _: LinkChange) {
-        prefetch(links.all(), 0);
+    fn prefetch_for_note(links: &Self::Links, _: LinkChange) {
+        prefetch(links.many(), 0);
     }
 
     #[inline(always)]
@@ -241,13 +251,13 @@ impl Update for Sight {
 
     #[inline(always)]
     fn is_linked<S: Simd>(links: &Self::Links, changes: u32x16<S>) -> bool {
-        !links.all().is_empty() & !kernel::is_empty(changes)
+        links.has_any() & !kernel::is_empty(changes)
     }
 
     #[inline(always)]
     fn list<'b>(
         _: Level,
-        blocks: impl Iterator<Item = Changed<'b, Self::Links>>,
+        blocks: impl Iterator<Item = Changed<'b, Self::Links>> + Clone,
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {

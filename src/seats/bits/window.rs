@@ -34,6 +34,11 @@ impl<S: Simd> Part<S> {
     }
 
     #[inline(always)]
+    pub fn none(self) -> Rows<S> {
+        Rows::<S>::splat(self.simd, 0)
+    }
+
+    #[inline(always)]
     fn load_from(self, plane: &Plane, first: usize) -> Rows<S> {
         Rows::<S>::from_slice(self.simd, &plane[first..first + Self::LEN])
     }

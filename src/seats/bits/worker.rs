@@ -242,9 +242,10 @@ impl<U: Update> Worker<U> {
         parity: usize,
     ) -> Result<()> {
         U::prepare(links, layout, place, &mut self.spare)?;
+        let links = &*links;
         U::list(
             layout.level,
-            std::iter::once(Changed { place, links: &*links, seats: changes }),
+            std::iter::once_with(|| Changed { place, links, seats: changes }),
             parity == 1,
             &mut self.link_changes,
         )
@@ -252,7 +253,7 @@ impl<U: Update> Worker<U> {
 
     /// Follows the links that were [announced](Self::announce), and leaves the changes for `generation`.
     pub fn finish_announcing(&mut self, context: &Context, bands: &mut Bands<U>, generation: u64) -> Result<()> {
-        context.lines.follow(context.layout, &mut self.link_changes);
+        context.lines.follow(context.layout, &mut self.link_changes, 0);
         self.hand_back(context, bands, generation)
     }
 
@@ -279,6 +280,7 @@ impl<U: Update> Worker<U> {
             self.load = (count + link_changes) as u64;
 
             let (most, mut done) = (if count <= BATCH { generations.end - generations.start } else { 1 }, 1);
+            let mut followed = 0;
             for batch in 0..count.div_ceil(BATCH) {
                 let places = self.due.blocks(batch * BATCH);
                 done = sweep.run(bands, places, BATCH.min(count - batch * BATCH), most, &mut self.outcomes);
@@ -301,16 +303,23 @@ impl<U: Update> Worker<U> {
                         }
                     });
                     U::list(layout.level, blocks, parity == 1, &mut self.link_changes)?;
+                    if matches!(context.lines, Lines::Walked) {
+                        context.lines.follow(layout, &mut self.link_changes, followed);
+                        followed = self.link_changes.len();
+                    }
                 }
                 for number in ones(self.outcomes.decided) {
                     let place = places[number];
                     bands.flags[bands.flag_index(place)].open &= !(1 << (place.strip % 64));
                     U::release(&mut bands.links[bands.block_index(place)], &mut self.spare);
                 }
-                self.due.wake_around(bands, batch * BATCH, &self.outcomes, parity ^ 1)?;
+                // Every block is due after generation 1.
+                if generation > 1 {
+                    self.due.wake_around(bands, batch * BATCH, &self.outcomes, parity ^ 1)?;
+                }
             }
-            if U::HAS_LINKS && !self.link_changes.is_empty() {
-                context.lines.follow(layout, &mut self.link_changes);
+            if U::HAS_LINKS && followed < self.link_changes.len() {
+                context.lines.follow(layout, &mut self.link_changes, followed);
             }
             Ok(done)
         })
@@ -337,7 +346,7 @@ impl<U: Update> Worker<U> {
                     } else if bands.is_open(place) {
                         let index = bands.block_index(place);
                         U::prepare(&mut bands.links[index], layout, place, &mut self.spare)?;
-                        U::prefetch(&bands.links[index], change);
+                        U::prefetch_for_note(&bands.links[index], change);
                         targets[count % BATCH] = (index as u32, number as u32);
                         flags[count % BATCH] = (bands.flag_index(place) as u32, place.strip % 64);
                         count += 1;

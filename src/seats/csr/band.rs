@@ -4,11 +4,11 @@
 //! or takes one from its neighbors' counts, and lists those whom that would flip. So a row of the table is read once
 //! for each change, and a seat changes about once in a run.
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use super::table::{FAR, Part, SEES_PREVIOUS, TOUCHES_PREVIOUS, Table};
 use crate::memory::{self, Buffer};
+use crate::prefetch::prefetch;
 use crate::seats::automaton::Census;
 use crate::seats::{Rule, Run};
 use crate::simd::with_bit_instructions;
@@ -19,7 +19,9 @@ use crate::{Grid, Result};
 const OCCUPIED: u8 = 16;
 /// Set in the next generation's byte while the seat is listed for it.
 const LISTED: u8 = 32;
-/// The changed seats announced together: about as many cache misses as a core can have in flight.
+/// How many changed seats ahead the table is prefetched.
+const AHEAD: usize = 6;
+/// The changed seats whose neighbors are considered together.
 const BATCH: usize = 28;
 /// Room for a batch and its neighbors. A power of two, so that indexing it needs no check.
 const SUSPECTS: usize = (9 * BATCH).next_power_of_two();
@@ -118,12 +120,14 @@ impl Band {
 
     pub fn census(&self) -> Census {
         let mut census = Census::default();
+        // A seat's two bytes are one lane of a vector, in which so many seats can be counted.
         for states in self.states.chunks(usize::from(u8::MAX)) {
-            let count = |byte: fn(&[u8; 2]) -> u8| {
-                u64::from(states.iter().map(|state| (byte(state) / OCCUPIED) & 1).sum::<u8>())
-            };
-            let occupied = [count(|state| state[0]), count(|state| state[1])];
-            census = census + Census { occupied, differing: count(|state| state[0] ^ state[1]) };
+            let (mut counts, mut differing) = (0u16, 0);
+            for &state in states {
+                let occupied = (u16::from_le_bytes(state) / u16::from(OCCUPIED)) & 0x0101;
+                (counts, differing) = (counts + occupied, differing | occupied ^ occupied >> 8);
+            }
+            census = census + Census { occupied: counts.to_le_bytes().map(u64::from), differ: differing & 1 != 0 };
         }
         census
     }
@@ -233,15 +237,18 @@ impl Band {
     fn announce<const PARITY: usize>(&mut self, part: &Part, changes: usize) -> Result<()> {
         let (first, ignored, beside, fills) = (part.seats.start, self.ignored, self.beside, self.fills);
         let (states, mut list) = (&mut *self.states, List { seats: &mut self.listed, len: 0, fills });
-        let (mut rows, mut suspects) = ([&[][..]; BATCH], [0; SUSPECTS]);
-        for changed in self.changed[..changes].chunks(BATCH) {
-            // The rows are all touched first, so that their cache misses overlap.
-            rows.iter_mut().zip(changed).for_each(|(row, &index)| *row = part.neighbors(index as usize));
-            let rows = &rows[..changed.len()];
-            black_box(rows.iter().fold(0, |all, row| all ^ row.first().unwrap_or(&0) ^ row.last().unwrap_or(&0)));
-
+        let (changed, mut suspects) = (&self.changed[..changes], [0; SUSPECTS]);
+        for (batch, start) in changed.chunks(BATCH).zip((0..).step_by(BATCH)) {
             let mut len = 0;
-            for (row, &index) in rows.iter().zip(changed) {
+            for (&index, number) in batch.iter().zip(start..) {
+                // A seat's offset leads to its row, and each is a cache miss.
+                if let Some(&far) = changed.get(number + 2 * AHEAD) {
+                    part.prefetch_offset(far as usize);
+                    prefetch(states, far as usize);
+                }
+                if let Some(&near) = changed.get(number + AHEAD) {
+                    part.prefetch_neighbors(near as usize);
+                }
                 // `crossed` has the bytes that a seat reaches by passing a threshold of the rule.
                 let (delta, crossed) = match states[index as usize][PARITY] & OCCUPIED {
                     0 => (u8::MAX, fills ^ fills >> 1),
@@ -258,7 +265,7 @@ impl Band {
                 let (left, right) = (index - u32::from(has_left), index + u32::from(has_right));
                 tell(&mut states[left as usize], left, has_left);
                 tell(&mut states[right as usize], right, has_right);
-                for &entry in *row {
+                for &entry in part.neighbors(index as usize) {
                     let (seat, is_neighbor) = (entry & !FAR, entry & ignored == 0);
                     match states.get_mut(seat.wrapping_sub(first) as usize) {
                         Some(state) => tell(state, seat - first, is_neighbor),

@@ -12,6 +12,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use crate::memory::Buffer;
+use crate::prefetch::prefetch;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
@@ -62,6 +63,18 @@ impl<'a> Part<'a> {
     #[inline(always)]
     pub fn neighbors(&self, index: usize) -> &'a [u32] {
         &self.entries[(self.offsets[index] & OFFSET) as usize..(self.offsets[index + 1] & OFFSET) as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_offset(&self, index: usize) {
+        prefetch(self.offsets, index);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_neighbors(&self, index: usize) {
+        let first = (self.offsets[index] & OFFSET) as usize;
+        prefetch(self.entries, first);
+        prefetch(self.entries, first + SLOTS - 1);
     }
 
     /// Whether that seat has the one before it and the one after it as neighbors, by this flag.
