@@ -1,6 +1,6 @@
 //! How random numbers become tiles. This too fixes the bytes of every generated grid.
 
-use fearless_simd::{i32x16, prelude::*, u8x16, u8x64, u16x32, u32x16};
+use fearless_simd::{i32x16, prelude::*, u8x16, u8x64, u16x32, u32x16, u64x8};
 
 use super::noise::Hashes;
 use crate::Puzzle;
@@ -10,9 +10,27 @@ pub(super) trait Chooser: Copy {
     /// The tiles that it chooses from.
     fn tiles(self) -> [u8; 4];
 
+    /// For each random number, the index of its tile, or [`FLOOR`].
+    fn indices<S: Simd>(self, random: u32x16<S>) -> u32x16<S>;
+
+    /// What [`choose`](Self::choose) gives. It narrows the hashes early, so that most steps take fewer registers.
+    fn choose_narrowed<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S>;
+
     /// For each cell, the entry of `table` at the index of its tile, or 0 for `.`.
-    fn choose<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S>;
+    #[inline(always)]
+    fn choose<S: Simd>(self, table: [u8; 4], [a, b, c, d]: Hashes<S>) -> u8x64<S> {
+        // Only AVX-512 selects within whole lanes at no cost.
+        if S::u8s::LEN < 64 {
+            return self.choose_narrowed(table, [a, b, c, d]);
+        }
+        let (a, b) = (self.indices(a ^ a >> 16), self.indices(b ^ b >> 16));
+        let (c, d) = (self.indices(c ^ c >> 16), self.indices(d ^ d >> 16));
+        look_up(table, bytes_of(a | b << 8 | c << 16 | d << 24))
+    }
 }
+
+/// The index that stands for `.`.
+const FLOOR: u32 = 4;
 
 /// Random cells: each is one of four `tiles` with some probability, and else `.`.
 #[derive(Clone, Copy)]
@@ -41,7 +59,12 @@ impl Chooser for Scatter {
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(self, table: [u8; 4], [a, b, c, d]: Hashes<S>) -> u8x64<S> {
+    fn indices<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
+        random.simd_le(self.threshold.last).select(random & 3, u32x16::splat(random.simd, FLOOR))
+    }
+
+    #[inline(always)]
+    fn choose_narrowed<S: Simd>(self, table: [u8; 4], [a, b, c, d]: Hashes<S>) -> u8x64<S> {
         let tiles = if table == [table[0]; 4] {
             u8x64::splat(a.simd, table[0])
         } else {
@@ -81,7 +104,16 @@ impl Chooser for Mixture {
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S> {
+    fn indices<S: Simd>(self, random: u32x16<S>) -> u32x16<S> {
+        let mut indices = u32x16::splat(random.simd, FLOOR);
+        for threshold in self.thresholds {
+            indices = random.simd_le(threshold.last).select(indices - 1, indices);
+        }
+        indices
+    }
+
+    #[inline(always)]
+    fn choose_narrowed<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S> {
         // Each threshold that a number passes turns one entry into the next.
         let mut chosen = u8x64::splat(hashes[0].simd, table[0]);
         for index in 0..4 {
@@ -146,35 +178,57 @@ fn lower_halves<S: Simd>(lower: u32x16<S>, upper: u32x16<S>) -> u32x16<S> {
 fn alternate<S: Simd>(even: u32x16<S>, odd: u32x16<S>) -> u8x64<S> {
     let is_even: u8x64<S> = u32x16::splat(even.simd, 0x00FF_00FF).bitcast();
     let (even, odd): (u8x64<S>, u8x64<S>) = (even.bitcast(), odd.bitcast());
-    let lanes: u32x16<S> = is_even.simd_gt(0).select(even, odd).bitcast();
+    bytes_of(is_even.simd_gt(0).select(even, odd).bitcast())
+}
+
+/// The bytes of each lane, lowest first.
+#[inline(always)]
+fn bytes_of<S: Simd>(lanes: u32x16<S>) -> u8x64<S> {
     if cfg!(target_endian = "little") { lanes } else { lanes.swap_bytes() }.bitcast()
 }
 
+/// The entries of `table`, and 0 for [`FLOOR`].
 #[inline(always)]
-fn look_up<S: Simd>(table: [u8; 4], indices: u8x64<S>) -> u8x64<S> {
-    let table: u8x64<S> = u32x16::splat(indices.simd, u32::from_ne_bytes(table)).bitcast();
+fn look_up<S: Simd>([a, b, c, d]: [u8; 4], indices: u8x64<S>) -> u8x64<S> {
+    let table: u8x64<S> = u64x8::splat(indices.simd, u64::from_ne_bytes([a, b, c, d, 0, 0, 0, 0])).bitcast();
     table.swizzle_dyn_within_blocks(indices)
 }
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::Level;
-
     use super::super::noise::{Cells, Noise};
     use super::*;
     use crate::simd::dispatch_wide;
 
+    /// The tiles of 64 cells from column 100 on, which must be the same at every level.
+    fn chosen(chooser: impl Chooser, noise: Noise) -> Vec<u8> {
+        let table = chooser.tiles().map(|tile| tile ^ b'.');
+        let mut all: Vec<_> = crate::Simd::ALL
+            .iter()
+            .map(|simd| {
+                dispatch_wide!(simd.level(), simd => {
+                    (chooser.choose(table, Cells::new(simd, |col| (noise, 100 + col)).hashes()) ^ b'.').to_array()
+                })
+            })
+            .collect();
+        all.dedup();
+        all.concat()
+    }
+
     #[test]
-    fn a_vector_has_the_tiles_of_its_cells_also_right_at_the_threshold() {
+    fn a_vector_has_the_tiles_of_its_cells_also_right_at_a_threshold() {
         let noise = Noise::new(7, 3);
-        for last in (100..164).flat_map(|col| [noise.at(col) - 1, noise.at(col)]).chain([0, u32::MAX]) {
-            let scatter = Scatter { threshold: Threshold { last }, tiles: *br"/\|-" };
-            let expected: Vec<u8> = (100..164).map(|col| scatter.tile(noise.at(col)) ^ b'.').collect();
-            let table = scatter.tiles.map(|tile| tile ^ b'.');
-            let chosen = dispatch_wide!(Level::new(), simd => {
-                scatter.choose(table, Cells::new(simd, |col| (noise, 100 + col)).hashes()).to_array()
-            });
-            assert_eq!(chosen[..], expected, "up to {last}");
+        let numbers = || (100..164).map(|col| noise.at(col));
+        for last in numbers().flat_map(|random| [random - 1, random]).chain([0, u32::MAX]) {
+            for tiles in [*br"/\|-", *b"LLLL"] {
+                let scatter = Scatter { threshold: Threshold { last }, tiles };
+                let expected: Vec<u8> = numbers().map(|random| scatter.tile(random)).collect();
+                assert_eq!(chosen(scatter, noise), expected, "up to {last}");
+            }
+            let lasts = [last / 2, last / 2, last, last.saturating_add(1 << 29)];
+            let mixture = Mixture { tiles: *br"/\|-", thresholds: lasts.map(|last| Threshold { last }) };
+            let tile = |random| br"/\|-."[lasts.iter().filter(|&&last| random > last).count()];
+            assert_eq!(chosen(mixture, noise), numbers().map(tile).collect::<Vec<_>>(), "up to {last}");
         }
     }
 }

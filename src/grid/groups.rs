@@ -1,6 +1,6 @@
 //! Packing tiles that are made in vector registers, 64 at a time, so that they never become text.
 
-use fearless_simd::{i8x64, prelude::*, u8x64, u16x32};
+use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64, u16x32};
 
 use super::blocks::{Block, SIDE};
 use super::packed::{Batch, Census};
@@ -13,14 +13,14 @@ pub(crate) struct Groups<'p> {
     batch: Batch<'p>,
     /// The groups in a strip.
     stride: usize,
-    census: Census,
+    any_occupied: bool,
 }
 
 impl<'p> Groups<'p> {
     pub(super) fn new(batch: Batch<'p>) -> Self {
         let strip_words = batch.words.len() / batch.region.height.div_ceil(batch.puzzle.strip_rows());
         let group_words = if batch.puzzle == Puzzle::Beam { size_of::<Block>() / size_of::<u64>() } else { 1 };
-        Self { batch, stride: strip_words / group_words, census: Census::default() }
+        Self { batch, stride: strip_words / group_words, any_occupied: false }
     }
 
     pub fn region(&self) -> Region {
@@ -58,14 +58,12 @@ impl<'p> Groups<'p> {
         // The codes are made a group ahead, so that nothing waits for the end of their long chain of instructions.
         let mut ahead = next();
         if self.batch.puzzle == Puzzle::Beam {
-            let (blocks, mut census): (&mut [Block], _) = (bytemuck::cast_slice_mut(self.batch.words), self.census);
+            let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.batch.words);
             for index in indices {
                 let stops = [plane::<S, 0>(ahead), plane::<S, 1>(ahead)];
                 blocks[index] = Block { stops, variant: plane::<S, 2>(ahead) };
-                census = census + Census::of(&blocks[index..=index]);
                 ahead = next();
             }
-            self.census = census;
             return;
         }
         let (seats, occupied) = (&mut *self.batch.words, &mut *self.batch.occupied);
@@ -73,7 +71,7 @@ impl<'p> Groups<'p> {
             seats[index] = plane::<S, 0>(ahead);
             // The pages of a plane of zeros are never touched.
             if plane::<S, 1>(ahead) != 0 {
-                (occupied[index], self.census.any_occupied) = (plane::<S, 1>(ahead), true);
+                (occupied[index], self.any_occupied) = (plane::<S, 1>(ahead), true);
             }
             ahead = next();
         }
@@ -90,16 +88,16 @@ impl<'p> Groups<'p> {
         });
     }
 
-    /// Cuts off what lies past the grid.
+    /// Cuts off what lies past the grid, and counts the rest.
     pub(super) fn finish(mut self) -> Census {
         let Region { width, height, .. } = self.batch.region;
         if self.batch.puzzle == Puzzle::Seats {
             let inside = low_bits(width - (self.stride - 1) * LANES);
-            let occupied = if self.census.any_occupied { self.batch.occupied } else { &mut [] };
+            let occupied = if self.any_occupied { self.batch.occupied } else { &mut [] };
             for row in self.batch.words.chunks_mut(self.stride).chain(occupied.chunks_mut(self.stride)) {
                 row[self.stride - 1] &= inside;
             }
-            return Census { any_occupied: occupied.iter().any(|&word| word != 0), ..self.census };
+            return Census { any_occupied: occupied.iter().any(|&word| word != 0), ..Census::default() };
         }
         for down in 0..self.counts().0 {
             let rows = height - down * SIDE;
@@ -107,16 +105,12 @@ impl<'p> Groups<'p> {
                 self.change_block(down, across, |block| block.walled(rows, width - across * SIDE));
             }
         }
-        self.census
+        dispatch!(Level::new(), _simd => Census::of(bytemuck::cast_slice(self.batch.words)))
     }
 
     fn change_block(&mut self, down: usize, across: usize, change: impl FnOnce(Block) -> Block) {
         let block: &mut Block = &mut bytemuck::cast_slice_mut(self.batch.words)[down * self.stride + across];
-        let old = Census::of(&[*block]);
         *block = change(*block);
-        self.census = self.census + Census::of(&[*block]);
-        self.census.mirrors -= old.mirrors;
-        self.census.splitters -= old.splitters;
     }
 }
 
