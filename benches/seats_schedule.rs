@@ -20,7 +20,8 @@ use rayon::ThreadPoolBuilder;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 
-const RUNS: usize = 5;
+const RUNS: usize = 7;
+const CORES: [usize; 3] = [1, 16, 64];
 
 fn main() {
     if !std::env::args().any(|arg| arg == "--bench") {
@@ -29,11 +30,12 @@ fn main() {
     let side = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(16_000);
     let grid = Generator::new(Puzzle::Seats, side, side).seed(1).grid().unwrap();
     let handoff = handoff_seconds();
-    let alone = least_times(&grid, 1).work();
+    let [alone, many @ ..] = least_times(&grid);
+    let alone = alone.work();
     println!("{side}x{side}: one thread takes {:.0} ms, and a fork of two {:.2} µs", alone * 1e3, handoff * 1e6);
-    for cores in [16usize, 64] {
+    for (&cores, forks) in CORES[1..].iter().zip(many) {
         // Rayon spreads a fork as a binary tree.
-        let (forks, meeting) = (least_times(&grid, cores), handoff * f64::from(cores.ilog2()));
+        let meeting = handoff * f64::from(cores.ilog2());
         let (work, meetings) = (forks.work(), forks.0.len());
         let serial: f64 = forks.0.iter().map(|fork| fork.serial).sum();
         let chain = serial + forks.0.iter().map(|fork| fork.busiest_of(cores) + meeting).sum::<f64>();
@@ -75,16 +77,19 @@ impl Forks {
     }
 }
 
-fn least_times(grid: &Grid, threads: usize) -> Forks {
-    let mut least = record(grid, threads);
-    for run in (1..RUNS).map(|_| record(grid, threads)) {
-        assert!(least.iter().map(|fork| fork.tasks.len()).eq(run.iter().map(|fork| fork.tasks.len())));
-        for (least, fork) in least.iter_mut().zip(run) {
-            least.serial = least.serial.min(fork.serial);
-            least.tasks.iter_mut().zip(fork.tasks).for_each(|(least, task)| *least = least.min(task));
+/// The runs for each of the [`CORES`] are made by turns.
+fn least_times(grid: &Grid) -> [Forks; 3] {
+    let mut all = CORES.map(|cores| record(grid, cores));
+    for _ in 1..RUNS {
+        for (least, run) in all.iter_mut().zip(CORES.map(|cores| record(grid, cores))) {
+            assert!(least.iter().map(|fork| fork.tasks.len()).eq(run.iter().map(|fork| fork.tasks.len())));
+            for (least, fork) in least.iter_mut().zip(run) {
+                least.serial = least.serial.min(fork.serial);
+                least.tasks.iter_mut().zip(fork.tasks).for_each(|(least, task)| *least = least.min(task));
+            }
         }
     }
-    Forks(least)
+    all.map(Forks)
 }
 
 /// The median time of a fork and join in which a second thread really takes part.

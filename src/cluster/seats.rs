@@ -18,7 +18,7 @@ use crate::seats::automaton::{Automaton, Census, Options, Stretch};
 use crate::seats::bits::kernel::{BLOCK_ROWS, Plane};
 use crate::seats::bits::layout::Place;
 use crate::seats::bits::run::BlockAutomaton;
-use crate::seats::bits::schedule::Trapezoid;
+use crate::seats::bits::trapezoid::Trapezoid;
 use crate::seats::bits::{self, Layout, Method, Sample, survey};
 use crate::seats::timeline::{Timeline, Tracking};
 use crate::seats::{Engine, Report, Rule, Run, in_pool};

@@ -6,7 +6,7 @@
 //! | [`window`], [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
 //! | [`lines`], [`rotated`], [`links`] | carry the long lines of sight |
 //! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
-//! | [`schedule`], [`run`] | share those parts among threads |
+//! | [`trapezoid`], [`schedule`], [`sharing`], [`run`] | share those parts among threads |
 
 mod bands;
 mod due;
@@ -17,11 +17,13 @@ mod links;
 mod rotated;
 pub(crate) mod run;
 mod sample;
-pub(crate) mod schedule;
+mod schedule;
 #[cfg(feature = "mpi")]
 pub(crate) mod shared;
+mod sharing;
 pub(crate) mod survey;
 mod sweep;
+pub(crate) mod trapezoid;
 mod update;
 mod window;
 pub(crate) mod worker;

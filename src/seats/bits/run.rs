@@ -10,8 +10,10 @@ use super::bands::{Bands, Storage};
 use super::kernel::{self, BLOCK_ROWS, OWN, Plane, REACH};
 use super::layout::{self, Layout, Place};
 use super::lines::Lines;
-use super::schedule::{self, Loads, Plan, Trapezoid};
+use super::schedule::{Loads, Plan};
+use super::sharing::Sharing;
 use super::survey;
+use super::trapezoid::Trapezoid;
 use super::update::Update;
 use super::worker::{BlockChange, Context, Probe, Worker};
 use crate::seats::Engine;
@@ -49,6 +51,7 @@ pub(super) struct BitsRun<'a, U: Update> {
     pub(super) lines: Lines,
     pub(super) tolerance: u8,
     threads: usize,
+    sharing: Sharing,
     pub(super) storage: Storage<U>,
     loads: Loads,
     /// One for each task of a pass. The first also does the uncut stretches.
@@ -97,6 +100,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
             lines,
             tolerance,
             threads: options.threads,
+            sharing: Sharing::new(options.threads),
             workers: vec![Worker::default()],
             collected: false,
             slope: if U::HAS_LINKS { slope } else { Some(1) },
@@ -184,7 +188,7 @@ impl<'a, U: Update> BitsRun<'a, U> {
             None if !U::MONOTONE && self.newest < SHORT_RUN => self.layout.shape.bands,
             None => *self.slope.insert(survey::longest_sight(grid, false, level, threads, watch)?),
         };
-        Ok(Plan::new(&self.loads, slope, self.threads, most))
+        Ok(Plan::new(&self.loads, slope, self.threads, &self.sharing.speeds(), most))
     }
 
     /// Computes these trapezoids, each on the bands that come with it.
@@ -204,11 +208,9 @@ impl<'a, U: Update> BitsRun<'a, U> {
             rest.split_front(bands.start);
             tasks[index % count].1[index / count] = Some((shape, rest.split_front(bands.end)));
         }
-        schedule::run_tasks(fork, tasks, |(worker, pieces)| {
-            let mut pieces = pieces.into_iter().flatten();
-            pieces.try_for_each(|(shape, mut bands)| {
-                worker.run_trapezoid(context, &mut bands, shape, generations.clone())
-            })
+        self.sharing.run(fork, tasks, |(worker, pieces)| {
+            let pieces = pieces.into_iter().flatten();
+            pieces.map(|(shape, mut bands)| worker.run_trapezoid(context, &mut bands, shape, generations.clone())).sum()
         })?;
         self.deliver()
     }

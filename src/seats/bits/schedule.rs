@@ -1,22 +1,9 @@
-//! Cutting a stretch of generations into trapezoids that threads compute without meeting (split tiling, after Frigo and
-//! Strumpen's cache-oblivious stencils).
-//!
-//! A change travels at most `slope` bands in a generation. So the bands between two cuts can go ahead on their own, the
-//! outer ones less far. A second pass fills the wedge that this leaves around each cut. No block is computed twice.
-//!
-//! ```text
-//! generations   ...  \  wedge  /   \  wedge  /  ...
-//!      ^              \       /     \       /
-//!      |               \     /       \     /
-//!      |     trapezoid  \   /trapezoid\   /  trapezoid
-//!      +--> bands        cut           cut
-//! ```
+//! Choosing how long a stretch of generations is, and where it is cut into [trapezoids](super::trapezoid).
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use crate::{Result, memory, parallel};
+use super::trapezoid::Trapezoid;
+use crate::{Result, memory};
 
 /// A rayon fork and join takes about as long as this many blocks do. Unit tests cut even small grids.
 const FORK_LOAD: u64 = if cfg!(test) { 1 } else { 250 };
@@ -29,48 +16,8 @@ const NARROWEST: usize = 4;
 /// The fewest bands between cuts that are only there for the cache, at a slope of 1. Fewer would leave too few
 /// generations to gain from it.
 const NARROWEST_FOR_CACHE: usize = if cfg!(test) { 10 } else { 24 };
-
-/// The bands that are computed in each generation from `first` on.
-#[derive(Clone, Copy)]
-pub(crate) struct Trapezoid {
-    first: u64,
-    top: i64,
-    bottom: i64,
-    /// The bands by which both sides move inward in each generation. A wedge's is negative.
-    slope: i64,
-}
-
-impl Trapezoid {
-    /// A side this far out never comes near the grid.
-    const FAR: i64 = 1 << 60;
-
-    /// `bands`, in every generation.
-    pub(super) fn upright(bands: Range<usize>) -> Self {
-        Self { first: 0, top: bands.start as i64, bottom: bands.end as i64, slope: 0 }
-    }
-
-    /// Begins at `top` and ends before `bottom` in generation `first`. A side that is `None` lies outside the grid.
-    pub fn shrinking(first: u64, top: Option<usize>, bottom: Option<usize>, slope: usize) -> Self {
-        let (top, bottom) = (top.map_or(-Self::FAR, |top| top as i64), bottom.map_or(Self::FAR, |end| end as i64));
-        Self { first, top, bottom, slope: slope as i64 }
-    }
-
-    pub(super) fn is_upright(self) -> bool {
-        self.slope == 0
-    }
-
-    pub(super) fn grows(self) -> bool {
-        self.slope < 0
-    }
-
-    /// Those of its bands in `generation` that lie `within` the range.
-    #[inline(always)]
-    pub fn bands(self, generation: u64, within: Range<usize>) -> Range<usize> {
-        let inset = self.slope * (generation - self.first) as i64;
-        let top = (self.top + inset).max(within.start as i64).min(within.end as i64);
-        top as usize..(self.bottom - inset).min(within.end as i64).max(top) as usize
-    }
-}
+/// Wedges are widened until they have at most this part of the load. More would leave the trapezoids no room.
+const WEDGE_SHARE: f64 = 0.5;
 
 /// How the work of a generation is spread over the bands.
 #[derive(Default)]
@@ -104,8 +51,8 @@ impl Loads {
 #[derive(Clone)]
 pub(super) struct Plan {
     pub generations: u64,
-    /// The first band of each trapezoid but the topmost. There is at least one.
-    pub cuts: Vec<usize>,
+    /// The bands of each wedge in its first generation, at least two. There is at least one wedge.
+    pub cuts: Vec<Range<usize>>,
     slope: usize,
     pub fork_trapezoids: bool,
     pub fork_wedges: bool,
@@ -119,8 +66,8 @@ impl Plan {
         fits_cache && (threads == 1 || load * generations <= 4 * FORK_LOAD)
     }
 
-    /// The fastest plan for at most `generations`, unless that is to make no cut.
-    pub fn new(loads: &Loads, slope: usize, threads: usize, generations: u64) -> Option<Self> {
+    /// The fastest plan for at most `generations`, unless that is to make no cut. The threads' `speeds` may be unknown.
+    pub fn new(loads: &Loads, slope: usize, threads: usize, speeds: &[f64], generations: u64) -> Option<Self> {
         let (above, total, busy_bands) = (&loads.above[..], loads.total(), loads.busy_bands);
         let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / (NARROWEST_FOR_CACHE * slope));
 
@@ -137,15 +84,19 @@ impl Plan {
                 best = (time, Some(plan));
             }
         }
-        best.1.map(|plan| if threads > 1 { plan.refined(above, threads) } else { plan })
+        best.1.map(|plan| if threads > 1 { plan.refined(above, threads, speeds) } else { plan })
     }
 
     /// Tries moving the cuts and shortening the stretch, for as long as that makes the passes more even.
-    fn refined(self, above: &[u64], threads: usize) -> Self {
-        let (mut best, mut generations) = ((self.time(above, threads), self.clone()), self.generations);
+    fn refined(self, above: &[u64], threads: usize, speeds: &[f64]) -> Self {
+        // With fewer tasks than threads, any thread may take any.
+        let (tasks, is_known) = (self.cuts.len(), !speeds.is_empty() && self.cuts.len() >= threads);
+        let speeds: Vec<f64> =
+            (0..tasks).map(|task| if is_known { speeds[task * threads / tasks] } else { 1.0 }).collect();
+        let (mut best, mut generations) = ((self.time(above, threads, &speeds), self.clone()), self.generations);
         while generations > 0 {
-            let plan = Self { generations, ..self.clone() }.balanced(above);
-            let time = plan.time(above, threads);
+            let plan = Self { generations, ..self.clone() }.balanced(above, &speeds);
+            let time = plan.time(above, threads, &speeds);
             if time < best.0 {
                 best = (time, plan);
             } else if generations < self.generations {
@@ -155,36 +106,32 @@ impl Plan {
         }
         let mut plan = best.1;
         let in_wedges: u64 =
-            plan.cuts.iter().map(|&cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
+            plan.cuts.iter().map(|cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
         plan.fork_wedges = plan.fork_trapezoids && plan.generations * in_wedges > 2 * FORK_LOAD;
         plan
     }
 
+    /// The bands by which each side of a wedge moves outward in the whole stretch.
+    fn inset(&self) -> usize {
+        (self.generations as usize - 1) * self.slope
+    }
+
     /// The part of the load, from the top, that the wedge at `cut` has in an average generation.
-    fn wedge(&self, above: &[u64], cut: usize) -> Range<u64> {
-        let inset = (self.generations as usize - 1) * self.slope;
-        let (early, late, bands) = (1 + inset / 4, 1 + inset * 3 / 4, above.len() - 1);
-        let start = above[cut.saturating_sub(early)] + above[cut.saturating_sub(late)];
-        let end = above[bands.min(cut + early)] + above[bands.min(cut + late)];
+    fn wedge(&self, above: &[u64], cut: &Range<usize>) -> Range<u64> {
+        let (early, late, bands) = (self.inset() / 4, self.inset() * 3 / 4, above.len() - 1);
+        let start = above[cut.start.saturating_sub(early)] + above[cut.start.saturating_sub(late)];
+        let end = above[bands.min(cut.end + early)] + above[bands.min(cut.end + late)];
         start / 2..end / 2
     }
 
-    /// The time of one generation, in blocks. Each pass takes as long as its busiest thread.
-    fn time(&self, above: &[u64], threads: usize) -> u64 {
-        let (total, mut wedges) = (above[above.len() - 1], self.cuts.iter().map(|&cut| self.wedge(above, cut)));
-        let first = wedges.next().unwrap_or_default();
-        let (mut in_wedges, mut end) = (first.end - first.start, first.end);
-        let (mut largest_wedge, mut largest_trapezoid) = (in_wedges, 0);
-        for wedge in wedges {
-            largest_trapezoid = largest_trapezoid.max(wedge.start - end);
-            largest_wedge = largest_wedge.max(wedge.end - wedge.start);
-            (in_wedges, end) = (in_wedges + wedge.end - wedge.start, wedge.end);
-        }
+    /// The time of one generation, in blocks, with a speed for each task.
+    fn time(&self, above: &[u64], threads: usize, speeds: &[f64]) -> u64 {
+        let wedges: Vec<_> = self.cuts.iter().map(|cut| self.wedge(above, cut)).collect();
         // The topmost and the bottommost trapezoid are one task.
-        largest_trapezoid = largest_trapezoid.max(first.start + total - end);
-        let share = |load| load / threads as u64;
-        largest_trapezoid.max(share(total - in_wedges))
-            + largest_wedge.max(share(in_wedges))
+        let outer = wedges[0].start + above[above.len() - 1] - wedges[wedges.len() - 1].end;
+        let trapezoids = [outer].into_iter().chain(wedges.windows(2).map(|pair| pair[1].start - pair[0].end));
+        pass_time(trapezoids, threads, speeds)
+            + pass_time(wedges.iter().map(|wedge| wedge.end - wedge.start), threads, speeds)
             + 2 * FORK_LOAD / self.generations
     }
 
@@ -205,35 +152,39 @@ impl Plan {
         let generations = (((narrowest - NARROWEST) / (2 * slope)) as u64 + 1).min(most).min(LONGEST_STRETCH);
         (!cuts.is_empty()).then_some(Self {
             generations,
-            cuts,
+            cuts: cuts.iter().map(|cut| cut - 1..cut + 1).collect(),
             slope,
             fork_trapezoids: threads > 1,
             fork_wedges: false,
         })
     }
 
-    /// Moves the cuts so that the trapezoids have equal work. Where the load is dense, the wedges take more of it.
-    fn balanced(mut self, above: &[u64]) -> Self {
-        let (bands, count, inset) =
-            (above.len() - 1, self.cuts.len() as u64, (self.generations as usize - 1) * self.slope);
-        let (mean_half_width, narrowest) = (1 + inset / 2, NARROWEST + 2 * inset);
-        let above_wedge = |cut: usize| above[cut.saturating_sub(mean_half_width)];
-        let with_wedge = |cut: usize| above[bands.min(cut + mean_half_width)];
-        let in_wedges = |cuts: &[usize]| cuts.iter().map(|&cut| with_wedge(cut) - above_wedge(cut)).sum::<u64>();
+    /// Moves the cuts so that the trapezoids take equally long, and widens the wedges that would end early.
+    fn balanced(mut self, above: &[u64], speeds: &[f64]) -> Self {
+        let (bands, all_speeds) = (above.len() - 1, speeds.iter().sum::<f64>());
+        let (total, mean_inset, least_gap) = (above[bands] as f64, self.inset() / 2, NARROWEST - 2 + 2 * self.inset());
+        let above_wedge = |start: usize| above[bands.min(start.saturating_sub(mean_inset))] as f64;
+        let with_wedge = |end: usize| above[bands.min(end + mean_inset)] as f64;
+        let narrowest_wedge = |cut: &Range<usize>| with_wedge(cut.start + 2) - above_wedge(cut.start);
 
         // Moving the cuts changes the wedges' work a little, so it is done twice.
         for _ in 0..2 {
-            let share = (above[bands] - in_wedges(&self.cuts)) / count;
-            let mut cuts: Vec<usize> = Vec::with_capacity(self.cuts.len());
-            for _ in 0..count {
-                let (load, nearest) =
-                    cuts.last().map_or((share / 2, 1), |&cut| (with_wedge(cut) + share, cut + narrowest));
-                // The band in which the load is reached goes to the nearer side.
-                let end = above.partition_point(|&above| above < load).min(bands);
-                let end = end - usize::from(end > 0 && above[end - 1] + above[end] > 2 * load);
-                cuts.push((end + mean_half_width).max(nearest));
+            let wedges = || self.cuts.iter().map(narrowest_wedge).zip(speeds);
+            let slowest = wedges().map(|(load, speed)| load / speed).fold(0.0, f64::max);
+            let wedge_time = slowest.min(WEDGE_SHARE * total / all_speeds);
+            let in_wedges: f64 = wedges().map(|(load, speed)| load.max(wedge_time * speed)).sum();
+            let trapezoid_time = (total - in_wedges) / all_speeds;
+            let mut cuts: Vec<Range<usize>> = Vec::with_capacity(self.cuts.len());
+            for speed in speeds {
+                let (load, nearest) = match cuts.last() {
+                    None => (trapezoid_time * speed / 2.0, 0),
+                    Some(last) => (with_wedge(last.end) + trapezoid_time * speed, last.end + least_gap),
+                };
+                let start = (bands_with(above, load) + mean_inset).max(nearest);
+                let end = bands_with(above, above_wedge(start) + wedge_time * speed).saturating_sub(mean_inset);
+                cuts.push(start..end.max(start + 2));
             }
-            if cuts.last().is_some_and(|&cut| cut < bands) {
+            if cuts.last().is_some_and(|cut| cut.end <= bands) {
                 self.cuts = cuts;
             }
         }
@@ -243,61 +194,91 @@ impl Plan {
     /// The first pass: each trapezoid, with the bands that it reads or writes among `bands` in all.
     pub fn trapezoids(&self, first: u64, bands: usize) -> impl Iterator<Item = (Trapezoid, Range<usize>)> {
         (0..=self.cuts.len()).map(move |index| {
-            let (top, bottom) = (index.checked_sub(1).map(|index| self.cuts[index]), self.cuts.get(index).copied());
-            let shape = Trapezoid::shrinking(first, top.map(|cut| cut + 1), bottom.map(|cut| cut - 1), self.slope);
-            (shape, top.unwrap_or(0)..bottom.unwrap_or(bands))
+            let top = index.checked_sub(1).map(|index| self.cuts[index].end);
+            let bottom = self.cuts.get(index).map(|cut| cut.start);
+            let touched = top.map_or(0, |top| top - 1)..bottom.map_or(bands, |bottom| bottom + 1);
+            (Trapezoid::shrinking(first, top, bottom, self.slope), touched)
         })
     }
 
     /// The second pass, likewise.
     pub fn wedges(&self, first: u64, bands: usize) -> impl Iterator<Item = (Trapezoid, Range<usize>)> {
-        let half_width = NARROWEST / 2 + (self.generations as usize - 1) * self.slope;
-        self.cuts.iter().map(move |&cut| {
-            let shape = Trapezoid { first, top: cut as i64 - 1, bottom: cut as i64 + 1, slope: -(self.slope as i64) };
-            (shape, cut.saturating_sub(half_width)..bands.min(cut + half_width))
+        let margin = 1 + self.inset();
+        self.cuts.iter().map(move |cut| {
+            let shape = Trapezoid::growing(first, cut.clone(), self.slope);
+            (shape, cut.start.saturating_sub(margin)..bands.min(cut.end + margin))
         })
     }
 }
 
-/// Does every task, in one rayon fork or else in turn.
-pub(super) fn run_tasks<T: Send>(
-    fork: bool,
-    tasks: Vec<T>,
-    work: impl Fn(T) -> Result<()> + Sync + Send,
-) -> Result<()> {
-    if !fork {
-        return tasks.into_iter().try_for_each(work);
+/// How many bands from the top come nearest to having `load`.
+fn bands_with(above: &[u64], load: f64) -> usize {
+    let load = load as u64;
+    let end = above.partition_point(|&above| above < load).min(above.len() - 1);
+    end - usize::from(end > 0 && above[end - 1] + above[end] > 2 * load)
+}
+
+/// The time that `threads` take for tasks with these `loads` and `speeds`, in blocks.
+fn pass_time(loads: impl Iterator<Item = u64>, threads: usize, speeds: &[f64]) -> u64 {
+    let tasks_each = speeds.len().div_ceil(threads);
+    let (mut total, mut own, mut busiest, mut longest) = (0.0, 0.0, 0.0f64, 0.0f64);
+    for (task, (load, speed)) in loads.zip(speeds).enumerate() {
+        let time = load as f64 / speed;
+        own = if task % tasks_each == 0 { time } else { own + time };
+        (total, busiest, longest) = (total + load as f64, busiest.max(own), longest.max(time));
     }
-    let _fork = parallel::fork_span();
-    tasks.into_par_iter().with_max_len(1).try_for_each(|task| {
-        let _task = parallel::task_span(None);
-        work(task)
-    })
+    // Threads that take each other's tasks end about half a task late.
+    let with_stealing = longest.max(total / threads as f64 + longest / 2.0);
+    busiest.min(with_stealing) as u64
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const BANDS: usize = 300;
+
+    fn loads(load: impl Fn(usize) -> u64) -> Loads {
+        let mut loads = Loads::default();
+        loads.measure((0..BANDS).map(load)).unwrap();
+        loads
+    }
+
     #[test]
     fn two_threads_share_a_rim_that_has_only_left_the_corners() {
-        let mut loads = Loads::default();
-        loads.measure((0..252).map(|band| if (8..244).contains(&band) { 0 } else { 1000 })).unwrap();
-        let plan = Plan::new(&loads, 1, 2, 1000).unwrap();
-        let in_wedges = plan.cuts.iter().map(|&cut| plan.wedge(&loads.above, cut)).map(|wedge| wedge.end - wedge.start);
+        let loads = loads(|band| if (8..BANDS - 8).contains(&band) { 0 } else { 1000 });
+        let plan = Plan::new(&loads, 1, 2, &[], 1000).unwrap();
+        let in_wedges = plan.cuts.iter().map(|cut| plan.wedge(&loads.above, cut)).map(|wedge| wedge.end - wedge.start);
         let [upper, lower] = in_wedges.collect::<Vec<_>>()[..] else { panic!("two threads have two wedges") };
         assert!(upper.abs_diff(lower) < 1000 && upper > 4000, "{upper} and {lower} of 16000");
     }
 
     #[test]
+    fn each_thread_gets_work_by_its_speed() {
+        let loads = loads(|_| 100);
+        for speeds in [[1.0, 1.0], [0.7, 1.3], [1.4, 0.6]] {
+            let plan = Plan::new(&loads, 1, 2, &speeds, 1000).unwrap();
+            let tasks = plan.cuts.len();
+            let mut computed = [0; 2];
+            for (index, (shape, _)) in plan.trapezoids(0, BANDS).enumerate().chain(plan.wedges(0, BANDS).enumerate()) {
+                let bands = (0..plan.generations).map(|generation| shape.bands(generation, 0..BANDS).len());
+                computed[index % tasks * 2 / tasks] += bands.sum::<usize>();
+            }
+            let share = 2.0 * computed[0] as f64 / (computed[0] + computed[1]) as f64;
+            assert!((share - speeds[0]).abs() < 0.1, "{share} for {speeds:?}");
+        }
+    }
+
+    #[test]
     fn a_plan_computes_each_band_once_and_after_those_it_sees() {
-        const BANDS: usize = 300;
-        for (threads, slope, most) in [(1, 1, 9), (2, 1, 1000), (3, 4, 1000), (8, 2, 5), (8, 500, 1000), (64, 1, 1000)]
-        {
-            let mut loads = Loads::default();
-            loads.measure((0..BANDS).map(|band| (band * band % 17) as u64)).unwrap();
-            let plan = Plan::new(&loads, slope, threads, most).unwrap();
-            assert!(plan.generations <= most && (plan.generations > 1 || slope > 8 || threads > 8));
+        let cases = [(1, 1, 9), (2, 1, 1000), (3, 4, 1000), (8, 2, 5), (8, 500, 1000), (64, 1, 1000)];
+        let mut random = fastrand::Rng::with_seed(1);
+        for (threads, slope, most) in cases.repeat(10) {
+            let peak = random.usize(..BANDS);
+            let loads = loads(|band| (band * band % 17 + if band.abs_diff(peak) < 3 { peak } else { 0 }) as u64);
+            let speeds: Vec<f64> = (0..threads).map(|_| f64::from(random.u8(6..=14)) / 10.0).collect();
+            let plan = Plan::new(&loads, slope, threads, &speeds, most).unwrap();
+            assert!((1..=most).contains(&plan.generations));
             // The generations that each band has been through.
             let mut done = [0; BANDS];
             for pass in [plan.trapezoids(0, BANDS).collect::<Vec<_>>(), plan.wedges(0, BANDS).collect()] {

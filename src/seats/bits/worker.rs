@@ -8,8 +8,8 @@ use super::kernel::{self, Plane};
 use super::layout::{Layout, Place};
 use super::lines::{Lines, LinkChange};
 use super::links::Changed;
-use super::schedule::Trapezoid;
 use super::sweep::{BATCH, Outcomes, Sweep};
+use super::trapezoid::Trapezoid;
 use super::update::Update;
 use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
@@ -121,14 +121,16 @@ impl<U: Update> Default for Worker<U> {
 }
 
 impl<U: Update> Worker<U> {
-    /// Computes one trapezoid, whose work it finds in `bands`, and leaves there the work that follows from it.
+    /// Computes one trapezoid, whose work it finds in `bands`, and leaves there the work that follows from it. Returns
+    /// the load of all its generations.
     pub fn run_trapezoid(
         &mut self,
         context: &Context,
         bands: &mut Bands<U>,
         shape: Trapezoid,
         generations: Range<u64>,
-    ) -> Result<()> {
+    ) -> Result<u64> {
+        let mut load = 0;
         let within = |generation| context.limit.bands(generation, context.layout.shape.all_bands());
         for generation in generations.clone() {
             let (range, index) = (shape.bands(generation, within(generation)), generation - generations.start);
@@ -141,9 +143,11 @@ impl<U: Update> Worker<U> {
                 self.collect(bands, collected.end..range.end, generation)?;
             }
             self.step(context, bands, range, generation..generation + 1, index as usize)?;
+            load += self.load;
             context.layout.watch.check()?;
         }
-        self.hand_back(context, bands, generations.end)
+        self.hand_back(context, bands, generations.end)?;
+        Ok(load)
     }
 
     /// Computes all bands, whose work it has [collected](Self::collect), and keeps the work that follows. Stops early
