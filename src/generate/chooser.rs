@@ -47,6 +47,11 @@ impl Scatter {
         }
     }
 
+    /// The tile of every cell, if chance has no say.
+    pub fn only_tile(self) -> Option<u8> {
+        (self.threshold.last == u32::MAX && self.tiles == [self.tiles[0]; 4]).then_some(self.tiles[0])
+    }
+
     /// The tile for one random number.
     pub fn tile(self, random: u32) -> u8 {
         if random <= self.threshold.last { self.tiles[random as usize % 4] } else { b'.' }

@@ -240,7 +240,7 @@ impl<'a> Generator<'a> {
             if (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0 {
                 lead_in = LeadIn::new(width, height, transposed);
             }
-            Source::Random(scatter)
+            scatter.only_tile().map_or(Source::Random(scatter), Source::Uniform)
         } else {
             Source::Designed { pattern, width, height }
         };

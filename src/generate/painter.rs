@@ -19,6 +19,7 @@ const COLUMN_PIECE: usize = 2 << 10;
 
 /// Where the tiles come from, before any transposition.
 pub(super) enum Source<'a> {
+    Uniform(u8),
     Random(Scatter),
     Mixture(Mixture),
     Designed { pattern: Pattern, width: usize, height: usize },
@@ -82,6 +83,7 @@ impl Painter<'_> {
     /// Writes the cells of `line` from the one at `first` on.
     fn fill(&self, line: Line, first: usize, out: &mut [u8]) {
         match self.source {
+            Source::Uniform(tile) => out.fill(tile),
             Source::Random(scatter) => self.fill_random(scatter, line, first, out),
             Source::Mixture(mixture) => self.fill_random(mixture, line, first, out),
             Source::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
