@@ -7,8 +7,8 @@
 //! the forks, and the cost of a meeting for each fork. The prediction is the time of one thread, with the work cut as
 //! for one, over that chain. It leaves out the bandwidth of memory, and moving blocks from one core's cache to another's.
 //!
-//! One interruption would lengthen the chain by all its time. The schedule is the same in every run, so each piece of it
-//! counts with its least time in several.
+//! One interruption would lengthen the chain by all its time. The threads that never start have no measured speed, so the
+//! schedule is the same in every run, and each piece of it counts with its least time in several.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

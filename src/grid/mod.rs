@@ -1,7 +1,8 @@
 //! A validated grid, packed into bits.
 //!
 //! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`text`] that is
-//! [`read`] from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the engines see only bits.
+//! [`read`] from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the
+//! engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;

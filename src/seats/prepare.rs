@@ -14,7 +14,7 @@ use crate::{ErrorKind, Puzzle, Result, parallel};
 /// From an empty start, `csr` costs as much for a seat as `bits` does for so many ends of links. On a random grid, that makes
 /// `csr` the faster below a density of 0.13.
 const CSR_SEAT_COST: f64 = 4.9;
-/// What `bits` costs for each cell of a sparse grid, in ends of links.
+/// What `bits` costs for each cell of a sparse grid, in ends of links. All its costs grow as its blocks grow emptier.
 const BITS_CELL_COST: f64 = 0.04;
 /// From any other start, it is the faster past so many ends of links for each seat.
 const CSR_LINK_ENDS: f64 = 0.5;
@@ -79,11 +79,14 @@ impl<'a> Prepared<'a> {
 
     fn prefers_csr(&self, run: Run) -> bool {
         let Sample { seats, link_ends, .. } = self.sample;
-        match self.solver.engine {
+        let Solver { grid, engine, .. } = self.solver;
+        match engine {
             Engine::Csr => true,
             Engine::Bits => false,
             Engine::Auto if run.rule == Rule::Adjacent => false,
-            Engine::Auto if self.solver.grid.starts_empty() => CSR_SEAT_COST * seats < link_ends + BITS_CELL_COST,
+            Engine::Auto if grid.starts_empty() => {
+                CSR_SEAT_COST * seats < (link_ends + BITS_CELL_COST) * bits::block_cells_per_cell(grid)
+            }
             Engine::Auto => link_ends > CSR_LINK_ENDS * seats,
         }
     }

@@ -47,7 +47,8 @@ use update::{Adjacent, MonotoneSight, Sight};
 /// Past so many [unbounded views](Sample::unbounded_views) for each cell, walking the lines costs more than rotating the
 /// grid does. A random grid has them below a density of 0.73.
 const ROTATED_VIEWS: f64 = 0.04;
-/// With fewer ends of links for each cell, walking is still the cheaper, if no line spans more than [`WALKED_SLOPE`] bands.
+/// With fewer ends of links for each cell, walking is still the cheaper, if no link spans more than [`WALKED_SLOPE`] bands.
+/// A line that meets no seat may be any length, so this holds only from an empty start, where it is walked once.
 const WALKED_LINK_ENDS: f64 = ROTATED_VIEWS / ((WALKED_SLOPE + 1) * kernel::BLOCK_ROWS) as f64;
 const WALKED_SLOPE: usize = 2;
 /// A grid with a shorter side than this would leave most of each rotated word empty.
@@ -104,7 +105,7 @@ impl Method {
     /// A run at its start.
     pub fn begin<'a>(self, layout: Arc<Layout<'a>>, options: Options) -> Result<Box<dyn BlockAutomaton + 'a>> {
         let Layout { grid, level, threads, watch, .. } = *layout;
-        let has_few_links = self.may_rotate(grid) && self.sample.link_ends < WALKED_LINK_ENDS;
+        let has_few_links = self.may_rotate(grid) && self.starts_empty && self.sample.link_ends < WALKED_LINK_ENDS;
         let slope = has_few_links.then(|| survey::longest_sight(grid, false, level, threads, watch)).transpose()?;
         let rotates = self.may_rotate(grid) && slope.is_none_or(|slope| slope > WALKED_SLOPE);
         let lines = if rotates { Lines::Rotated(Rotated::new(&layout)?) } else { Lines::Walked };
@@ -120,6 +121,12 @@ impl Method {
             (Rule::Sight, false) => Box::new(BitsRun::<Sight>::new(layout, lines, slope, tolerance, options)?),
         })
     }
+}
+
+/// The cells of the blocks that cover `grid`, for each of its own. It is near 1 unless the grid is thin.
+pub(crate) fn block_cells_per_cell(grid: &Grid) -> f64 {
+    let Shape { bands, strips, .. } = Shape::of(grid);
+    (bands * kernel::BLOCK_ROWS * strips * kernel::BLOCK_COLS) as f64 / grid.cells() as f64
 }
 
 /// Fails unless there is room for the layout of `grid`, and `run_bytes` beside it.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sharing::owner;
 use super::trapezoid::Trapezoid;
 use crate::{Result, memory};
 
@@ -92,7 +93,7 @@ impl Plan {
         // With fewer tasks than threads, any thread may take any.
         let (tasks, is_known) = (self.cuts.len(), !speeds.is_empty() && self.cuts.len() >= threads);
         let speeds: Vec<f64> =
-            (0..tasks).map(|task| if is_known { speeds[task * threads / tasks] } else { 1.0 }).collect();
+            (0..tasks).map(|task| if is_known { speeds[owner(task, tasks, threads)] } else { 1.0 }).collect();
         let (mut best, mut generations) = ((self.time(above, threads, &speeds), self.clone()), self.generations);
         while generations > 0 {
             let plan = Self { generations, ..self.clone() }.balanced(above, &speeds);
@@ -220,11 +221,11 @@ fn bands_with(above: &[u64], load: f64) -> usize {
 
 /// The time that `threads` take for tasks with these `loads` and `speeds`, in blocks.
 fn pass_time(loads: impl Iterator<Item = u64>, threads: usize, speeds: &[f64]) -> u64 {
-    let tasks_each = speeds.len().div_ceil(threads);
+    let owner = |task| owner(task, speeds.len(), threads);
     let (mut total, mut own, mut busiest, mut longest) = (0.0, 0.0, 0.0f64, 0.0f64);
     for (task, (load, speed)) in loads.zip(speeds).enumerate() {
         let time = load as f64 / speed;
-        own = if task % tasks_each == 0 { time } else { own + time };
+        own = if task > 0 && owner(task - 1) == owner(task) { own + time } else { time };
         (total, busiest, longest) = (total + load as f64, busiest.max(own), longest.max(time));
     }
     // Threads that take each other's tasks end about half a task late.

@@ -77,7 +77,7 @@ impl Bundle {
         self,
         grid: &Grid,
         rows: impl Iterator<Item = usize>,
-        visit: impl Fn(usize, usize) -> Result<()>,
+        mut visit: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
         let mut met = [0; WORDS];
         let mut open = if self.axis == 1 { LINES.min(grid.width() - self.first as usize) } else { LINES };
@@ -155,33 +155,38 @@ fn longest_in_bundle(grid: &Grid, bundle: Bundle, goes_on: bool) -> usize {
 /// The seats that look past the kernel's reach and see no seat at all, as if one had emptied there.
 pub(super) fn dead_ends(layout: &Layout) -> Result<Vec<LinkChange>> {
     let Layout { grid, level, threads, watch, .. } = *layout;
-    let ends = Mutex::new(Vec::new());
     // A seat is the last on its line in this direction.
-    let found = |row: usize, col: usize, direction: usize| {
+    let found = |ends: &mut Vec<LinkChange>, row: usize, col: usize, direction: usize| {
         let (far_row, far_col) = ahead(row, col, direction, REACH + 1);
         if far_row >= grid.height() || far_col >= grid.width() {
             return Ok(());
         }
-        memory::push(&mut parallel::lock(&ends), LinkChange::new(row, col, direction, true))
+        memory::push(ends, LinkChange::new(row, col, direction, true))
     };
+    let mut all = Vec::new();
     if grid.width() > REACH + 1 {
         for row in 0..grid.height() {
             let seats = grid.seat_row(row).view_bits::<Lsb0>();
-            seats.first_one().map_or(Ok(()), |col| found(row, col, 3))?;
-            seats.last_one().map_or(Ok(()), |col| found(row, col, 4))?;
+            seats.first_one().map_or(Ok(()), |col| found(&mut all, row, col, 3))?;
+            seats.last_one().map_or(Ok(()), |col| found(&mut all, row, col, 4))?;
             watch.check()?;
         }
     }
     let bundles =
         bundles(grid).filter(|bundle| grid.height() > REACH + 1 && (bundle.axis == 1 || grid.width() > REACH + 1));
+    let shared = Mutex::new(&mut all);
     parallel::for_each(threads, bundles, |_, bundle| {
+        let (mut ends, rows) = (Vec::new(), bundle.rows(grid));
         with_bit_instructions!(level, {
-            bundle.first_seats(grid, bundle.rows(grid), |row, col| found(row, col, bundle.axis))?;
-            bundle.first_seats(grid, bundle.rows(grid).rev(), |row, col| found(row, col, 7 - bundle.axis))
+            bundle.first_seats(grid, rows.clone(), |row, col| found(&mut ends, row, col, bundle.axis))?;
+            bundle.first_seats(grid, rows.rev(), |row, col| found(&mut ends, row, col, 7 - bundle.axis))
         })?;
+        let mut all = parallel::lock(&shared);
+        memory::reserve(&mut all, ends.len())?;
+        all.append(&mut ends);
         watch.check()
     })?;
-    Ok(std::mem::take(&mut parallel::lock(&ends)))
+    Ok(all)
 }
 
 #[cfg(test)]

@@ -2,13 +2,13 @@
 //! Strumpen's cache-oblivious stencils).
 //!
 //! A change travels at most `slope` bands in a generation. So the bands between two cuts can go ahead on their own, the
-//! outer ones less far. A second pass fills the wedge that this leaves around each cut. No block is computed twice.
+//! outer ones less far. A second pass fills the wedge that grows from each cut. No block is computed twice.
 //!
 //! ```text
 //! generations   ...  \  wedge  /   \  wedge  /  ...
 //!      ^              \       /     \       /
 //!      |               \     /       \     /
-//!      |     trapezoid  \   /trapezoid\   /  trapezoid
+//!      |     trapezoid  \___/trapezoid\___/  trapezoid
 //!      +--> bands        cut           cut
 //! ```
 

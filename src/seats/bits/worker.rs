@@ -317,7 +317,7 @@ impl<U: Update> Worker<U> {
                     bands.flags[bands.flag_index(place)].open &= !(1 << (place.strip % 64));
                     U::release(&mut bands.links[bands.block_index(place)], &mut self.spare);
                 }
-                // Every block is due after generation 1.
+                // After generation 1, the run calls `wake_all` instead.
                 if generation > 1 {
                     self.due.wake_around(bands, batch * BATCH, &self.outcomes, parity ^ 1)?;
                 }
