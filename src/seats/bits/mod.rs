@@ -4,11 +4,12 @@
 //! | --- | --- |
 //! | [`layout`], [`sample`], [`survey`] | cut the grid into blocks, judge its density, and measure its lines |
 //! | [`window`], [`kernel`], [`update`], [`sweep`] | count a block's neighbors, and apply the rule |
-//! | [`lines`], [`rotated`], [`links`] | carry the long lines of sight |
+//! | [`lines`], [`rotated`], [`links`], [`dead_ends`] | carry the long lines of sight |
 //! | [`bands`], [`due`], [`worker`] | hold the state, and take part of it through several generations |
 //! | [`trapezoid`], [`schedule`], [`sharing`], [`run`] | share those parts among threads |
 
 mod bands;
+mod dead_ends;
 mod due;
 pub(crate) mod kernel;
 pub(crate) mod layout;
@@ -44,8 +45,8 @@ use run::{BitsRun, BlockAutomaton};
 pub(crate) use sample::Sample;
 use update::{Adjacent, MonotoneSight, Sight};
 
-/// Past so many [unbounded views](Sample::unbounded_views) for each cell, walking the lines costs more than rotating the
-/// grid does. A random grid has them below a density of 0.73.
+/// Past so many [unbounded views](Sample::unbounded_views) for each cell of the rotated grid, padding included, walking
+/// the lines costs more than rotating does. A large random grid has them below a density of 0.73.
 const ROTATED_VIEWS: f64 = 0.04;
 /// With fewer ends of links for each cell, walking is still the cheaper, if no link spans more than [`WALKED_SLOPE`] bands.
 /// A line that meets no seat may be any length, so this holds only from an empty start, where it is walked once.
@@ -74,8 +75,9 @@ impl Method {
     }
 
     fn may_rotate(self, grid: &Grid) -> bool {
+        let rotated_cells = (Rotated::words(grid) * 64 / 4) as f64;
         self.rule == Rule::Sight
-            && self.sample.unbounded_views > ROTATED_VIEWS
+            && self.sample.unbounded_views * grid.cells() as f64 > ROTATED_VIEWS * rotated_cells
             && grid.width().min(grid.height()) >= ROTATED_SIDE
     }
 

@@ -12,10 +12,10 @@ use super::layout::{self, Layout, Place};
 use super::lines::Lines;
 use super::schedule::{Loads, Plan};
 use super::sharing::Sharing;
-use super::survey;
 use super::trapezoid::Trapezoid;
 use super::update::Update;
 use super::worker::{BlockChange, Context, Probe, Worker};
+use super::{dead_ends, survey};
 use crate::seats::Engine;
 use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Options, Stretch};
 use crate::simd::dispatch_wide;
@@ -144,7 +144,8 @@ impl<'a, U: Update> BitsRun<'a, U> {
     /// generation 2, so the rest of the grid is left alone until the rim comes near.
     fn find_dead_ends(&mut self) -> Result<()> {
         let mut bands = self.storage.all();
-        survey::dead_ends(&self.layout)?.into_iter().try_for_each(|end| bands.post(end, 0))
+        let Layout { grid, threads, watch, .. } = *self.layout;
+        dead_ends::find(grid, threads, watch)?.into_iter().try_for_each(|end| bands.post(end, 0))
     }
 
     /// Moves the link changes that workers could not deliver to their bands.

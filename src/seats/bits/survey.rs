@@ -1,19 +1,15 @@
-//! Passes over all the lines of a grid, hundreds side by side: how long they are, and where they end.
+//! Measuring all the lines of a grid, hundreds side by side.
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bitvec::prelude::*;
 use fearless_simd::Level;
 
-use super::kernel::{BLOCK_ROWS, REACH};
-use super::layout::Layout;
-use super::lines::{LinkChange, ahead};
+use super::kernel::BLOCK_ROWS;
 use crate::progress::Watch;
 use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
-use crate::{Grid, Result, memory, parallel};
+use crate::{Grid, Result, parallel};
 
 /// The words that are worked on side by side: a cache line of a row.
 pub(super) const WORDS: usize = 8;
@@ -70,35 +66,6 @@ impl Bundle {
         };
         top.max(0) as usize..grid.height().min(end.max(0) as usize)
     }
-
-    /// Visits the row and the column of the first seat that each line meets in `rows`.
-    #[inline(always)]
-    fn first_seats(
-        self,
-        grid: &Grid,
-        rows: impl Iterator<Item = usize>,
-        mut visit: impl FnMut(usize, usize) -> Result<()>,
-    ) -> Result<()> {
-        let mut met = [0; WORDS];
-        let mut open = if self.axis == 1 { LINES.min(grid.width() - self.first as usize) } else { LINES };
-        for row in rows {
-            let seats = words_from(grid.seat_row(row), self.left(row));
-            if (0..WORDS).fold(0, |any, word| any | seats[word] & !met[word]) == 0 {
-                continue;
-            }
-            for word in 0..WORDS {
-                for line in ones(seats[word] & !met[word]) {
-                    visit(row, (64 * word + line).wrapping_add_signed(self.left(row)))?;
-                    open -= 1;
-                }
-                met[word] |= seats[word];
-            }
-            if open == 0 {
-                break;
-            }
-        }
-        Ok(())
-    }
 }
 
 /// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
@@ -150,72 +117,4 @@ fn longest_in_bundle(grid: &Grid, bundle: Bundle, goes_on: bool) -> usize {
         }
     }
     longest
-}
-
-/// The seats that look past the kernel's reach and see no seat at all, as if one had emptied there.
-pub(super) fn dead_ends(layout: &Layout) -> Result<Vec<LinkChange>> {
-    let Layout { grid, level, threads, watch, .. } = *layout;
-    // A seat is the last on its line in this direction.
-    let found = |ends: &mut Vec<LinkChange>, row: usize, col: usize, direction: usize| {
-        let (far_row, far_col) = ahead(row, col, direction, REACH + 1);
-        if far_row >= grid.height() || far_col >= grid.width() {
-            return Ok(());
-        }
-        memory::push(ends, LinkChange::new(row, col, direction, true))
-    };
-    let mut all = Vec::new();
-    if grid.width() > REACH + 1 {
-        for row in 0..grid.height() {
-            let seats = grid.seat_row(row).view_bits::<Lsb0>();
-            seats.first_one().map_or(Ok(()), |col| found(&mut all, row, col, 3))?;
-            seats.last_one().map_or(Ok(()), |col| found(&mut all, row, col, 4))?;
-            watch.check()?;
-        }
-    }
-    let bundles =
-        bundles(grid).filter(|bundle| grid.height() > REACH + 1 && (bundle.axis == 1 || grid.width() > REACH + 1));
-    let shared = Mutex::new(&mut all);
-    parallel::for_each(threads, bundles, |_, bundle| {
-        let (mut ends, rows) = (Vec::new(), bundle.rows(grid));
-        with_bit_instructions!(level, {
-            bundle.first_seats(grid, rows.clone(), |row, col| found(&mut ends, row, col, bundle.axis))?;
-            bundle.first_seats(grid, rows.rev(), |row, col| found(&mut ends, row, col, 7 - bundle.axis))
-        })?;
-        let mut all = parallel::lock(&shared);
-        memory::reserve(&mut all, ends.len())?;
-        all.append(&mut ends);
-        watch.check()
-    })?;
-    Ok(all)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Puzzle;
-    use crate::generate::Generator;
-
-    #[test]
-    fn the_dead_ends_are_those_that_a_walk_finds() {
-        for (width, height, density) in [(1100, 70, 0.02), (70, 1100, 0.3), (513, 6, 0.1), (6, 513, 0.1), (5, 40, 0.2)]
-        {
-            let grid = Generator::new(Puzzle::Seats, width, height).density(density).grid().unwrap();
-            let key = |end: LinkChange| (end.place, end.view.0);
-            let mut expected = Vec::new();
-            for (row, col) in (0..height).flat_map(|row| (0..width).map(move |col| (row, col))) {
-                for direction in (0..8).filter(|_| grid.tile(row, col) == Some(b'L')) {
-                    let cells = (1..).map(|steps| ahead(row, col, direction, steps));
-                    let tiles = || cells.clone().map_while(|(row, col)| grid.tile(row, col));
-                    if tiles().all(|tile| tile == b'.') && tiles().count() > REACH {
-                        expected.push(key(LinkChange::new(row, col, direction, true)));
-                    }
-                }
-            }
-            let layout = Layout::new(&grid, Level::new(), 1, Watch::default()).unwrap();
-            let mut found: Vec<_> = dead_ends(&layout).unwrap().into_iter().map(key).collect();
-            found.sort_unstable();
-            expected.sort_unstable();
-            assert!(!found.is_empty() && found == expected, "{width}x{height}");
-        }
-    }
 }
