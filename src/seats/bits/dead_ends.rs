@@ -54,7 +54,8 @@ fn last_along_rows(
     Ok(())
 }
 
-/// The same for the lines of any other direction. It follows them all backward from the edge, until each meets a seat.
+/// The same for the lines of any other direction, but not in the rows within reach of their end. It follows them all backward
+/// from the edge, until each meets a seat.
 fn last_across_rows(
     grid: &Grid,
     (down, right): (isize, isize),
@@ -66,10 +67,13 @@ fn last_across_rows(
     let mut open: Vec<u64> = memory::zeroed_vec(width.div_ceil(64))?;
     open.view_bits_mut::<Lsb0>()[..width].fill(true);
     let mut live = 0..open.len();
-    for row in (0..height).map(|number| if down < 0 { number } else { height - 1 - number }) {
+    for number in 0..height {
+        let row = if down < 0 { number } else { height - 1 - number };
         let seats = &grid.seat_row(row)[live.clone()];
         for ((lines, seats), word) in open[live.clone()].iter_mut().zip(seats).zip(live.clone()) {
-            ones(*lines & seats).try_for_each(|bit| visit(row, 64 * word + bit))?;
+            if number > REACH {
+                ones(*lines & seats).try_for_each(|bit| visit(row, 64 * word + bit))?;
+            }
             *lines &= !seats;
         }
         // Slanted lines move by a column, and a new one comes in at the side.

@@ -29,6 +29,10 @@ impl DueList {
         self.indices[..self.len].iter().map(|&index| index as usize)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// Empties the list, and leaves its blocks with their bands.
     #[inline(always)]
     pub fn park<U: Update>(&mut self, bands: &mut Bands<U>, parity: usize) {

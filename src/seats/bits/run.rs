@@ -196,10 +196,11 @@ impl<'a, U: Update> BitsRun<'a, U> {
     fn run_pass(
         &mut self,
         pieces: impl Iterator<Item = (Trapezoid, Range<usize>)>,
-        tasks: usize,
+        plan: &Plan,
         fork: bool,
         generations: Range<u64>,
     ) -> Result<()> {
+        let tasks = plan.cuts.len().max(1);
         self.workers.resize_with(self.workers.len().max(tasks), Worker::default);
         let context = context!(self);
         let mut tasks: Vec<_> = self.workers[..tasks].iter_mut().map(|worker| (worker, [None, None])).collect();
@@ -211,7 +212,11 @@ impl<'a, U: Update> BitsRun<'a, U> {
         }
         self.sharing.run(fork, tasks, |(worker, pieces)| {
             let pieces = pieces.into_iter().flatten();
-            pieces.map(|(shape, mut bands)| worker.run_trapezoid(context, &mut bands, shape, generations.clone())).sum()
+            pieces
+                .map(|(shape, mut bands)| {
+                    worker.run_trapezoid(context, &mut bands, shape, plan.slices, generations.clone())
+                })
+                .sum()
         })?;
         self.deliver()
     }
@@ -220,9 +225,9 @@ impl<'a, U: Update> BitsRun<'a, U> {
     fn run_stretch(&mut self, most: u64) -> Result<u64> {
         let (first, bands) = (self.newest + 1, self.storage.waiting.len());
         if let Some(plan) = self.plan(most)? {
-            let (generations, tasks) = (first..first + plan.generations, plan.cuts.len());
-            self.run_pass(plan.trapezoids(first, bands), tasks, plan.fork_trapezoids, generations.clone())?;
-            self.run_pass(plan.wedges(first, bands), tasks, plan.fork_wedges, generations)?;
+            let generations = first..first + plan.generations;
+            self.run_pass(plan.trapezoids(first, bands), &plan, plan.fork_trapezoids, generations.clone())?;
+            self.run_pass(plan.wedges(first, bands), &plan, plan.fork_wedges, generations)?;
             return Ok(plan.generations);
         }
         self.collect()?;

@@ -1,9 +1,9 @@
-//! Choosing how long a stretch of generations is, and where it is cut into [trapezoids](super::trapezoid).
+//! Choosing how long a stretch of generations is, and where it is cut into [trapezoids and slices](super::trapezoid).
 
 use std::ops::Range;
 
 use super::sharing::owner;
-use super::trapezoid::Trapezoid;
+use super::trapezoid::{Slices, Trapezoid};
 use crate::{Result, memory};
 
 /// A rayon fork and join takes about as long as this many blocks do. Unit tests cut even small grids.
@@ -14,9 +14,8 @@ const CACHE_LOAD: u64 = if cfg!(test) { 8 } else { 256 };
 const LONGEST_STRETCH: u64 = 64;
 /// The fewest bands between cuts: two wedges of one generation, each with the bands that it reads.
 const NARROWEST: usize = 4;
-/// The fewest bands between cuts that are only there for the cache, at a slope of 1. Fewer would leave too few
-/// generations to gain from it.
-const NARROWEST_FOR_CACHE: usize = if cfg!(test) { 10 } else { 24 };
+/// The fewest bands in a slice, at a slope of 1. Fewer would stay in it for too few generations to gain from the cache.
+const NARROWEST_SLICE: usize = if cfg!(test) { 1 } else { 16 };
 /// Wedges are widened until they have at most this part of the load. More would leave the trapezoids no room.
 const WEDGE_SHARE: f64 = 0.5;
 
@@ -52,9 +51,9 @@ impl Loads {
 #[derive(Clone)]
 pub(super) struct Plan {
     pub generations: u64,
-    /// The bands of each wedge in its first generation, at least two. There is at least one wedge.
+    /// The bands of each wedge in its first generation, at least two.
     pub cuts: Vec<Range<usize>>,
-    slope: usize,
+    pub slices: Slices,
     pub fork_trapezoids: bool,
     pub fork_wedges: bool,
 }
@@ -67,25 +66,28 @@ impl Plan {
         fits_cache && (threads == 1 || load * generations <= 4 * FORK_LOAD)
     }
 
-    /// The fastest plan for at most `generations`, unless that is to make no cut. The threads' `speeds` may be unknown.
+    /// The fastest plan for at most `generations`, unless that is to make one piece. The threads' `speeds` may be unknown.
     pub fn new(loads: &Loads, slope: usize, threads: usize, speeds: &[f64], generations: u64) -> Option<Self> {
         let (above, total, busy_bands) = (&loads.above[..], loads.total(), loads.busy_bands);
-        let for_cache = ((total / CACHE_LOAD) as usize).min(busy_bands / (NARROWEST_FOR_CACHE * slope));
+        let slice_bands = ((busy_bands as u64 * CACHE_LOAD / total) as usize).max(NARROWEST_SLICE * slope);
+        let is_sliced = slice_bands < busy_bands;
+        let slices = Slices { bands: if is_sliced { slice_bands } else { usize::MAX }, slope };
+        let generations = generations.min(LONGEST_STRETCH);
+        let alone = Self { generations, cuts: Vec::new(), slices, fork_trapezoids: false, fork_wedges: false };
 
         // The time of one generation, in blocks. Fewer threads have wider trapezoids, and so meet less often.
-        let mut best = (total, Self::with_cuts(above, for_cache, slope, 1, generations));
+        let mut best = (total, None);
         for threads in std::iter::successors(Some(threads), |threads| Some(threads * 3 / 4)).take_while(|&n| n > 1) {
             if total / threads as u64 >= best.0 {
                 break;
             }
-            let cuts = threads * (for_cache / threads).max(1);
-            let Some(plan) = Self::with_cuts(above, cuts, slope, threads, generations) else { continue };
+            let Some(plan) = alone.with_cuts(above, threads) else { continue };
             let time = total / threads.min(plan.cuts.len() + 1) as u64 + 2 * FORK_LOAD / plan.generations;
             if time < best.0 {
                 best = (time, Some(plan));
             }
         }
-        best.1.map(|plan| if threads > 1 { plan.refined(above, threads, speeds) } else { plan })
+        best.1.map(|plan| plan.refined(above, threads, speeds)).or(is_sliced.then_some(alone))
     }
 
     /// Tries moving the cuts and shortening the stretch, for as long as that makes the passes more even.
@@ -108,13 +110,13 @@ impl Plan {
         let mut plan = best.1;
         let in_wedges: u64 =
             plan.cuts.iter().map(|cut| plan.wedge(above, cut)).map(|wedge| wedge.end - wedge.start).sum();
-        plan.fork_wedges = plan.fork_trapezoids && plan.generations * in_wedges > 2 * FORK_LOAD;
+        plan.fork_wedges = plan.generations * in_wedges > 2 * FORK_LOAD;
         plan
     }
 
     /// The bands by which each side of a wedge moves outward in the whole stretch.
     fn inset(&self) -> usize {
-        (self.generations as usize - 1) * self.slope
+        (self.generations as usize - 1) * self.slices.slope
     }
 
     /// The part of the load, from the top, that the wedge at `cut` has in an average generation.
@@ -137,7 +139,7 @@ impl Plan {
     }
 
     /// Cuts at `count` quantiles of the load. The topmost and the bottommost trapezoid get half a share each.
-    fn with_cuts(above: &[u64], count: usize, slope: usize, threads: usize, most: u64) -> Option<Self> {
+    fn with_cuts(&self, above: &[u64], count: usize) -> Option<Self> {
         let bands = above.len() - 1;
         let (mut cuts, mut narrowest) = (Vec::with_capacity(count), usize::MAX);
         for index in 0..count as u64 {
@@ -150,13 +152,12 @@ impl Plan {
             narrowest = narrowest.min(cuts.last().map_or(usize::MAX, |last| cut - last));
             cuts.push(cut);
         }
-        let generations = (((narrowest - NARROWEST) / (2 * slope)) as u64 + 1).min(most).min(LONGEST_STRETCH);
+        let generations = (((narrowest - NARROWEST) / (2 * self.slices.slope)) as u64 + 1).min(self.generations);
         (!cuts.is_empty()).then_some(Self {
             generations,
             cuts: cuts.iter().map(|cut| cut - 1..cut + 1).collect(),
-            slope,
-            fork_trapezoids: threads > 1,
-            fork_wedges: false,
+            fork_trapezoids: true,
+            ..*self
         })
     }
 
@@ -198,7 +199,7 @@ impl Plan {
             let top = index.checked_sub(1).map(|index| self.cuts[index].end);
             let bottom = self.cuts.get(index).map(|cut| cut.start);
             let touched = top.map_or(0, |top| top - 1)..bottom.map_or(bands, |bottom| bottom + 1);
-            (Trapezoid::shrinking(first, top, bottom, self.slope), touched)
+            (Trapezoid::shrinking(first, top, bottom, self.slices.slope), touched)
         })
     }
 
@@ -206,7 +207,7 @@ impl Plan {
     pub fn wedges(&self, first: u64, bands: usize) -> impl Iterator<Item = (Trapezoid, Range<usize>)> {
         let margin = 1 + self.inset();
         self.cuts.iter().map(move |cut| {
-            let shape = Trapezoid::growing(first, cut.clone(), self.slope);
+            let shape = Trapezoid::growing(first, cut.clone(), self.slices.slope);
             (shape, cut.start.saturating_sub(margin)..bands.min(cut.end + margin))
         })
     }
@@ -285,8 +286,10 @@ mod tests {
             for pass in [plan.trapezoids(0, BANDS).collect::<Vec<_>>(), plan.wedges(0, BANDS).collect()] {
                 assert!(pass.is_sorted_by(|upper, lower| upper.1.end <= lower.1.start));
                 for (shape, owned) in pass {
-                    for generation in 0..plan.generations {
-                        for band in shape.bands(generation, 0..BANDS) {
+                    let slices: Vec<_> = plan.slices.of(owned.clone(), plan.generations).collect();
+                    let steps = slices.iter().flat_map(|slice| (0..plan.generations).map(|done| (done, slice(done))));
+                    for (generation, slice) in steps {
+                        for band in shape.bands(generation, 0..BANDS).filter(|band| slice.contains(band)) {
                             assert!(
                                 owned.contains(&band.saturating_sub(1)) && owned.contains(&(band + 1).min(BANDS - 1))
                             );

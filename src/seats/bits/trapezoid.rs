@@ -11,6 +11,8 @@
 //!      |     trapezoid  \___/trapezoid\___/  trapezoid
 //!      +--> bands        cut           cut
 //! ```
+//!
+//! One that is too large for the cache is computed in [`Slices`], one after the other.
 
 use std::ops::Range;
 
@@ -48,15 +50,32 @@ impl Trapezoid {
         self.slope == 0
     }
 
-    pub(super) fn grows(self) -> bool {
-        self.slope < 0
-    }
-
     /// Those of its bands in `generation` that lie `within` the range.
     #[inline(always)]
     pub fn bands(self, generation: u64, within: Range<usize>) -> Range<usize> {
         let inset = self.slope * (generation - self.first) as i64;
         let top = (self.top + inset).max(within.start as i64).min(within.end as i64);
         top as usize..(self.bottom - inset).min(within.end as i64).max(top) as usize
+    }
+}
+
+/// Cuts any trapezoid into slices that move up by the slope in each generation (time skewing). A slice then depends only on
+/// those above it, and in each generation it reads little that it did not read in the last.
+#[derive(Clone, Copy)]
+pub(super) struct Slices {
+    pub bands: usize,
+    pub slope: usize,
+}
+
+impl Slices {
+    /// Those that cover `bands` in all of so many `generations`, from the top. Each gives its bands by the generations done.
+    pub fn of(self, bands: Range<usize>, generations: u64) -> impl Iterator<Item = impl Fn(u64) -> Range<usize>> {
+        let end = bands.end + (generations as usize - 1) * self.slope;
+        (bands.start..end).step_by(self.bands).map(move |top| {
+            move |done| {
+                let moved = |band: usize| band.saturating_sub(done as usize * self.slope);
+                moved(top)..moved(top.saturating_add(self.bands))
+            }
+        })
     }
 }

@@ -9,7 +9,7 @@ use super::layout::{Layout, Place};
 use super::lines::{Lines, LinkChange};
 use super::links::Changed;
 use super::sweep::{BATCH, Outcomes, Sweep};
-use super::trapezoid::Trapezoid;
+use super::trapezoid::{Slices, Trapezoid};
 use super::update::Update;
 use crate::simd::with_bit_instructions;
 use crate::tiles::ones;
@@ -128,25 +128,29 @@ impl<U: Update> Worker<U> {
         context: &Context,
         bands: &mut Bands<U>,
         shape: Trapezoid,
+        slices: Slices,
         generations: Range<u64>,
     ) -> Result<u64> {
         let mut load = 0;
-        let within = |generation| context.limit.bands(generation, context.layout.shape.all_bands());
-        for generation in generations.clone() {
-            let (range, index) = (shape.bands(generation, within(generation)), generation - generations.start);
-            // A band has work waiting for the generation in which it joins a wedge, and for the one after.
-            if index == 0 || index == 1 && shape.grows() {
-                self.collect(bands, range.clone(), generation)?;
-            } else if shape.grows() {
-                let collected = shape.bands(generation - 2, range.clone());
+        for slice in slices.of(bands.range(), generations.end - generations.start) {
+            // Its bands in the last generation of each parity.
+            let mut earlier = [0..0, 0..0];
+            for (index, generation) in (0..).zip(generations.clone()) {
+                let within = context.limit.bands(generation, context.layout.shape.all_bands());
+                let range = overlap(&shape.bands(generation, within), &slice(index));
+                // A band has work waiting for the generation in which it joins, and for the one after.
+                let collected = overlap(&range, &std::mem::replace(&mut earlier[index as usize & 1], range.clone()));
                 self.collect(bands, range.start..collected.start, generation)?;
                 self.collect(bands, collected.end..range.end, generation)?;
+                if self.due.is_empty() && self.link_changes.is_empty() {
+                    continue;
+                }
+                self.step(context, bands, range, generation..generation + 1, index as usize)?;
+                load += self.load;
+                context.layout.watch.check()?;
             }
-            self.step(context, bands, range, generation..generation + 1, index as usize)?;
-            load += self.load;
-            context.layout.watch.check()?;
+            self.hand_back(context, bands, generations.end)?;
         }
-        self.hand_back(context, bands, generations.end)?;
         Ok(load)
     }
 
@@ -365,6 +369,11 @@ impl<U: Update> Worker<U> {
             Ok(())
         })
     }
+}
+
+/// The part of `range` that lies in `other`. If that is empty, it still lies in `range`.
+fn overlap(range: &Range<usize>, other: &Range<usize>) -> Range<usize> {
+    other.start.clamp(range.start, range.end)..other.end.clamp(range.start, range.end)
 }
 
 /// Leaves a link change with its band, or in the `outbox` if another worker has that.
