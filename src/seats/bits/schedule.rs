@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::sharing::owner;
 use super::trapezoid::{Slices, Trapezoid};
 use crate::{Result, memory};
 
@@ -51,7 +50,8 @@ impl Loads {
 #[derive(Clone)]
 pub(super) struct Plan {
     pub generations: u64,
-    /// The bands of each wedge in its first generation, at least two.
+    /// The bands of each wedge in its first generation, at least two. There is a wedge for each thread that takes part in
+    /// forks.
     pub cuts: Vec<Range<usize>>,
     pub slices: Slices,
     pub fork_trapezoids: bool,
@@ -87,19 +87,17 @@ impl Plan {
                 best = (time, Some(plan));
             }
         }
-        best.1.map(|plan| plan.refined(above, threads, speeds)).or(is_sliced.then_some(alone))
+        best.1.map(|plan| plan.refined(above, speeds)).or(is_sliced.then_some(alone))
     }
 
     /// Tries moving the cuts and shortening the stretch, for as long as that makes the passes more even.
-    fn refined(self, above: &[u64], threads: usize, speeds: &[f64]) -> Self {
+    fn refined(self, above: &[u64], speeds: &[f64]) -> Self {
         // With fewer tasks than threads, any thread may take any.
-        let (tasks, is_known) = (self.cuts.len(), !speeds.is_empty() && self.cuts.len() >= threads);
-        let speeds: Vec<f64> =
-            (0..tasks).map(|task| if is_known { speeds[owner(task, tasks, threads)] } else { 1.0 }).collect();
-        let (mut best, mut generations) = ((self.time(above, threads, &speeds), self.clone()), self.generations);
+        let speeds = if speeds.len() == self.cuts.len() { speeds.to_vec() } else { vec![1.0; self.cuts.len()] };
+        let (mut best, mut generations) = ((self.time(above, &speeds), self.clone()), self.generations);
         while generations > 0 {
             let plan = Self { generations, ..self.clone() }.balanced(above, &speeds);
-            let time = plan.time(above, threads, &speeds);
+            let time = plan.time(above, &speeds);
             if time < best.0 {
                 best = (time, plan);
             } else if generations < self.generations {
@@ -128,13 +126,13 @@ impl Plan {
     }
 
     /// The time of one generation, in blocks, with a speed for each task.
-    fn time(&self, above: &[u64], threads: usize, speeds: &[f64]) -> u64 {
+    fn time(&self, above: &[u64], speeds: &[f64]) -> u64 {
         let wedges: Vec<_> = self.cuts.iter().map(|cut| self.wedge(above, cut)).collect();
         // The topmost and the bottommost trapezoid are one task.
         let outer = wedges[0].start + above[above.len() - 1] - wedges[wedges.len() - 1].end;
         let trapezoids = [outer].into_iter().chain(wedges.windows(2).map(|pair| pair[1].start - pair[0].end));
-        pass_time(trapezoids, threads, speeds)
-            + pass_time(wedges.iter().map(|wedge| wedge.end - wedge.start), threads, speeds)
+        pass_time(trapezoids, speeds)
+            + pass_time(wedges.iter().map(|wedge| wedge.end - wedge.start), speeds)
             + 2 * FORK_LOAD / self.generations
     }
 
@@ -220,18 +218,9 @@ fn bands_with(above: &[u64], load: f64) -> usize {
     end - usize::from(end > 0 && above[end - 1] + above[end] > 2 * load)
 }
 
-/// The time that `threads` take for tasks with these `loads` and `speeds`, in blocks.
-fn pass_time(loads: impl Iterator<Item = u64>, threads: usize, speeds: &[f64]) -> u64 {
-    let owner = |task| owner(task, speeds.len(), threads);
-    let (mut total, mut own, mut busiest, mut longest) = (0.0, 0.0, 0.0f64, 0.0f64);
-    for (task, (load, speed)) in loads.zip(speeds).enumerate() {
-        let time = load as f64 / speed;
-        own = if task > 0 && owner(task - 1) == owner(task) { own + time } else { time };
-        (total, busiest, longest) = (total + load as f64, busiest.max(own), longest.max(time));
-    }
-    // Threads that take each other's tasks end about half a task late.
-    let with_stealing = longest.max(total / threads as f64 + longest / 2.0);
-    busiest.min(with_stealing) as u64
+/// The time of the slowest of the tasks with these `loads` and `speeds`, in blocks.
+fn pass_time(loads: impl Iterator<Item = u64>, speeds: &[f64]) -> u64 {
+    loads.zip(speeds).map(|(load, speed)| (load as f64 / speed) as u64).max().unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -260,11 +249,10 @@ mod tests {
         let loads = loads(|_| 100);
         for speeds in [[1.0, 1.0], [0.7, 1.3], [1.4, 0.6]] {
             let plan = Plan::new(&loads, 1, 2, &speeds, 1000).unwrap();
-            let tasks = plan.cuts.len();
             let mut computed = [0; 2];
             for (index, (shape, _)) in plan.trapezoids(0, BANDS).enumerate().chain(plan.wedges(0, BANDS).enumerate()) {
                 let bands = (0..plan.generations).map(|generation| shape.bands(generation, 0..BANDS).len());
-                computed[index % tasks * 2 / tasks] += bands.sum::<usize>();
+                computed[index % 2] += bands.sum::<usize>();
             }
             let share = 2.0 * computed[0] as f64 / (computed[0] + computed[1]) as f64;
             assert!((share - speeds[0]).abs() < 0.1, "{share} for {speeds:?}");

@@ -1,9 +1,8 @@
 //! Handing the tasks of a pass to threads, and learning how fast each thread is.
 //!
 //! Cores differ, by design or because another program shares them, and a pass lasts as long as its slowest task. So each
-//! thread keeps to the same tasks, and those are sized by its speed. That changes who computes a block, never the result.
+//! thread keeps to the same task, and that is sized by its speed. That changes who computes a block, never the result.
 
-use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -15,11 +14,6 @@ use crate::{Result, parallel};
 const MEMORY: f64 = 0.75;
 /// A thread that seems further from the mean speed than this was probably interrupted.
 const MOST_DEVIATION: f64 = 0.4;
-
-/// Which of so many `threads` does a `task`, if none runs late. They get the `tasks` in order, and equally many.
-pub(super) fn owner(task: usize, tasks: usize, threads: usize) -> usize {
-    task * threads / tasks
-}
 
 /// What a thread did lately.
 #[derive(Default)]
@@ -54,22 +48,18 @@ impl Sharing {
 
     /// Does every task, in one rayon `fork` or else in turn. `work` returns the load that it had.
     ///
-    /// A thread does the tasks of which it is the [`owner`], and then takes another's.
+    /// The tasks belong to the threads in order, at most one to each. A thread that has done its own takes another's.
     pub fn run<T: Send>(&self, fork: bool, tasks: Vec<T>, work: impl Fn(T) -> Result<u64> + Sync) -> Result<()> {
         if !fork {
             return tasks.into_iter().try_for_each(|task| work(task).map(drop));
         }
         let _fork = parallel::fork_span();
-        let (count, threads) = (tasks.len(), rayon::current_num_threads());
-        let queues: Vec<_> = (0..threads.min(count)).map(|_| Mutex::new(VecDeque::new())).collect();
-        for (index, task) in tasks.into_iter().enumerate() {
-            parallel::lock(&queues[owner(index, count, queues.len())]).push_back(task);
-        }
-        (0..count).into_par_iter().with_max_len(1).try_for_each(|_| {
+        let tasks: Vec<_> = tasks.into_iter().map(|task| Mutex::new(Some(task))).collect();
+        (0..tasks.len()).into_par_iter().with_max_len(1).try_for_each(|_| {
             let (_task, began) = (parallel::task_span(None), Instant::now());
             let thread = rayon::current_thread_index().unwrap_or(0);
-            let (others, own) = queues.split_at(thread * queues.len() / threads);
-            let task = own.iter().chain(others).find_map(|queue| parallel::lock(queue).pop_front());
+            let (others, own) = tasks.split_at(thread * tasks.len() / rayon::current_num_threads());
+            let task = own.iter().chain(others).find_map(|task| parallel::lock(task).take());
             let load = work(task.expect("there is a task for each job"))?;
             if let Some(mut record) = self.records.get(thread).map(parallel::lock) {
                 record.load = MEMORY * record.load + load as f64;
