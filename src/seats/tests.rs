@@ -107,6 +107,7 @@ fn long_lines_of_sight_cross_the_cuts() {
 fn a_few_links_along_the_rows_are_walked() {
     in_eight_threads(|| {
         // The rows of floor call for rotating the grid, but its only links are a few that cross a gap, up to 26 long.
+        // With one seat occupied at first, the same links are followed through the rotated grid.
         for first in [b'L', b'#'] {
             let tile = |row: usize, col: usize| match (row, col) {
                 (0, 0) => first,

@@ -12,7 +12,7 @@
 //!      +--> bands        cut           cut
 //! ```
 //!
-//! One that is too large for the cache is computed in [`Slices`], one after the other.
+//! A large one is computed in [`Slices`], one after the other, so that more of it stays in the cache.
 
 use std::ops::Range;
 
