@@ -8,7 +8,7 @@ use super::text::LANES;
 use super::{Puzzle, Region};
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{Error, ErrorKind, Result, parallel};
+use crate::{Error, ErrorKind, Result, memory, parallel};
 
 /// Writes the tiles of a region, with nothing between its rows.
 type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
@@ -56,6 +56,7 @@ fn by_batches(
         return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column").into());
     }
     phase!("generate");
+    memory::forget_refusal();
     let mut packed = Packed::new(puzzle, width, height)?;
     watch.expect(height as u64);
     packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {

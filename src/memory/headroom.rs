@@ -17,9 +17,19 @@ const HEADROOM: usize = 2 << 20;
 /// The bytes that may be taken between two checks, so that small allocations make no system call.
 const CHECK_EVERY: usize = 512 << 10;
 
+/// The bytes asked for since the last check that passed. After a refusal they stay at `CHECK_EVERY` or more, so that
+/// the threads still at work on that grid cannot use up the headroom.
+static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
+
+/// Lets a new grid begin as the first one did, so that a small one is not refused because the one before it was.
+pub(crate) fn forget_refusal() {
+    if UNCHECKED.load(Relaxed) >= CHECK_EVERY {
+        UNCHECKED.store(0, Relaxed);
+    }
+}
+
 /// Calls `allocate`, which takes about `bytes`, unless that would leave no headroom.
 pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Option<T> {
-    static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
     /// Two threads must not count on the same room.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
@@ -40,6 +50,7 @@ pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Opt
         None => MmapOptions::new().len(bytes.checked_add(HEADROOM)?).no_reserve_swap().map_anon().is_ok(),
     };
     if !fits {
+        UNCHECKED.store(CHECK_EVERY, Relaxed);
         return None;
     }
     UNCHECKED.store(0, Relaxed);

@@ -10,6 +10,7 @@ use bytemuck::Zeroable;
 
 use crate::{Error, ErrorKind, Result};
 pub(crate) use buffer::Buffer;
+pub(crate) use headroom::forget_refusal;
 use limits::available;
 
 #[cfg(not(target_pointer_width = "64"))]
@@ -110,6 +111,6 @@ fn advise_huge_pages<T>(_: &mut Vec<T>) {}
 fn amount(bytes: u64) -> String {
     match bytes as f64 {
         bytes @ 1e9.. => format!("{:.1} GB", bytes / 1e9),
-        bytes => format!("{:.1} MB", bytes / 1e6),
+        bytes => format!("{:.1} MB", (bytes / 1e6).max(0.1)),
     }
 }

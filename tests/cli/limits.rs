@@ -31,6 +31,23 @@ mod memory {
         }
     }
 
+    /// Each cap leaves less than the two megabytes that the library keeps free for a large grid.
+    #[test]
+    fn a_small_grid_fits_after_a_refusal_as_it_does_alone() {
+        let desk = Desk::new();
+        desk.run("generate seats --size 3000 -o big.txt").ok();
+        let solves = |cap: &u32| {
+            desk.shell(&format!("ulimit -c 0 -v {cap}; $0 seats seats.txt -j 1; echo $?")).out.ends_with("\n0\n")
+        };
+        let least = (8000..60_000).step_by(200).find(solves).unwrap();
+        for cap in (least + 800..least + 2000).step_by(200) {
+            let ran = desk.shell(&format!("ulimit -v {cap}; $0 seats big.txt seats.txt --json -j 1"));
+            let [big, small] = &ran.json()[..] else { panic!("under {cap} KiB: {ran:?}") };
+            assert_eq!(big["error"]["kind"], "out-of-memory", "{ran:?}");
+            assert_eq!(small["part2"]["occupied"], 26, "under {cap} KiB: {ran:?}");
+        }
+    }
+
     #[test]
     fn a_cap_on_data_is_checked_before_the_work() {
         let desk = Desk::new();

@@ -27,7 +27,7 @@ use std::path::Path;
 use super::{Grid, Puzzle};
 use crate::phase::phase;
 use crate::progress::Watch;
-use crate::{ErrorKind, Progress, Result, Simd};
+use crate::{ErrorKind, Progress, Result, Simd, memory};
 use file::{Input, MappedText};
 use format::Alphabet;
 use meter::Meter;
@@ -111,6 +111,7 @@ impl WatchedLoader<'_> {
     /// As [`Loader::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Grid<'static>> {
         phase!("read");
+        memory::forget_refusal();
         let input = Input::open(path.as_ref())?;
         let grid = self.load_file(&input, &Meter::new(self.watch, input.size()));
         // A change may also be the cause of a fault.
@@ -121,12 +122,14 @@ impl WatchedLoader<'_> {
     /// As [`Loader::read`].
     pub fn read(&self, mut reader: impl Read) -> Result<Grid<'static>> {
         phase!("read");
+        memory::forget_refusal();
         self.load_stream(&mut reader, &Meter::new(self.watch, None))
     }
 
     /// As [`Loader::borrow`].
     pub fn borrow(&self, text: &[u8]) -> Result<Grid<'static>> {
         phase!("read");
+        memory::forget_refusal();
         self.load_slice(text, &Meter::new(self.watch, Some(text.len())))
     }
 
