@@ -45,7 +45,8 @@ pub(super) fn keep<T>(bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Opt
     let fits = match limits::caps() {
         Some(room) => {
             let need = bytes.saturating_add(HEADROOM) as u64;
-            need <= room || bytes < SMALLEST_MAP && need <= room + free_heap()
+            // The free heap may lie in pieces that are too small, so it stands for at most half of the headroom.
+            need <= room || bytes < SMALLEST_MAP && need <= room + free_heap().min(HEADROOM as u64 / 2)
         }
         None => MmapOptions::new().len(bytes.checked_add(HEADROOM)?).no_reserve_swap().map_anon().is_ok(),
     };

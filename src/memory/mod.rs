@@ -25,6 +25,9 @@ pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller g
 /// Needs below this are not checked: asking the system costs a good part of solving such a grid.
 const UNCHECKED_BYTES: u64 = 32 << 20;
 
+/// A list that grows is copied up to this size, and so is held twice for a moment. A larger one is moved.
+const LARGEST_COPIED_LIST: usize = 512 << 10;
+
 /// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.
 pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> {
     match (need >= UNCHECKED_BYTES).then(available).flatten() {
@@ -62,7 +65,9 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 
 pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     let growth = more.saturating_sub(items.capacity() - items.len()).saturating_mul(size_of::<T>());
-    headroom::keep(growth, || items.try_reserve_exact(more).ok()).ok_or_else(|| refused::<T>(more))?;
+    let copied = if growth > 0 { LARGEST_COPIED_LIST.min(items.capacity() * size_of::<T>()) } else { 0 };
+    headroom::keep(growth.saturating_add(copied), || items.try_reserve_exact(more).ok())
+        .ok_or_else(|| refused::<T>(more))?;
     advise_huge_pages(items);
     Ok(())
 }
