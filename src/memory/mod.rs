@@ -26,6 +26,7 @@ pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller g
 const UNCHECKED_BYTES: u64 = 32 << 20;
 
 /// A list that grows is copied up to this size, and so is held twice for a moment. A larger one is moved.
+/// This is the `M_MMAP_THRESHOLD` that the command sets.
 const LARGEST_COPIED_LIST: usize = 512 << 10;
 
 /// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.

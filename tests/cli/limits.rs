@@ -7,14 +7,19 @@ use crate::Desk;
 mod memory {
     use super::*;
 
+    /// The first of `caps`, in KiB, under which the example is solved. The program's own size differs between builds.
+    fn least_cap(desk: &Desk, threads: usize, mut caps: impl Iterator<Item = u32>) -> u32 {
+        let solves = |cap: &u32| {
+            let script = format!("ulimit -c 0 -v {cap}; $0 seats seats.txt -j {threads}; echo $?");
+            desk.shell(&script).out.ends_with("\n0\n")
+        };
+        caps.find(solves).unwrap()
+    }
+
     #[test]
     fn a_batch_goes_on_after_a_grid_that_does_not_fit() {
         let desk = Desk::new();
-        // The program's own size differs between builds.
-        let starts = |cap: &u32| {
-            desk.shell(&format!("ulimit -v {cap}; $0 seats seats.txt -j 2; echo $?")).out.ends_with("\n0\n")
-        };
-        let least = (16_000..60_000).step_by(1000).find(starts).unwrap();
+        let least = least_cap(&desk, 2, (16_000..60_000).step_by(1000));
         for (puzzle, recipe, engine) in
             [("seats", "1800", "csr"), ("seats", "3000 --density 0.3", "bits"), ("beam", "4000 --density 0.6", "trace")]
         {
@@ -36,10 +41,7 @@ mod memory {
     fn a_small_grid_fits_after_a_refusal_as_it_does_alone() {
         let desk = Desk::new();
         desk.run("generate seats --size 3000 -o big.txt").ok();
-        let solves = |cap: &u32| {
-            desk.shell(&format!("ulimit -c 0 -v {cap}; $0 seats seats.txt -j 1; echo $?")).out.ends_with("\n0\n")
-        };
-        let least = (8000..60_000).step_by(200).find(solves).unwrap();
+        let least = least_cap(&desk, 1, (8000..60_000).step_by(200));
         for cap in (least + 800..least + 2000).step_by(200) {
             let ran = desk.shell(&format!("ulimit -v {cap}; $0 seats big.txt seats.txt --json -j 1"));
             let [big, small] = &ran.json()[..] else { panic!("under {cap} KiB: {ran:?}") };
