@@ -146,7 +146,7 @@ fn fastest(runs: usize, work: impl Fn()) -> f64 {
 fn flood_seconds() -> f64 {
     const SIDE: usize = 4000;
     let grid = Generator::new(Puzzle::Beam, SIDE, SIDE).grid().unwrap();
-    let tiles: Vec<u8> = (0..SIDE).flat_map(|row| grid.row(row)).copied().collect();
+    let tiles: Vec<u8> = grid.to_string().bytes().filter(|&byte| byte != b'\n').collect();
     assert!(Solver::new(&grid).start(Start::PART1).unwrap().energized > (SIDE * SIDE / 2) as u64);
     fastest(7, || {
         let mut seen = vec![0u8; tiles.len()];

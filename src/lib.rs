@@ -50,6 +50,7 @@ pub mod cluster;
 mod error;
 pub mod generate;
 mod grid;
+mod input;
 mod memory;
 mod names;
 mod parallel;
@@ -61,7 +62,9 @@ mod simd;
 mod tiles;
 
 pub use error::{Error, ErrorKind, Remedy, Result};
-pub use grid::{Grid, Loader, Puzzle, Region, WatchedLoader};
+pub use grid::{Grid, Puzzle, Region};
+pub use input::{Loader, WatchedLoader};
+pub use memory::available_memory;
 pub use progress::Progress;
 pub use simd::Simd;
 pub use tiles::Tiles;

@@ -44,9 +44,9 @@ impl Progress {
 
 /// The working side of an optional [`Progress`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Watch<'a>(pub Option<&'a Progress>);
+pub(crate) struct ProgressRef<'a>(pub Option<&'a Progress>);
 
-impl Watch<'_> {
+impl ProgressRef<'_> {
     /// Announces `units` more of work.
     pub fn expect(self, units: u64) {
         if let Some(progress) = self.0 {

@@ -16,7 +16,7 @@ pub enum Simd {
     Auto,
     /// Portable code, with nothing beyond the build target's baseline.
     Scalar,
-    /// x86 SSE2.
+    /// x86 SSE2, which is the baseline of x86-64, and so resolves to `Scalar`.
     Sse2,
     /// x86 SSE4.2.
     #[strum(serialize = "sse4.2")]
@@ -42,64 +42,103 @@ impl Simd {
     }
 
     fn choose(self) -> (Self, Level) {
+        if !built(b'0') {
+            let (name, level) = ladder().into_iter().nth(usize::from(built(b'2'))).expect("an x86 level");
+            return (name, level.expect("the level that was built"));
+        }
         let mut allowed = ladder().into_iter().skip_while(|&(name, _)| self != Self::Auto && name != self);
         allowed.find_map(|(name, level)| Some((name, level?))).unwrap_or((Self::Scalar, Level::fallback()))
     }
 }
 
-/// `fearless_simd::dispatch!`, for code on vectors of 512 bits.
+/// Evaluates an expression with the instructions of a [`Level`].
 ///
-/// With debug assertions, each operation on a portable vector of this width is hundreds of pointer checks, and the
-/// kernels would take minutes to compile. So there the portable level uses the vectors of the target's baseline.
-macro_rules! dispatch_wide {
-    ($level:expr, $simd:ident => $work:expr) => {
-        std::cfg_select! {
-            all(debug_assertions, target_arch = "x86_64") => {
-                match ($level.as_avx512(), $level.as_avx2(), $level.as_sse4_2()) {
-                    (Some($simd), ..) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
-                    (_, Some($simd), _) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
-                    (.., Some($simd)) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
-                    _ => {
-                        let $simd = fearless_simd::Level::new().as_sse2().expect("every x86-64 CPU has SSE2");
-                        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
-                    }
-                }
+/// - `dispatch!(level, simd => work)` is for vector code. It is compiled for each level, with `simd` as that level's token.
+/// - `dispatch!(level, work)` is for scalar code that gains from `popcnt` and BMI. It is compiled with AVX2 and without.
+///
+/// All that `work` calls must be `#[inline(always)]`, closures included, or it is compiled without those instructions.
+/// A profile shows the kernel as the enclosing function, followed by the level.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        'found: {
+            #[cfg(target_arch = "x86_64")]
+            if const { $crate::simd::built(b'5') } && let Some($simd) = level.as_avx512() {
+                break 'found $crate::simd::dispatch!(@avx512 $work);
+            } else if const { $crate::simd::built(b'2') } && let Some($simd) = level.as_avx2() {
+                break 'found $crate::simd::dispatch!(@avx2 $work);
+            } else if const { $crate::simd::built(b'4') } && let Some($simd) = level.as_sse4_2() {
+                break 'found $crate::simd::dispatch!(@sse4_2 $work);
             }
-            all(debug_assertions, target_arch = "aarch64", target_feature = "neon") => {{
-                let $simd = $level.as_neon().or(fearless_simd::Level::new().as_neon()).expect("the target has NEON");
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
-            }}
-            _ => { fearless_simd::dispatch!($level, $simd => $work) }
+            #[cfg(target_arch = "aarch64")]
+            if let Some($simd) = level.as_neon() {
+                break 'found $crate::simd::dispatch!(@neon $work);
+            }
+            if const { !$crate::simd::built(b'0') } { unreachable!() }
+            let $simd = fearless_simd::Fallback::new();
+            break 'found $crate::simd::dispatch!(@scalar $work);
         }
+    }};
+    ($level:expr, $work:expr) => {{
+        let _level: fearless_simd::Level = $level;
+        'found: {
+            #[cfg(target_arch = "x86_64")]
+            if _level.as_avx2().is_some() {
+                break 'found $crate::simd::dispatch!(@avx2 $work);
+            }
+            if const { !$crate::simd::built(b'0') } { unreachable!() }
+            break 'found $crate::simd::dispatch!(@scalar $work);
+        }
+    }};
+
+    // Each list is what `fearless_simd` has detected when it hands out that level's token.
+    (@avx512 $work:expr) => {
+        $crate::simd::dispatch!(@call avx512, $work, "fxsr,adx,aes,avx512bitalg,avx512bw,avx512cd,avx512dq,avx512f,\
+            avx512ifma,avx512vbmi,avx512vbmi2,avx512vl,avx512vnni,avx512vpopcntdq,bmi1,bmi2,cmpxchg16b,fma,gfni,lzcnt,\
+            movbe,pclmulqdq,popcnt,rdrand,rdseed,sha,vaes,vpclmulqdq,xsave,xsavec,xsaveopt,xsaves")
     };
+    (@avx2 $work:expr) => {
+        $crate::simd::dispatch!(@call avx2, $work, "fxsr,avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,lzcnt,movbe,popcnt,xsave")
+    };
+    (@sse4_2 $work:expr) => {
+        $crate::simd::dispatch!(@call sse4_2, $work, "fxsr,sse4.2,cmpxchg16b,popcnt")
+    };
+    (@neon $work:expr) => {
+        $crate::simd::dispatch!(@call neon, $work, "neon")
+    };
+    (@scalar $work:expr) => {{
+        #[inline]
+        fn scalar<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        scalar(#[inline(always)] || $work)
+    }};
+    (@call $name:ident, $work:expr, $features:literal) => {{
+        #[inline]
+        #[target_feature(enable = $features)]
+        fn $name<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        let work = $crate::simd::once(#[inline(always)] || $work);
+        // SAFETY: this is reached only with a token that proves that the CPU has these features.
+        unsafe { $name(work) }
+    }};
 }
 
-pub(crate) use dispatch_wide;
+pub(crate) use dispatch;
 
-/// Evaluates an expression with `popcnt` and the BMI instructions, if `level` has them.
-///
-/// It is `dispatch!` for scalar code, which is compiled twice and not once for each level. As there, all that the
-/// expression calls must be `#[inline(always)]`, closures included.
-macro_rules! with_bit_instructions {
-    ($level:expr, $work:expr) => {
-        $crate::simd::call_with_bit_instructions(
-            $level,
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-
-pub(crate) use with_bit_instructions;
-
-#[inline(always)]
-pub(crate) fn call_with_bit_instructions<T>(level: Level, work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = level.as_avx2() {
-        return fearless_simd::Simd::vectorize(avx2, work);
+/// `ONE_LEVEL=avx2` or `avx512` compiles that level alone, for a quicker build while tuning.
+pub(crate) const fn built(level: u8) -> bool {
+    match option_env!("ONE_LEVEL") {
+        Some(name) if !name.is_empty() => name.as_bytes()[3] == level,
+        _ => true,
     }
-    let _ = level;
-    work()
+}
+
+/// Lets a closure be written outside the `unsafe` block that calls it: only an argument can have an attribute.
+#[inline(always)]
+pub(crate) fn once<T, F: FnOnce() -> T>(work: F) -> F {
+    work
 }
 
 /// The width of a vector register at `level`.
@@ -109,18 +148,17 @@ pub(crate) fn vector_bits(level: Level) -> usize {
     fn of<S: fearless_simd::Simd>(_: S) -> usize {
         8 * <S::u8s as fearless_simd::SimdBase<S>>::LEN
     }
-    fearless_simd::dispatch!(level, simd => of(simd))
+    dispatch!(level, simd => of(simd))
 }
 
 /// This architecture's levels, best first, each with its proof if the CPU has it.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-fn ladder() -> [(Simd, Option<Level>); 4] {
+#[cfg(target_arch = "x86_64")]
+fn ladder() -> [(Simd, Option<Level>); 3] {
     let cpu = Level::new();
     [
         (Simd::Avx512, cpu.as_avx512().map(Level::Avx512)),
         (Simd::Avx2, cpu.as_avx2().map(Level::Avx2)),
         (Simd::Sse4_2, cpu.as_sse4_2().map(Level::Sse4_2)),
-        (Simd::Sse2, cpu.as_sse2().map(Level::Sse2)),
     ]
 }
 
@@ -129,7 +167,7 @@ fn ladder() -> [(Simd, Option<Level>); 1] {
     [(Simd::Neon, Level::new().as_neon().map(Level::Neon))]
 }
 
-#[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn ladder() -> [(Simd, Option<Level>); 0] {
     []
 }

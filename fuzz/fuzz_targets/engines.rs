@@ -2,9 +2,9 @@
 
 #![no_main]
 
-#[path = "../../tests/agree/mod.rs"]
+#[path = "../../tests/common/agree.rs"]
 mod agree;
-#[path = "../../tests/reference/mod.rs"]
+#[path = "../../tests/common/reference.rs"]
 mod reference;
 
 use gridsolve::seats::Rule;

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::board::{Board, ROW};
 use crate::memory::{self, Buffer};
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Result, Tiles, parallel};
 
 /// The words that one task counts.
@@ -17,7 +17,7 @@ const BATCH: usize = 1 << 14;
 pub(super) struct Lit(Buffer<AtomicU64>);
 
 impl Lit {
-    pub fn new(board: &Board, watch: Watch) -> Result<Self> {
+    pub fn new(board: &Board, watch: ProgressRef) -> Result<Self> {
         let blocks = board.blocks.len();
         memory::ensure((blocks * size_of::<u64>()) as u64, &"solving this grid", memory::MORE_MEMORY)?;
         let words: Buffer<AtomicU64> = Buffer::dense(blocks)?;
@@ -47,7 +47,7 @@ impl Lit {
     pub fn count(&self, board: &Board) -> Result<u64> {
         let total = AtomicU64::new(0);
         parallel::for_each(board.threads, self.0.chunks(BATCH), |_, words| {
-            total.fetch_add(with_bit_instructions!(board.level, count_ones(words)), Relaxed);
+            total.fetch_add(dispatch!(board.level, count_ones(words)), Relaxed);
             Ok(())
         })?;
         Ok(total.into_inner())

@@ -36,7 +36,7 @@ mod walk;
 
 use crate::names::impl_names;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Answers, Grid, Progress, Puzzle, Result, Simd, Tiles};
 use board::Board;
 pub(crate) use counts::{Count, Counts, Wanted};
@@ -90,16 +90,16 @@ pub fn solve(grid: &Grid) -> Result<Answers<Report>> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Solver<'a> {
-    pub(crate) grid: &'a Grid<'a>,
+    pub(crate) grid: &'a Grid,
     engine: Engine,
     simd: Simd,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver with the default options.
-    pub fn new(grid: &'a Grid<'a>) -> Self {
-        Self { grid, engine: Engine::Auto, simd: Simd::Auto, watch: Watch::default() }
+    pub fn new(grid: &'a Grid) -> Self {
+        Self { grid, engine: Engine::Auto, simd: Simd::Auto, watch: ProgressRef::default() }
     }
 
     /// Chooses the engine.
@@ -114,7 +114,7 @@ impl<'a> Solver<'a> {
 
     /// Counts edge starts in `progress`, and lets it cancel the work.
     pub fn progress(self, progress: &'a Progress) -> Self {
-        Self { watch: Watch(Some(progress)), ..self }
+        Self { watch: ProgressRef(Some(progress)), ..self }
     }
 
     /// Both parts, for about the price of part 2.

@@ -6,7 +6,7 @@ use super::board::Board;
 use super::tracer::Tracer;
 use super::{Report, Solver, Start, single};
 use crate::phase::phase;
-use crate::simd::with_bit_instructions;
+use crate::simd::dispatch;
 use crate::{Result, Tiles};
 
 /// A flood on all threads costs about as much as one step for so many blocks before it has lit anything.
@@ -44,8 +44,7 @@ impl<'a> Prepared<'a> {
         solver.check(start)?;
         phase!("flood");
         let budget = FEW_STEPS.max(board.blocks.len() as u64 / BLOCKS_PER_STEP);
-        let energized = match with_bit_instructions!(board.level, tracer.any_start(board, start, budget, solver.watch))?
-        {
+        let energized = match dispatch!(board.level, tracer.any_start(board, start, budget, solver.watch))? {
             Some(tiles) => tiles,
             None => single::lit(board, start, solver.watch)?.count(board)?,
         };

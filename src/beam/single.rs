@@ -8,10 +8,10 @@ use super::lit::Lit;
 use super::walk::{self, Beam, End, Step};
 use super::{Start, flood};
 use crate::Result;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// The tiles that `start` energizes, by a flood on all threads.
-pub(super) fn lit(board: &Board, start: Start, watch: Watch) -> Result<Lit> {
+pub(super) fn lit(board: &Board, start: Start, watch: ProgressRef) -> Result<Lit> {
     let wire = FirstWire::new(board, start);
     let mut lit = flood::flood(board, wire.flat_side(&mut { u64::MAX }, watch)?.into_iter(), watch)?;
     wire.paint(watch, |block, tiles| {
@@ -33,7 +33,7 @@ impl<'a> FirstWire<'a> {
     }
 
     /// The beam that hits a flat side at its end, unless there is none or `budget` falls to 0 first.
-    pub fn flat_side(&self, budget: &mut u64, watch: Watch) -> Result<Option<Start>> {
+    pub fn flat_side(&self, budget: &mut u64, watch: ProgressRef) -> Result<Option<Start>> {
         let end = self.walk(watch, |step| {
             *budget = budget.saturating_sub(step.blocks as u64);
             *budget > 0
@@ -47,7 +47,7 @@ impl<'a> FirstWire<'a> {
         })
     }
 
-    pub fn paint(&self, watch: Watch, mut paint: impl FnMut(usize, u64) -> Result<()>) -> Result<()> {
+    pub fn paint(&self, watch: ProgressRef, mut paint: impl FnMut(usize, u64) -> Result<()>) -> Result<()> {
         let mut painted = Ok(());
         self.walk(watch, |step| {
             painted = step.each_block(self.board.stride).try_for_each(|block| paint(block, step.tiles()));
@@ -57,7 +57,7 @@ impl<'a> FirstWire<'a> {
     }
 
     /// Ends with a pause when `visit` returns false, or the first turn comes round again.
-    pub fn walk(&self, watch: Watch, mut visit: impl FnMut(Step) -> bool) -> Result<End> {
+    pub fn walk(&self, watch: ProgressRef, mut visit: impl FnMut(Step) -> bool) -> Result<End> {
         let mut first_turn = None;
         let end = walk::follow_wire(self.board, Beam::from_start(self.board, self.start), |step| {
             let turn = (step.next != step.heading).then_some((step.block, step.optic, step.heading));

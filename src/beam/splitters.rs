@@ -3,8 +3,8 @@
 use super::board::{Board, Spot};
 use super::lit::Lit;
 use crate::memory::{self, Buffer};
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Result, parallel};
 
 /// The blocks that one task numbers.
@@ -26,14 +26,14 @@ pub(super) struct Splitters {
 }
 
 impl Splitters {
-    pub fn new(board: &Board, selection: Selection, watch: Watch) -> Result<Self> {
+    pub fn new(board: &Board, selection: Selection, watch: ProgressRef) -> Result<Self> {
         let blocks = board.blocks.len();
         let need = blocks * (size_of::<u64>() + size_of::<u32>());
         memory::ensure(need as u64, &"numbering the splitters", memory::MORE_MEMORY)?;
         let (mut tiles, mut firsts) = (Buffer::dense(blocks)?, Buffer::<u32>::dense(blocks + 1)?);
         let mut offsets = vec![0; blocks.div_ceil(BATCH)];
         parallel::for_each(board.threads, tiles.chunks_mut(BATCH).zip(&mut offsets), |batch, (tiles, count)| {
-            *count = with_bit_instructions!(board.level, select(board, selection, batch * BATCH, tiles));
+            *count = dispatch!(board.level, select(board, selection, batch * BATCH, tiles));
             watch.check()
         })?;
         let mut total = 0;
@@ -42,7 +42,7 @@ impl Splitters {
         }
         firsts[blocks] = memory::index(total)?;
         parallel::for_each(board.threads, firsts[..blocks].chunks_mut(BATCH), |batch, firsts| {
-            with_bit_instructions!(board.level, add_up(offsets[batch] as u32, &tiles[batch * BATCH..], firsts));
+            dispatch!(board.level, add_up(offsets[batch] as u32, &tiles[batch * BATCH..], firsts));
             watch.check()
         })?;
         Ok(Self { tiles, firsts })

@@ -10,8 +10,8 @@ use super::{Heading, Solver, Start, single};
 use crate::memory::{self, Buffer};
 use crate::phase::phase;
 use crate::prefetch::prefetch;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Region, Result, Tiles};
 
 impl Solver<'_> {
@@ -154,7 +154,7 @@ fn search(
     board: &Board,
     start: Start,
     notify: Notify,
-    watch: Watch,
+    watch: ProgressRef,
     mut visit: impl FnMut(u64, &[Ray]) -> ControlFlow<()>,
 ) -> Result<Entered> {
     phase!("spread");
@@ -171,8 +171,7 @@ fn search(
                 next.resize(next.len() + 2 * BATCH, Ray::default());
             }
             let onward = &mut next[next_len..];
-            let moved =
-                with_bit_instructions!(board.level, advance(board, &mut entered, notify, rays, onward, &mut firsts));
+            let moved = dispatch!(board.level, advance(board, &mut entered, notify, rays, onward, &mut firsts));
             next_len += moved.onward;
             if visit(time, &firsts[..moved.firsts]).is_break() {
                 return Ok(entered);

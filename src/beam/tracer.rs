@@ -7,7 +7,7 @@ use super::lit::Lit;
 use super::visited::{Visited, Words};
 use super::walk::{self, Beam, BeamVisitor, End, Step};
 use super::{Heading, Start};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// The steps between two looks at whether the work is cancelled: a few milliseconds.
@@ -51,7 +51,7 @@ impl Tracer {
         start: Start,
         base: Option<&Lit>,
         budget: &mut u64,
-        watch: Watch,
+        watch: ProgressRef,
     ) -> Result<Option<Traced>> {
         if let Some(traced) = straight_across(board, start) {
             return Ok(Some(traced));
@@ -76,7 +76,13 @@ impl Tracer {
 
     /// The tiles that a start on any tile lights, or `None` if that takes more than `budget` steps.
     #[inline(always)]
-    pub fn any_start(&mut self, board: &Board, start: Start, mut budget: u64, watch: Watch) -> Result<Option<u64>> {
+    pub fn any_start(
+        &mut self,
+        board: &Board,
+        start: Start,
+        mut budget: u64,
+        watch: ProgressRef,
+    ) -> Result<Option<u64>> {
         self.begin();
         let wire = super::single::FirstWire::new(board, start);
         let end = wire.flat_side(&mut budget, watch)?;

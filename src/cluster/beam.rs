@@ -21,7 +21,7 @@ pub struct BeamBand<'a> {
     engine: Engine,
     simd: Simd,
     /// The rows that `sharing` gives this rank, or else all.
-    grid: Grid<'static>,
+    grid: Grid,
     sharing: Option<(Source<'a>, Partition)>,
 }
 
@@ -91,11 +91,7 @@ struct OwnCounts {
 
 impl<'a> BeamBand<'a> {
     /// `whole` loads all of a grid that cannot be shared.
-    fn new(
-        cluster: &'a Cluster,
-        source: Source<'a>,
-        whole: impl FnOnce(&Source) -> Result<Grid<'static>>,
-    ) -> Result<Self> {
+    fn new(cluster: &'a Cluster, source: Source<'a>, whole: impl FnOnce(&Source) -> Result<Grid>) -> Result<Self> {
         let partition = Partition::new(source.height, cluster.ranks());
         let rows = partition.map(|partition| source.plain_rows(partition.held(cluster.rank()))).transpose()?;
         let (grid, sharing) = match rows.flatten().zip(partition) {

@@ -13,7 +13,7 @@ use super::source::Source;
 use super::{Cluster, Traffic};
 use crate::generate::Generator;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::seats::automaton::{Automaton, Census, Options, Stretch};
 use crate::seats::bits::kernel::{BLOCK_ROWS, Plane};
 use crate::seats::bits::layout::Place;
@@ -77,7 +77,7 @@ pub struct Band<'a> {
     simd: Simd,
     partition: Partition,
     /// The rank's own rows and its ghost zones.
-    grid: Grid<'static>,
+    grid: Grid,
     starts_empty: bool,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Band<'a> {
             let grid = source.rows(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
             grid.expect(Puzzle::Seats)?;
             let (goes_on, threads) = (held.end < partition.bands(), parallel::threads_for(grid.cells()));
-            let slope = survey::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, Watch::default());
+            let slope = survey::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, ProgressRef::default());
             let slope = cluster.agree(slope)?;
             let ghost = partition.ghost();
             partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
@@ -160,7 +160,7 @@ impl<'a> Band<'a> {
         let local = self.cluster.agree(self.begin(run, tracking))?;
         phase!("generations");
         let automaton = Box::new(RankRun::new(self, local, run.rule, tracking));
-        let mut timeline = Timeline::new(automaton, run, tracking, Watch::default());
+        let mut timeline = Timeline::new(automaton, run, tracking, ProgressRef::default());
         Ok((timeline.finish()?, timeline.into_history()))
     }
 
@@ -169,7 +169,7 @@ impl<'a> Band<'a> {
         let (level, threads) = (self.simd.level(), parallel::threads_for(self.grid.cells()));
         let method = Method::new(run, self.starts_empty, Sample::new(&self.grid, level));
         bits::ensure_room(&self.grid, method.bytes(&self.grid))?;
-        let layout = Arc::new(Layout::new(&self.grid, level, threads, Watch::default())?);
+        let layout = Arc::new(Layout::new(&self.grid, level, threads, ProgressRef::default())?);
         let options = Options { threads: parallel::within_cores(threads), counting: tracking != Tracking::Nothing };
         method.begin(layout, options)
     }

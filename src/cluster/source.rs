@@ -8,7 +8,7 @@ use flate2::Crc;
 
 use super::Cluster;
 use crate::generate::Generator;
-use crate::grid::stored::{self, Stored};
+use crate::input::stored::{self, Stored};
 use crate::{Error, ErrorKind, Grid, Loader, Puzzle, Result, grid};
 
 /// A grid that no rank has to hold whole. Every method that returns a `Result` is collective.
@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
     /// The `rows` that this rank asks for, or `None` on every rank if those of any are not plain text.
     ///
     /// Neither end of a rank's rows may lie above that of the rank before. For beam, they begin a strip.
-    pub fn plain_rows(&self, rows: Range<usize>) -> Result<Option<Grid<'static>>> {
+    pub fn plain_rows(&self, rows: Range<usize>) -> Result<Option<Grid>> {
         let grid = self.cluster.agree(match &self.origin {
             Origin::File(stored) => stored.rows(rows.clone()),
             Origin::Recipe(generator) => generator.grid_rows(rows.clone()).map(Some),
@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
     }
 
     /// Like [`plain_rows`](Self::plain_rows), but fails for text that is not plain.
-    pub fn rows(&self, rows: Range<usize>) -> Result<Grid<'static>> {
+    pub fn rows(&self, rows: Range<usize>) -> Result<Grid> {
         if let Some(grid) = self.plain_rows(rows)? {
             return Ok(grid);
         }
@@ -79,7 +79,7 @@ struct SharedRows {
 
 impl Cluster {
     /// Opens a whole grid on every rank, in any form that one machine accepts.
-    pub fn open(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<Grid<'static>> {
+    pub fn open(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<Grid> {
         let grid = self.agree(stored::refuse_streams(path.as_ref()).and_then(|()| loader.open(path)))?;
         self.compare_sizes(grid.width(), grid.height())?;
         self.compare_rows(&grid, 0)?;

@@ -203,7 +203,7 @@ fn look_up<S: Simd>([a, b, c, d]: [u8; 4], indices: u8x64<S>) -> u8x64<S> {
 mod tests {
     use super::super::noise::{Cells, Noise};
     use super::*;
-    use crate::simd::dispatch_wide;
+    use crate::simd::dispatch;
 
     /// The tiles of 64 cells from column 100 on, which must be the same at every level.
     fn chosen(chooser: impl Chooser, noise: Noise) -> Vec<u8> {
@@ -211,7 +211,7 @@ mod tests {
         let mut all: Vec<_> = crate::Simd::ALL
             .iter()
             .map(|simd| {
-                dispatch_wide!(simd.level(), simd => {
+                dispatch!(simd.level(), simd => {
                     (chooser.choose(table, Cells::new(simd, |col| (noise, 100 + col)).hashes()) ^ b'.').to_array()
                 })
             })

@@ -27,7 +27,7 @@ use fearless_simd::Level;
 
 use crate::grid::Groups;
 use crate::memory::Buffer;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, grid, parallel};
 use chooser::Mixture;
 use lead_in::LeadIn;
@@ -50,16 +50,16 @@ pub struct Generator<'a> {
     density: Option<f64>,
     pattern: Pattern,
     tiles: Option<&'a str>,
-    motif: Option<&'a Grid<'a>>,
+    motif: Option<&'a Grid>,
     transposed: bool,
     settling: bool,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Generator<'a> {
     /// A random grid that is as dense as a real input, with seed 0.
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Self {
-        let (pattern, watch) = (Pattern::Random, Watch::default());
+        let (pattern, watch) = (Pattern::Random, ProgressRef::default());
         Self {
             puzzle,
             width,
@@ -98,7 +98,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Repeats `motif` across and down in place of a pattern, cut off at the size. It takes no density.
-    pub fn repeat(self, motif: &'a Grid<'a>) -> Self {
+    pub fn repeat(self, motif: &'a Grid) -> Self {
         Self { motif: Some(motif), ..self }
     }
 
@@ -114,11 +114,11 @@ impl<'a> Generator<'a> {
 
     /// Counts rows in `progress`, and lets it cancel the work.
     pub fn progress(self, progress: &'a Progress) -> Self {
-        Self { watch: Watch(Some(progress)), ..self }
+        Self { watch: ProgressRef(Some(progress)), ..self }
     }
 
     /// The grid, in memory. Its text is never held.
-    pub fn grid(&self) -> Result<Grid<'static>> {
+    pub fn grid(&self) -> Result<Grid> {
         self.grid_rows(0..self.height)
     }
 
@@ -129,7 +129,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Some rows, at least one, as a grid of their own. The limit on cells holds for those rows alone.
-    pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid<'static>> {
+    pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid> {
         self.check()?;
         grid::check_size(self.width, rows.len()).and(grid::check_size(1, self.height))?;
         debug_assert!(!rows.is_empty() && rows.end <= self.height);

@@ -3,13 +3,14 @@
 //! Every source can write a line along either of its axes, so neither a transposed grid nor a thin one is made a cell at
 //! a time.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::chooser::{Mixture, Scatter};
 use super::lead_in::LeadIn;
 use super::patterns::{self, Pattern};
 use super::settling::Rooms;
 use crate::grid::Groups;
+use crate::simd::dispatch;
 use crate::{Grid, Region};
 
 /// Below this width, a row is too short for a vector, and a region is painted column by column.
@@ -23,7 +24,7 @@ pub(super) enum Source<'a> {
     Random(Scatter),
     Mixture(Mixture),
     Designed { pattern: Pattern, width: usize, height: usize },
-    Repeated(&'a Grid<'a>),
+    Repeated(&'a Grid),
     Rooms(Rooms),
 }
 

@@ -7,14 +7,14 @@ use super::noise::{Cells, Noise};
 use super::painter::{Line, Painter};
 use super::patterns;
 use crate::grid::Groups;
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 
 impl Painter<'_> {
     /// Writes the cells of `line` from the one at `first` on.
     pub(super) fn fill_random(&self, chooser: impl Chooser, line: Line, first: usize, out: &mut [u8]) {
         let (seed, table) = (self.seed, chooser.tiles().map(|tile| tile ^ b'.'));
         let (Line::Row(index) | Line::Column(index)) = line;
-        dispatch_wide!(self.level, simd => {
+        dispatch!(self.level, simd => {
             let (chooser, table, row) = (chooser, table, Noise::new(seed, index));
             let mut cells = Cells::new(simd, #[inline(always)] |cell| (row, first + cell));
             for (out, along) in out.chunks_mut(64).zip((first..).step_by(64)) {
@@ -42,7 +42,7 @@ impl Painter<'_> {
         let ((top, left), (rows, cols), (lines, _)) = (turn((row, col)), turn(groups.shape()), turn(groups.counts()));
         let places: [_; 64] = std::array::from_fn(|cell| turn((cell / groups.shape().1, cell % groups.shape().1)));
         let mut noises = [Noise::new(seed, 0); 64];
-        dispatch_wide!(self.level, simd => {
+        dispatch!(self.level, simd => {
             // Copies stay in registers.
             let (chooser, table, cols) = (chooser, table, cols);
             for line in 0..lines {

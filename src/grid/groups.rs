@@ -1,11 +1,12 @@
 //! Packing tiles that are made in vector registers, 64 at a time, so that they never become text.
 
-use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64, u16x32};
+use fearless_simd::{Level, i8x64, prelude::*, u8x64, u16x32};
 
 use super::blocks::{Block, SIDE};
 use super::packed::{Batch, Census};
 use super::text::{LANES, low_bits};
 use super::{Puzzle, Region};
+use crate::simd::dispatch;
 
 /// A part of a grid that is filled group by group. A *group* is the tiles of one word: a block of 8×8 for beam, and 64
 /// of a row for seats.

@@ -1,34 +1,28 @@
 //! A validated grid, packed into bits.
 //!
 //! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`text`] that is
-//! [`read`] from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the
+//! read from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the
 //! engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;
 mod groups;
-mod packed;
+pub(crate) mod packed;
 mod painted;
-mod read;
 mod region;
 mod text;
 mod unpacked;
 
 use std::io::Write;
-use std::marker::PhantomData;
 use std::path::Path;
 
 use crate::names::impl_names;
-use crate::progress::Watch;
-use crate::{Error, ErrorKind, Result, Tiles};
+use crate::progress::ProgressRef;
+use crate::{Error, ErrorKind, Loader, Result, Tiles};
 pub(crate) use blocks::Block;
 pub(crate) use groups::Groups;
 use packed::Packed;
-#[cfg(feature = "mpi")]
-pub(crate) use read::stored;
-pub use read::{Loader, WatchedLoader};
 pub use region::Region;
-use unpacked::RowCache;
 
 /// Which puzzle a grid belongs to, and so which tiles it may hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
@@ -77,15 +71,12 @@ pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
 ///
 /// It holds three bits a tile for beam and one or two for seats, and nothing of the text that it was read from. It
 /// displays as plain rows with LF line ends. Two grids are equal if their puzzles and tiles are.
-pub struct Grid<'a> {
+pub struct Grid {
     packed: Packed,
     warnings: Vec<String>,
-    row_cache: RowCache,
-    /// Nothing is borrowed, but the lifetime is part of the public type.
-    lifetime: PhantomData<&'a [u8]>,
 }
 
-impl Grid<'static> {
+impl Grid {
     /// Opens a file with the defaults of [`Loader`], which maps a large one into memory.
     pub fn open(puzzle: Puzzle, path: impl AsRef<Path>) -> Result<Self> {
         Loader::new(puzzle).open(path)
@@ -111,7 +102,7 @@ impl Grid<'static> {
         height: usize,
         tile: impl Fn(usize, usize) -> u8 + Sync,
     ) -> Result<Self> {
-        Self::paint(puzzle, width, height, Watch::default(), |region, out| {
+        Self::paint(puzzle, width, height, ProgressRef::default(), |region, out| {
             for (row, out) in region.rows().zip(out.chunks_exact_mut(region.width)) {
                 region.cols().zip(out).for_each(|(col, out)| *out = tile(row, col));
             }
@@ -123,7 +114,7 @@ impl Grid<'static> {
         puzzle: Puzzle,
         width: usize,
         height: usize,
-        watch: Watch,
+        watch: ProgressRef,
         paint: impl Fn(Region, &mut [u8]) + Sync,
     ) -> Result<Self> {
         Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?, Vec::new()))
@@ -134,20 +125,20 @@ impl Grid<'static> {
         puzzle: Puzzle,
         width: usize,
         height: usize,
-        watch: Watch,
+        watch: ProgressRef,
         fill: impl Fn(&mut Groups) + Sync,
     ) -> Result<Self> {
         Ok(Self::new(painted::pack_groups(puzzle, width, height, watch, &fill)?, Vec::new()))
     }
 }
 
-impl<'a> Grid<'a> {
-    fn new(packed: Packed, warnings: Vec<String>) -> Self {
-        Self { packed: packed.finish(), warnings, row_cache: RowCache::default(), lifetime: PhantomData }
+impl Grid {
+    pub(crate) fn new(packed: Packed, warnings: Vec<String>) -> Self {
+        Self { packed: packed.finish(), warnings }
     }
 
     /// Reads a grid from its text.
-    pub fn from_bytes(puzzle: Puzzle, text: &'a [u8]) -> Result<Self> {
+    pub fn from_bytes(puzzle: Puzzle, text: &[u8]) -> Result<Self> {
         Loader::new(puzzle).borrow(text)
     }
 
@@ -168,20 +159,6 @@ impl<'a> Grid<'a> {
         self.packed.height
     }
 
-    /// The tiles of one row.
-    ///
-    /// On first use, the row and those around it are unpacked and kept, at a byte a tile. To go through a large grid,
-    /// prefer [`copy_row`](Self::copy_row).
-    ///
-    /// # Panics
-    ///
-    /// If the grid has no such row.
-    #[inline]
-    pub fn row(&self, row: usize) -> &[u8] {
-        assert!(row < self.height(), "the row is outside the grid");
-        self.row_cache.row(&self.packed, row)
-    }
-
     /// The whole grid as a window.
     pub fn region(&self) -> Region {
         Region { row: 0, col: 0, height: self.height(), width: self.width() }
@@ -196,7 +173,7 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// Fills `out` with the tiles of `row` from column `col` on. Unlike [`row`](Self::row), it keeps nothing.
+    /// Fills `out` with the tiles of `row` from column `col` on.
     ///
     /// # Panics
     ///
@@ -235,7 +212,7 @@ impl<'a> Grid<'a> {
 }
 
 /// The packed form of a beam grid, as [`blocks`] lays it out.
-impl Grid<'_> {
+impl Grid {
     #[inline]
     pub(crate) fn blocks(&self) -> &[Block] {
         debug_assert_eq!(self.puzzle(), Puzzle::Beam);
@@ -258,7 +235,7 @@ impl Grid<'_> {
 }
 
 /// The packed form of a seats grid, as [`bit_rows`] lays it out.
-impl Grid<'_> {
+impl Grid {
     /// The cells of `row` that are `L` or `#`.
     #[inline]
     pub(crate) fn seat_row(&self, row: usize) -> &[u64] {
@@ -275,7 +252,7 @@ impl Grid<'_> {
     }
 
     /// The same seats, with exactly those of `occupied` taken.
-    pub(crate) fn with_occupied(&self, occupied: &Tiles) -> Result<Grid<'static>> {
+    pub(crate) fn with_occupied(&self, occupied: &Tiles) -> Result<Grid> {
         debug_assert_eq!((occupied.width(), occupied.height()), (self.width(), self.height()));
         let mut packed = Packed::new(Puzzle::Seats, self.width(), self.height())?;
         packed.words.copy_from_slice(&self.packed.words);
@@ -289,7 +266,7 @@ impl Grid<'_> {
     }
 }
 
-impl PartialEq for Grid<'_> {
+impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {
         let (one, other) = (&self.packed, &other.packed);
         (one.puzzle, one.width, one.height) == (other.puzzle, other.width, other.height)
@@ -298,15 +275,15 @@ impl PartialEq for Grid<'_> {
     }
 }
 
-impl Eq for Grid<'_> {}
+impl Eq for Grid {}
 
-impl std::fmt::Display for Grid<'_> {
+impl std::fmt::Display for Grid {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         unpacked::for_each_piece(&self.packed, |text| formatter.write_str(&String::from_utf8_lossy(text)))
     }
 }
 
-impl std::fmt::Debug for Grid<'_> {
+impl std::fmt::Debug for Grid {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "Grid({}, {}x{})", self.puzzle(), self.width(), self.height())
     }

@@ -5,13 +5,14 @@ use std::iter::Sum;
 use std::ops::{Add, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::blocks::{self, Block};
 use super::text::{LANES, Text};
 use super::{Puzzle, Region, bit_rows};
 use crate::memory::Buffer;
+use crate::simd::dispatch;
 use crate::{Error, Result, memory, parallel};
 
 /// The most cells in a batch: enough to dwarf the system calls around it, and few enough that cancelling is prompt.
@@ -21,7 +22,7 @@ const SMALLEST_BATCH: usize = 64 << 10;
 /// The batches for each thread, so that one that starts late or runs slowly holds up no other.
 const BATCHES_PER_THREAD: usize = 8;
 /// The cells in a piece of a batch, whose text and bits fit in the first-level cache.
-pub(super) const PIECE: usize = 32 << 10;
+pub(crate) const PIECE: usize = 32 << 10;
 /// A grid of unknown height grows by this part of its size: often, so that it can come near a limit on memory.
 const GROWTH_DIVISOR: usize = 4;
 
@@ -35,7 +36,7 @@ pub(crate) struct Census {
 
 impl Census {
     #[inline(always)]
-    pub(super) fn of(blocks: &[Block]) -> Self {
+    pub(crate) fn of(blocks: &[Block]) -> Self {
         let mut census = Self::default();
         for block in blocks {
             census.mirrors += u64::from(block.mirrors().count_ones());
@@ -81,7 +82,7 @@ impl From<Error> for Stop {
 
 impl Puzzle {
     /// The rows that are packed together.
-    pub(super) fn strip_rows(self) -> usize {
+    pub(crate) fn strip_rows(self) -> usize {
         match self {
             Self::Beam => blocks::SIDE,
             Self::Seats => 1,
@@ -274,10 +275,10 @@ fn unpack_by_eights(left: usize, out: &mut [u8], eight: impl Fn(usize) -> [u8; 8
 
 /// A part of a grid that is packed on its own: whole strips, or some columns of one strip.
 pub(crate) struct Batch<'p> {
-    pub(super) puzzle: Puzzle,
+    pub(crate) puzzle: Puzzle,
     pub region: Region,
-    pub(super) words: &'p mut [u64],
-    pub(super) occupied: &'p mut [u64],
+    pub(crate) words: &'p mut [u64],
+    pub(crate) occupied: &'p mut [u64],
 }
 
 impl<'p> Batch<'p> {

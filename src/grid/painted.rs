@@ -7,7 +7,7 @@ use super::packed::{Batch, Census, PIECE, Packed, Stop};
 use super::text::LANES;
 use super::{Puzzle, Region};
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Error, ErrorKind, Result, memory, parallel};
 
 /// Writes the tiles of a region, with nothing between its rows.
@@ -15,7 +15,7 @@ type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
 /// Fills all the groups of a batch.
 type Fill<'f> = dyn Fn(&mut Groups) + Sync + 'f;
 
-pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: Watch, paint: &Paint) -> Result<Packed> {
+pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: ProgressRef, paint: &Paint) -> Result<Packed> {
     let level = Level::new();
     let packed = by_batches(puzzle, width, height, watch, &|batch| {
         // A vector may be loaded from the last tile on.
@@ -33,7 +33,13 @@ pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: Watch, pa
     })
 }
 
-pub(super) fn pack_groups(puzzle: Puzzle, width: usize, height: usize, watch: Watch, fill: &Fill) -> Result<Packed> {
+pub(super) fn pack_groups(
+    puzzle: Puzzle,
+    width: usize,
+    height: usize,
+    watch: ProgressRef,
+    fill: &Fill,
+) -> Result<Packed> {
     let packed = by_batches(puzzle, width, height, watch, &|batch| {
         let mut groups = Groups::new(batch);
         fill(&mut groups);
@@ -49,7 +55,7 @@ fn by_batches(
     puzzle: Puzzle,
     width: usize,
     height: usize,
-    watch: Watch,
+    watch: ProgressRef,
     pack: &(dyn Fn(Batch) -> Result<Census, Stop> + Sync),
 ) -> Result<Packed, Stop> {
     if width == 0 || height == 0 {

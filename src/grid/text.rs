@@ -3,13 +3,13 @@
 use fearless_simd::{prelude::*, u8x64, u64x8};
 
 /// The tiles in a vector, and the bits in a word.
-pub(super) const LANES: usize = 64;
+pub(crate) const LANES: usize = 64;
 /// Eight `.` in a word.
-pub(super) const FLOOR: u64 = u64::from_le_bytes([b'.'; 8]);
+pub(crate) const FLOOR: u64 = u64::from_le_bytes([b'.'; 8]);
 
 /// Rows of bytes that are yet to be validated.
 #[derive(Clone, Copy)]
-pub(super) struct Text<'t> {
+pub(crate) struct Text<'t> {
     /// From the first tile on. It may go on past the last.
     pub bytes: &'t [u8],
     /// The bytes from one row to the next.
@@ -53,13 +53,13 @@ impl Text<'_> {
 
 /// A word with its lowest `count` bits set, or all.
 #[inline(always)]
-pub(super) fn low_bits(count: usize) -> u64 {
+pub(crate) fn low_bits(count: usize) -> u64 {
     if count < LANES { (1 << count) - 1 } else { !0 }
 }
 
 /// A word whose byte `i` is bit `i` of `bits`.
 #[inline(always)]
-pub(super) fn spread(bits: u8) -> u64 {
+pub(crate) fn spread(bits: u8) -> u64 {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     let own_bits = (u64::from(bits) * EACH_BYTE) & 0x8040_2010_0804_0201;
     (own_bits + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE

@@ -3,8 +3,9 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-/// The least of what the machine, the control groups and the caps leave, if any of them says.
-pub(crate) fn available() -> Option<u64> {
+/// How many more bytes the process may take: the least that the machine, the process's control groups, `ulimit -v` and
+/// `ulimit -d` leave. It is `None` on systems other than Linux.
+pub fn available_memory() -> Option<u64> {
     if !cfg!(target_os = "linux") {
         return None;
     }

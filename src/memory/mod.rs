@@ -1,8 +1,10 @@
 //! Large allocations that fail with a message instead of ending the process.
+#![allow(dead_code, unused_imports)]
 
 mod buffer;
 mod headroom;
 mod limits;
+mod list;
 
 use std::fmt::Display;
 
@@ -11,7 +13,8 @@ use bytemuck::Zeroable;
 use crate::{Error, ErrorKind, Result};
 pub(crate) use buffer::Buffer;
 pub(crate) use headroom::forget_refusal;
-use limits::available;
+pub use limits::available_memory;
+pub(crate) use list::List;
 
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("gridsolve needs a 64-bit target");
@@ -31,7 +34,7 @@ const LARGEST_COPIED_LIST: usize = 512 << 10;
 
 /// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.
 pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> {
-    match (need >= UNCHECKED_BYTES).then(available).flatten() {
+    match (need >= UNCHECKED_BYTES).then(available_memory).flatten() {
         Some(free) if need > free => {
             let (need, free) = (amount(need), amount(free));
             let message = format!("{what} needs {need} of memory, but only {free} is available; {remedy}");

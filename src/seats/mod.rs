@@ -31,7 +31,7 @@ use std::num::NonZeroU64;
 
 use crate::names::impl_names;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Answers, Grid, Progress, Region, Result, Simd, parallel};
 use automaton::LocalAutomaton;
 use prepare::Prepared;
@@ -70,16 +70,16 @@ pub fn solve(grid: &Grid) -> Result<Answers<Report>> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Solver<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     engine: Engine,
     simd: Simd,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver with the default options.
-    pub fn new(grid: &'a Grid<'a>) -> Self {
-        Self { grid, engine: Engine::Auto, simd: Simd::Auto, watch: Watch::default() }
+    pub fn new(grid: &'a Grid) -> Self {
+        Self { grid, engine: Engine::Auto, simd: Simd::Auto, watch: ProgressRef::default() }
     }
 
     /// Chooses the engine.
@@ -94,7 +94,7 @@ impl<'a> Solver<'a> {
 
     /// Counts generations in `progress`, and lets it cancel the work.
     pub fn progress(self, progress: &'a Progress) -> Self {
-        Self { watch: Watch(Some(progress)), ..self }
+        Self { watch: ProgressRef(Some(progress)), ..self }
     }
 
     /// Both parts.

@@ -112,7 +112,7 @@ impl Snapshot {
     /// A grid with the seats of `grid`, occupied as in this generation. A run from it goes on as the snapshot's would.
     ///
     /// Fails unless `grid` is a seats grid of the snapshot's size.
-    pub fn to_grid(&self, grid: &Grid) -> Result<Grid<'static>> {
+    pub fn to_grid(&self, grid: &Grid) -> Result<Grid> {
         grid.expect(Puzzle::Seats)?;
         let (width, height) = (self.occupied.width(), self.occupied.height());
         if (width, height) != (grid.width(), grid.height()) {

@@ -22,7 +22,7 @@ use crate::{Error, ErrorKind, Grid, Region, Result};
 /// # Ok::<(), gridsolve::Error>(())
 /// ```
 pub struct Simulation<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     threads: usize,
     timeline: Timeline<'a, AnyAutomaton<'a>>,
     report: Report,
@@ -32,7 +32,7 @@ pub struct Simulation<'a> {
 
 impl<'a> Simulation<'a> {
     pub(super) fn new(
-        grid: &'a Grid<'a>,
+        grid: &'a Grid,
         threads: usize,
         mut timeline: Timeline<'a, AnyAutomaton<'a>>,
         generation: u64,

@@ -1,6 +1,6 @@
 //! The engines against the reference solver, with thresholds so low that small grids are cut as large ones are.
 
-#[path = "../../tests/reference/mod.rs"]
+#[path = "../../tests/common/reference.rs"]
 mod reference;
 
 use std::sync::Arc;
@@ -22,7 +22,7 @@ fn begin<'a>(
     threads: usize,
     tracking: Tracking,
 ) -> Timeline<'a, AnyAutomaton<'a>> {
-    let (level, watch) = (Simd::Auto.level(), Watch::default());
+    let (level, watch) = (Simd::Auto.level(), ProgressRef::default());
     let options = Options { threads, counting: tracking != Tracking::Nothing };
     let automaton: Box<AnyAutomaton> = if engine == Engine::Csr {
         let table = Arc::new(Table::new(grid, level, threads, 1, watch).unwrap());
@@ -35,7 +35,7 @@ fn begin<'a>(
 }
 
 fn plain_generations(grid: &Grid, run: Run) -> Vec<Vec<bool>> {
-    let rows = (0..grid.height()).map(|row| grid.row(row).to_vec()).collect();
+    let rows = grid.to_string().lines().map(Vec::from).collect();
     reference::generations(&rows, run.rule == Rule::Sight, run.tolerance.into())
 }
 
@@ -154,7 +154,7 @@ fn the_slope_is_that_of_the_longest_line_of_sight() {
                 |row, at| (row == top || row == bottom) && at == col.wrapping_add_signed(slant * row as isize);
             let tile = |row, at| if is_seat(row, at) { b'L' } else { b'.' };
             let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
-            let slope = |goes_on| longest_sight(&grid, goes_on, Simd::Auto.level(), 1, Watch::default()).unwrap();
+            let slope = |goes_on| longest_sight(&grid, goes_on, Simd::Auto.level(), 1, ProgressRef::default()).unwrap();
             assert_eq!(slope(false), bottom / BLOCK_ROWS - top / BLOCK_ROWS);
             // Another line of the upper seat leaves the grid below without meeting one.
             assert_eq!(slope(true), height.div_ceil(BLOCK_ROWS) - top / BLOCK_ROWS);

@@ -2,14 +2,14 @@
 
 use super::automaton::{Automaton, LocalAutomaton};
 use super::{Outcome, Report, Run, Snapshot};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Region, Result, Tiles, memory};
 
 /// A run, and what is known of its course.
 pub(crate) struct Timeline<'a, A: ?Sized> {
     pub automaton: Box<A>,
     run: Run,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
     /// The last generation so far that changed anything. Generations 0 and 1 always count as changes.
     last_change: u64,
     /// The occupied seats in the even and the odd generation, if the automaton counts them.
@@ -35,7 +35,7 @@ pub(crate) enum Tracking {
 
 impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
     /// `automaton` is new, and is counting unless `tracking` is `Nothing`.
-    pub fn new(automaton: Box<A>, run: Run, tracking: Tracking, watch: Watch<'a>) -> Self {
+    pub fn new(automaton: Box<A>, run: Run, tracking: Tracking, watch: ProgressRef<'a>) -> Self {
         let occupied = (tracking != Tracking::Nothing).then(|| automaton.census().occupied);
         let history = occupied.filter(|_| tracking == Tracking::History);
         let history = history.map(|counts| counts[..=automaton.newest() as usize].to_vec());

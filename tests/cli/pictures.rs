@@ -5,9 +5,9 @@ use std::io::Cursor;
 
 use crate::{Desk, case};
 
-#[path = "../arrivals/mod.rs"]
+#[path = "../common/arrivals.rs"]
 mod arrivals;
-#[path = "../reference/mod.rs"]
+#[path = "../common/reference.rs"]
 mod reference;
 
 const ORANGE: [u8; 3] = [230, 159, 0];

@@ -9,7 +9,7 @@ use crate::beam::board::Spot;
 use crate::beam::graph::core::{self, Prover, Verdict};
 use crate::beam::{EdgeStarts, Start};
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// The share of the steps for all wires that one proof may take.
 const STEP_SHARE: u64 = 16;
@@ -50,7 +50,7 @@ impl<P: Peers> Window<'_, P> {
     fn search_top_rows(&self) -> Result<Vec<Spot>> {
         let rows = self.own.start..self.own.start + self.halo;
         let (board, first_block) = (self.part(rows.clone()), self.blocks(rows).start);
-        let found = core::search(&board, EdgeStarts::new(board.width, board.height), Watch::default())?;
+        let found = core::search(&board, EdgeStarts::new(board.width, board.height), ProgressRef::default())?;
         Ok(found.into_iter().flatten().map(|spot| Spot::new(first_block + spot.block(), spot.bit())).collect())
     }
 }

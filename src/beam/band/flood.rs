@@ -8,7 +8,7 @@ use crate::beam::graph::core::{self, Core};
 use crate::beam::lit::Lit;
 use crate::beam::{Heading, Start, flood};
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 impl<P: Peers> Window<'_, P> {
@@ -16,7 +16,7 @@ impl<P: Peers> Window<'_, P> {
     pub(super) fn flood_base(&self, members: Vec<Spot>) -> Result<Core> {
         let (base, base_tiles) = {
             phase!("flood");
-            let base = self.peers.agree(Lit::new(&self.board, Watch::default()))?;
+            let base = self.peers.agree(Lit::new(&self.board, ProgressRef::default()))?;
             self.flood(&base.words()[self.blocks(self.own.clone())], self.core_seeds(&members)?)?;
             // The halos are still dark.
             let own_tiles = self.peers.agree(base.count(&self.board))?;
@@ -31,7 +31,7 @@ impl<P: Peers> Window<'_, P> {
     pub(super) fn core_seeds(&self, members: &[Spot]) -> Result<Vec<Start>> {
         let (band, first_block) = (self.band(), self.blocks(self.own.clone()).start);
         let member = Spot::new(members[0].block() - first_block, members[0].bit());
-        let splitters = self.peers.agree(core::spread_seeds(&band, member, Watch::default()))?;
+        let splitters = self.peers.agree(core::spread_seeds(&band, member, ProgressRef::default()))?;
         Ok(splitters.into_iter().map(|splitter| core::flat_side(&band, splitter)).collect())
     }
 
@@ -57,7 +57,7 @@ impl<P: Peers> Window<'_, P> {
     fn flood_band(&self, lit: &[AtomicU64], seeds: &[Start]) -> Result<[Vec<u32>; 2]> {
         let mut leaving = [Vec::new(), Vec::new()];
         if !seeds.is_empty() {
-            for beam in flood::extend(&self.band(), lit, seeds.iter().copied(), Watch::default())? {
+            for beam in flood::extend(&self.band(), lit, seeds.iter().copied(), ProgressRef::default())? {
                 memory::push(&mut leaving[usize::from(beam.heading == Heading::South)], beam.col as u32)?;
             }
         }

@@ -13,7 +13,7 @@ use crate::beam::single::FirstWire;
 use crate::beam::walk::End;
 use crate::beam::{Heading, Start, tracer};
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// The first wire, as far as one rank knows it.
@@ -44,7 +44,7 @@ impl<P: Peers> Window<'_, P> {
             Some(members) if self.leads_to(&legs, &members) => self.core_seeds(&members)?,
             _ => Vec::new(),
         };
-        self.light(&legs, seeds, self.peers.agree(Lit::new(&self.board, Watch::default()))?)
+        self.light(&legs, seeds, self.peers.agree(Lit::new(&self.board, ProgressRef::default()))?)
     }
 
     /// The tiles that each of `starts` energizes. One that is proven to reach the core lights only what the base lacks.
@@ -59,7 +59,7 @@ impl<P: Peers> Window<'_, P> {
             let (lit, lit_tiles) = match (last_use, &core) {
                 (Some(core), _) => (Ok(core.base), core.base_tiles),
                 (None, Some(core)) if is_proven => (self.copy(&core.base), core.base_tiles),
-                (None, _) => (Lit::new(&self.board, Watch::default()), 0),
+                (None, _) => (Lit::new(&self.board, ProgressRef::default()), 0),
             };
             counts.push(lit_tiles + self.light(&legs, Vec::new(), self.peers.agree(lit)?)?);
         }
@@ -67,7 +67,7 @@ impl<P: Peers> Window<'_, P> {
     }
 
     fn copy(&self, lit: &Lit) -> Result<Lit> {
-        let copy = Lit::new(&self.board, Watch::default())?;
+        let copy = Lit::new(&self.board, ProgressRef::default())?;
         copy.words().iter().zip(lit.words()).for_each(|(to, from)| to.store(from.load(Relaxed), Relaxed));
         Ok(copy)
     }
@@ -86,7 +86,7 @@ impl<P: Peers> Window<'_, P> {
         seeds.extend(legs.end.and_then(|end| self.to_band(end)));
         self.flood(&lit.words()[blocks.clone()], seeds)?;
         let painted = legs.own.iter().try_for_each(|&leg| {
-            FirstWire::new(&band, leg).paint(Watch::default(), |block, tiles| {
+            FirstWire::new(&band, leg).paint(ProgressRef::default(), |block, tiles| {
                 lit.paint(blocks.start + block, tiles);
                 Ok(())
             })
@@ -118,7 +118,7 @@ impl<P: Peers> Window<'_, P> {
 
     fn walk_leg(&self, leg: Start) -> Result<Option<LegEnd>> {
         let (band, rows) = (self.band(), self.band_rows());
-        let (beam, splits) = match FirstWire::new(&band, leg).walk(Watch::default(), |_| true)? {
+        let (beam, splits) = match FirstWire::new(&band, leg).walk(ProgressRef::default(), |_| true)? {
             End::Splitter { spot, heading, .. } => {
                 let (row, col) = spot.row_and_col(band.stride);
                 (Start { row: rows.start + row, col, heading }, true)

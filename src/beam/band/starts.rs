@@ -5,7 +5,7 @@ use crate::beam::counts::{Count, Counts, Knowledge, Wanted};
 use crate::beam::graph::core::Core;
 use crate::beam::graph::remainders;
 use crate::beam::{EdgeStarts, Heading, Start};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// At worst each of so many starts costs a flood, and then they take about as long as trying wider halos.
@@ -46,7 +46,7 @@ impl<P: Peers> Window<'_, P> {
         for index in (0..starts.len()).filter(|&index| !self.owns(starts.get(index))) {
             counts.set(index, Knowledge::Exactly(1));
         }
-        remainders::count(&self.board, starts, core, wanted, &counts, Watch::default())?;
+        remainders::count(&self.board, starts, core, wanted, &counts, ProgressRef::default())?;
         Ok(counts)
     }
 

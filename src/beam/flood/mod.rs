@@ -19,7 +19,7 @@ use super::lit::Lit;
 use super::walk::Beam;
 use super::{Heading, Start};
 use crate::parallel::{self, lock};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Error, Result, memory};
 use sector::{Sector, Sectors};
 use visit::Workspace;
@@ -28,7 +28,7 @@ use visit::Workspace;
 const FEW_BEAMS: usize = 4;
 
 /// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
-pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, watch: Watch) -> Result<Lit> {
+pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, watch: ProgressRef) -> Result<Lit> {
     let lit = Lit::new(board, watch)?;
     run(board, lit.words(), seeds, None, watch)?;
     Ok(lit)
@@ -43,7 +43,7 @@ pub(super) fn extend(
     board: &Board,
     lit: &[AtomicU64],
     seeds: impl Iterator<Item = Start>,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<Vec<Start>> {
     let leaving = Mutex::default();
     run(board, lit, seeds, Some(&leaving), watch)?;
@@ -55,7 +55,7 @@ fn run(
     lit: &[AtomicU64],
     seeds: impl Iterator<Item = Start>,
     leaving: Option<&Mutex<Vec<Start>>>,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<()> {
     let sectors = Sectors::new(board);
     let threads = if sectors.len() == 1 { 1 } else { board.threads };
@@ -94,7 +94,7 @@ struct Flood<'a> {
     /// For a caller who wants the beams that leave by the top and the bottom.
     leaving: Option<&'a Mutex<Vec<Start>>>,
     failure: OnceLock<Error>,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 #[derive(Default)]

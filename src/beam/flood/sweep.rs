@@ -17,7 +17,7 @@ use crate::beam::walk::Beam;
 use crate::beam::{Heading, Start};
 use crate::memory::Buffer;
 use crate::prefetch::prefetch;
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, simd};
 
@@ -143,10 +143,10 @@ impl Run<'_> {
         {
             let places = self.places(slab);
             if !std::mem::replace(&mut self.slabs[slab].is_loaded, true) {
-                dispatch_wide!(level, simd => self.load(simd, places.clone()));
+                dispatch!(level, simd => self.load(simd, places.clone()));
             }
             let rows = &mut self.rows[places.start - 1..places.end + 1];
-            let Beams { above, within, below } = dispatch_wide!(level, simd => sweep_both_ways(simd, rows));
+            let Beams { above, within, below } = dispatch!(level, simd => sweep_both_ways(simd, rows));
             self.slabs[slab].beams = within;
             for (neighbor, beams) in [(slab.wrapping_sub(1), above), (slab + 1, below)] {
                 if neighbor < slabs {
@@ -209,7 +209,7 @@ impl Run<'_> {
         for (slab, Slab { is_loaded, beams: count }) in self.slabs.into_iter().enumerate() {
             let places = self.places(slab);
             if is_loaded {
-                dispatch_wide!(self.board.level, simd => self.store(simd, places.clone()));
+                dispatch!(self.board.level, simd => self.store(simd, places.clone()));
                 let (mut east, mut west) = (0, 0);
                 for (bit, row) in self.rows[places.clone()].iter_mut().enumerate() {
                     let flags = take(&mut row.left_lane);
@@ -221,7 +221,7 @@ impl Run<'_> {
                 }
             }
             if count > 0 {
-                dispatch_wide!(self.board.level, simd => take_beams(simd, &mut self.rows[places], slab * SLAB_ROWS, beams));
+                dispatch!(self.board.level, simd => take_beams(simd, &mut self.rows[places], slab * SLAB_ROWS, beams));
             }
         }
         for (place, heading) in [(0, Heading::North), (self.rows.len() - 1, Heading::South)] {

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::beam::Heading;
 use crate::beam::board::{Block, Board, Spot};
 use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
-use crate::simd::with_bit_instructions;
+use crate::simd::dispatch;
 
 /// Fewer beams than this are never swept, and the walker asks again whenever they have grown by as many.
 const GROWTH: usize = 12;
@@ -35,7 +35,7 @@ impl Workspace {
             }
             let (blocks, lit) = (&board.blocks[sector.corner..], &lit[sector.corner..]);
             let painter = Painter { blocks, lit, stride: board.stride, end: sector.strips * STRIDE, place: 0, old: 0 };
-            with_bit_instructions!(board.level, self.walk(painter));
+            dispatch!(board.level, self.walk(painter));
         }
         Ok(())
     }

@@ -15,8 +15,8 @@ use crate::beam::start::EdgeStarts;
 use crate::beam::walk::{self, Beam, End};
 use crate::memory::Buffer;
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, parallel};
 
@@ -52,7 +52,7 @@ pub(super) fn drop_losers(
     core: &Core,
     part1: Option<usize>,
     counts: &Counts,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<()> {
     {
         phase!("bounds");
@@ -60,7 +60,7 @@ pub(super) fn drop_losers(
         let outside = Outside { board, base: &core.base, splitters, watch };
         let Some(bounds) = outside.splitter_bounds()? else { return Ok(()) };
         parallel::for_each(board.threads, parallel::batches(starts.len(), BATCH_STARTS), |_, batch| {
-            with_bit_instructions!(board.level, {
+            dispatch!(board.level, {
                 for index in counts.unknown(batch) {
                     let (lead_in, next) = outside.arm(Beam::from_start(board, starts.get(index)), |_| false);
                     let bound = lead_in.plus(bounds.get(next as usize).copied().unwrap_or_default());
@@ -94,7 +94,7 @@ struct Outside<'a> {
     board: &'a Board<'a>,
     base: &'a Lit,
     splitters: Splitters,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl Outside<'_> {
@@ -108,7 +108,7 @@ impl Outside<'_> {
             Some((blocks, later_bounds.split_off_mut(..count)?, later_targets.split_off_mut(..count)?))
         });
         parallel::for_each(board.threads, batches, |_, (blocks, bounds, targets)| {
-            with_bit_instructions!(board.level, {
+            dispatch!(board.level, {
                 let mut number = 0;
                 for block in blocks {
                     for bit in ones(splitters.in_block(block)) {

@@ -8,7 +8,7 @@ use super::strokes::{self, Stroke};
 use crate::beam::board::{Board, Spot};
 use crate::beam::splitters::Splitters;
 use crate::beam::walk::{Beam, End};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::tiles::ones;
 use crate::{Result, memory};
 
@@ -49,7 +49,7 @@ impl Batch {
         board: &Board,
         splitters: &Splitters,
         blocks: Range<usize>,
-        watch: Watch,
+        watch: ProgressRef,
     ) -> Result<()> {
         let count = (splitters.first(blocks.end) - splitters.first(blocks.start)) as usize;
         self.targets.clear();
@@ -80,7 +80,7 @@ impl Batch {
     }
 
     /// Makes a node of each strong component of the splitters with these `numbers`, and notes it for each of them.
-    pub fn merge_components(&mut self, numbers: Range<u32>, node_of: &mut [u32], watch: Watch) -> Result<()> {
+    pub fn merge_components(&mut self, numbers: Range<u32>, node_of: &mut [u32], watch: ProgressRef) -> Result<()> {
         let Self { targets, offsets, strokes, components, last_patch, last_source, nodes } = self;
         components.search(numbers.clone(), |splitter| 2 * splitter..2 * splitter + 2, targets, watch)?;
         nodes.clear();

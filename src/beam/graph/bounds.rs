@@ -11,8 +11,8 @@ use crate::beam::counts::{Count, Counts, Knowledge};
 use crate::beam::start::EdgeStarts;
 use crate::memory::Buffer;
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 
 /// The jobs that are counted before the others are sifted. Bounds are seldom so loose that the best is not among them.
 const FAVORITES: usize = 64;
@@ -28,7 +28,7 @@ pub(super) fn drop_losers(
     jobs: &mut Buffer<Job>,
     part1: Option<usize>,
     counts: &Counts,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<()> {
     let is_part1 = |job: &Job| Some(job.index as usize) == part1;
     let known = |job: &Job| Count { index: job.index as usize, energized: counts.energized(job.index as usize) };
@@ -92,10 +92,10 @@ pub(super) fn is_useless(board: &Board, bound: u64) -> bool {
 }
 
 /// For each node, its own tracks plus the bounds of its successors, unless many [tell nothing](is_useless).
-fn upper_bounds(board: &Board, dag: &Dag, watch: Watch) -> Result<Option<Buffer<u64>>> {
+fn upper_bounds(board: &Board, dag: &Dag, watch: ProgressRef) -> Result<Option<Buffer<u64>>> {
     let mut bounds: Buffer<u64> = Buffer::dense(dag.nodes.len())?;
     let mut useless = 0;
-    with_bit_instructions!(board.level, {
+    dispatch!(board.level, {
         for nodes in dag.order.chunks(NODES_PER_CHECK) {
             for &node in nodes {
                 let mut bound = 0;

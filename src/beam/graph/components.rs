@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// The target of an edge that leads nowhere.
@@ -42,7 +42,7 @@ impl Components {
         nodes: Range<u32>,
         edges: impl Fn(u32) -> Range<u32>,
         targets: &mut [u32],
-        watch: Watch,
+        watch: ProgressRef,
     ) -> Result<()> {
         let Self { order, marks, open, runs, path } = self;
         // Whoever marks nodes needs the two highest bits.

@@ -19,8 +19,8 @@ use crate::beam::{Start, flood};
 use crate::memory::{self, Buffer};
 use crate::parallel::{self, lock};
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 
 /// The blocks in a batch. More of them hold more whole components, and fewer fit the cache.
 const BATCH_BLOCKS: usize = 2048;
@@ -37,7 +37,12 @@ const BYTES_PER_SPLITTER: u64 = 36;
 /// The graph of all that the starts light whose `counts` are unknown, and a job for each of those.
 ///
 /// It leaves the tracks of each start's lead-in in `counts`, as if that were a bound.
-pub(super) fn condense(board: &Board, starts: EdgeStarts, counts: &Counts, watch: Watch) -> Result<(Dag, Buffer<Job>)> {
+pub(super) fn condense(
+    board: &Board,
+    starts: EdgeStarts,
+    counts: &Counts,
+    watch: ProgressRef,
+) -> Result<(Dag, Buffer<Job>)> {
     strokes::check_size(board)?;
     let unknown = counts.unknown(0..starts.len()).count();
     let splitters = {
@@ -80,7 +85,7 @@ pub(super) fn condense(board: &Board, starts: EdgeStarts, counts: &Counts, watch
 }
 
 /// The nodes, and that of each splitter.
-fn nodes(board: &Board, splitters: &Splitters, watch: Watch) -> Result<(Nodes, Buffer<u32>)> {
+fn nodes(board: &Board, splitters: &Splitters, watch: ProgressRef) -> Result<(Nodes, Buffer<u32>)> {
     memory::ensure(splitters.len() as u64 * BYTES_PER_SPLITTER, &"the graph of this grid", memory::MORE_MEMORY)?;
     let all = Mutex::new(Nodes::with_room(splitters.len())?);
 
@@ -94,7 +99,7 @@ fn nodes(board: &Board, splitters: &Splitters, watch: Watch) -> Result<(Nodes, B
     });
     parallel::for_each_with(board.threads, batches, Batch::new, |batch, _, (blocks, node_of)| {
         let numbers = splitters.first(blocks.start)..splitters.first(blocks.end);
-        with_bit_instructions!(board.level, batch.walk_arms(board, splitters, blocks, watch))?;
+        dispatch!(board.level, batch.walk_arms(board, splitters, blocks, watch))?;
         batch.merge_components(numbers, node_of, watch)?;
         let first = lock(&all).append(&batch.nodes)?;
         node_of.iter_mut().for_each(|node| *node += first);
@@ -116,7 +121,7 @@ fn jobs(
     counts: &Counts,
     unknown: usize,
     node_of: impl Fn(Spot) -> u32 + Sync,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<Buffer<Job>> {
     memory::index(starts.len())?;
     let mut jobs: Buffer<Job> = Buffer::dense(unknown)?;
@@ -126,7 +131,7 @@ fn jobs(
         (indices, rest.split_off_mut(..count).unwrap_or_default())
     });
     parallel::for_each(board.threads, batches, |_, (indices, jobs)| {
-        with_bit_instructions!(board.level, {
+        dispatch!(board.level, {
             for (job, index) in jobs.iter_mut().zip(counts.unknown(indices)) {
                 let (tracks, splitter) = first_splitter(board, starts.get(index), watch);
                 counts.set(index, Knowledge::AtMost(tracks));
@@ -140,7 +145,7 @@ fn jobs(
 
 /// The tracks that lead from a start to its first splitter, and that splitter. They mean nothing once cancelled.
 #[inline(always)]
-fn first_splitter(board: &Board, start: Start, watch: Watch) -> (u64, Option<Spot>) {
+fn first_splitter(board: &Board, start: Start, watch: ProgressRef) -> (u64, Option<Spot>) {
     let mut tracks = 0;
     let end = walk::follow_arm(
         board,

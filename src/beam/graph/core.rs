@@ -16,8 +16,8 @@ use crate::beam::start::{EdgeStarts, GOLDEN_RATIO};
 use crate::beam::walk::{self, Beam, End};
 use crate::beam::{Start, flood};
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Result, parallel};
 
 /// The starts that are searched from. Over half of a random grid's reach its core.
@@ -61,7 +61,7 @@ impl Core {
     }
 }
 
-pub(super) fn find(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Core>> {
+pub(super) fn find(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Option<Core>> {
     let (members, seeds) = {
         phase!("core");
         let Some(members) = search(board, starts, watch)? else { return Ok(None) };
@@ -74,22 +74,22 @@ pub(super) fn find(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Op
 }
 
 /// Some splitters of one large strong component, if a sample of `starts` meets one.
-pub(in crate::beam) fn search(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
-    with_bit_instructions!(board.level, search_samples(board, starts, watch))
+pub(in crate::beam) fn search(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Option<Vec<Spot>>> {
+    dispatch!(board.level, search_samples(board, starts, watch))
 }
 
 /// `member`, and for many threads also splitters that it reaches all over the grid.
 ///
 /// A flood crosses one sector after another. Scouts cross the grid several times faster, so from their ways it has
 /// work for every thread at once.
-pub(in crate::beam) fn spread_seeds(board: &Board, member: Spot, watch: Watch) -> Result<Vec<Spot>> {
+pub(in crate::beam) fn spread_seeds(board: &Board, member: Spot, watch: ProgressRef) -> Result<Vec<Spot>> {
     let scouts = (board.threads / 2).min(MOST_SCOUTS).min((board.cells() / CELLS_PER_SCOUT) as usize);
     let mut ways = vec![Vec::new(); if scouts < FEWEST_SCOUTS { 0 } else { scouts }];
     parallel::for_each(board.threads, ways.iter_mut(), |scout, way| {
         // A Fibonacci lattice.
         let (down, right) = ((scout as f64 + 0.5) / scouts as f64, ((scout as f64 + 0.5) * GOLDEN_RATIO).fract());
         let goal = ((down * board.height as f64) as usize, (right * board.width as f64) as usize);
-        *way = with_bit_instructions!(board.level, scout_toward(board, member, goal));
+        *way = dispatch!(board.level, scout_toward(board, member, goal));
         watch.check()
     })?;
     Ok(ways.into_iter().flatten().chain([member]).collect())
@@ -148,7 +148,7 @@ fn next_splitter(board: &Board, beam: Beam, budget: &mut u64) -> Option<Spot> {
 
 /// Searches depth first from each sample, and looks for a large component whenever the search has doubled.
 #[inline(always)]
-fn search_samples(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Option<Vec<Spot>>> {
+fn search_samples(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Option<Vec<Spot>>> {
     // Chance components are rarer the larger they are. A larger grid has more of them, and loses more by a wrong choice.
     let large = (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24);
     let mut budget = (board.steps_for_all_wires() / STEP_SHARE + board.splitters).clamp(FEW_STEPS, MANY_STEPS);

@@ -16,8 +16,8 @@ use crate::beam::start::EdgeStarts;
 use crate::beam::visited::empty_bits;
 use crate::beam::walk::{self, Beam};
 use crate::memory::{self, Buffer};
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 
 /// The weight between two looks at whether the work is cancelled.
 const WEIGHT_PER_CHECK: u64 = 1 << 16;
@@ -43,7 +43,7 @@ pub(super) struct Cover<'a> {
     pub time: i32,
     /// The weight of the nodes that were switched off and on again at one time.
     pub repeated: u64,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Cover<'a> {
@@ -52,7 +52,7 @@ impl<'a> Cover<'a> {
         starts: EdgeStarts,
         nodes: &'a Nodes,
         blocks: Range<usize>,
-        watch: Watch<'a>,
+        watch: ProgressRef<'a>,
     ) -> Result<Self> {
         Ok(Self {
             board,
@@ -76,7 +76,7 @@ impl<'a> Cover<'a> {
     pub fn add(&mut self, node: u32) -> Result<()> {
         match self.marks.get_mut(node as usize) {
             Some(references @ 1..) => *references += 1,
-            Some(_) => with_bit_instructions!(self.board.level, self.switch::<true>(node))?,
+            Some(_) => dispatch!(self.board.level, self.switch::<true>(node))?,
             None => {}
         }
         Ok(())
@@ -87,7 +87,7 @@ impl<'a> Cover<'a> {
     pub fn remove(&mut self, node: u32) -> Result<()> {
         match self.marks.get_mut(node as usize) {
             Some(references @ 2..) => *references -= 1,
-            Some(_) => with_bit_instructions!(self.board.level, self.switch::<false>(node))?,
+            Some(_) => dispatch!(self.board.level, self.switch::<false>(node))?,
             None => {}
         }
         Ok(())
@@ -98,11 +98,7 @@ impl<'a> Cover<'a> {
     pub fn move_to(&mut self, job: Job, has_lead_in: bool) -> Result<u64> {
         let last = std::mem::replace(&mut self.current, job.node);
         self.remove(last)?;
-        if has_lead_in {
-            with_bit_instructions!(self.board.level, self.count_with_lead_in(job))
-        } else {
-            Ok(self.tiles)
-        }
+        if has_lead_in { dispatch!(self.board.level, self.count_with_lead_in(job)) } else { Ok(self.tiles) }
     }
 
     /// The lit tiles, with those on the way from the job's start to its node.

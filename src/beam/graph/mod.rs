@@ -33,7 +33,7 @@ use super::flood;
 use super::start::EdgeStarts;
 use crate::Result;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// A flood for each of so many starts costs less than condensing the graph.
 const FEW_STARTS: usize = 6;
@@ -41,7 +41,7 @@ const FEW_STARTS: usize = 6;
 const SPLITTERS_PER_START: u64 = 4;
 
 /// The tiles that each of `starts` energizes, as far as they are `wanted`.
-pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: Watch) -> Result<Counts> {
+pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     let core = core::find(board, starts, watch)?;
     match (core, wanted) {
@@ -81,7 +81,13 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: W
     Ok(counts)
 }
 
-fn count_by_graph(board: &Board, starts: EdgeStarts, wanted: Wanted, counts: &Counts, watch: Watch) -> Result<()> {
+fn count_by_graph(
+    board: &Board,
+    starts: EdgeStarts,
+    wanted: Wanted,
+    counts: &Counts,
+    watch: ProgressRef,
+) -> Result<()> {
     let (dag, mut jobs) = condense::condense(board, starts, counts, watch)?;
     if let Wanted::BothParts { part1 } = wanted {
         bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
@@ -109,10 +115,10 @@ mod tests {
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
             let [all, parts] = [Wanted::All, Wanted::BothParts { part1: Some(0) }].map(|wanted| {
                 let counts = Counts::new(starts.len()).unwrap();
-                count_by_graph(&board, starts, wanted, &counts, Watch(None)).unwrap();
+                count_by_graph(&board, starts, wanted, &counts, ProgressRef(None)).unwrap();
                 counts
             });
-            let traced = trace::counts(&board, starts, Watch(None)).unwrap();
+            let traced = trace::counts(&board, starts, ProgressRef(None)).unwrap();
             assert!((0..starts.len()).all(|index| all.get(index) == traced.get(index)), "{generator:?}");
             assert!((0..starts.len()).all(|index| parts.energized(index) >= all.energized(index)), "{generator:?}");
             assert_eq!((parts.get(0), parts.best()), (all.get(0), all.best()), "{generator:?}");
@@ -126,8 +132,8 @@ mod tests {
             let (side, density) = [(60, 0.2), (110, 0.1), (400, 0.02)][seed as usize % 3];
             let grid = Generator::new(Puzzle::Beam, side, side + 3).seed(seed).density(density).grid().unwrap();
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
-            let bounded = counts(&board, starts, Wanted::both_parts(starts), Watch(None)).unwrap();
-            let traced = trace::counts(&board, starts, Watch(None)).unwrap();
+            let bounded = counts(&board, starts, Wanted::both_parts(starts), ProgressRef(None)).unwrap();
+            let traced = trace::counts(&board, starts, ProgressRef(None)).unwrap();
             assert!((0..starts.len()).all(|index| bounded.energized(index) >= traced.energized(index)), "seed {seed}");
             assert_eq!(bounded.best(), traced.best(), "seed {seed}");
         }
@@ -138,8 +144,9 @@ mod tests {
         for (pattern, needs_graph) in [(Pattern::Random, false), (Pattern::Fork, true)] {
             let grid = Generator::new(Puzzle::Beam, 600, 600).pattern(pattern).grid().unwrap();
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
-            let (core, counts) = (core::find(&board, starts, Watch(None)).unwrap(), Counts::new(starts.len()).unwrap());
-            remainders::count(&board, starts, core.as_ref(), Wanted::All, &counts, Watch(None)).unwrap();
+            let (core, counts) =
+                (core::find(&board, starts, ProgressRef(None)).unwrap(), Counts::new(starts.len()).unwrap());
+            remainders::count(&board, starts, core.as_ref(), Wanted::All, &counts, ProgressRef(None)).unwrap();
             let unknown = counts.unknown(0..starts.len()).count();
             assert_eq!(unknown > FEW_STARTS, needs_graph, "{unknown} are left of {pattern}");
         }

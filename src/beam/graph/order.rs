@@ -12,7 +12,7 @@ use super::components::NODES_PER_CHECK;
 use super::dag::{Job, Nodes};
 use crate::Result;
 use crate::memory::Buffer;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// As many as a signature has bits.
 pub(super) const MOST_LANDMARKS: usize = 64;
@@ -43,7 +43,11 @@ pub(super) struct Sorted {
 }
 
 /// Sorts `jobs` by what they reach of a subgraph. Those that are alike keep their order.
-pub(super) fn sort(jobs: &[Job], subgraph: Subgraph<impl Fn(u32) -> Option<usize>>, watch: Watch) -> Result<Sorted> {
+pub(super) fn sort(
+    jobs: &[Job],
+    subgraph: Subgraph<impl Fn(u32) -> Option<usize>>,
+    watch: ProgressRef,
+) -> Result<Sorted> {
     let signatures = signatures(&subgraph, watch)?;
     let signature = |job: &Job| (subgraph.slot)(job.node).map_or(0, |slot| signatures[slot]);
 
@@ -82,7 +86,7 @@ pub(super) fn sort(jobs: &[Job], subgraph: Subgraph<impl Fn(u32) -> Option<usize
 type Classes = HashMap<u64, usize>;
 
 /// The signature of each member, by its slot.
-fn signatures(subgraph: &Subgraph<impl Fn(u32) -> Option<usize>>, watch: Watch) -> Result<Buffer<u64>> {
+fn signatures(subgraph: &Subgraph<impl Fn(u32) -> Option<usize>>, watch: ProgressRef) -> Result<Buffer<u64>> {
     let Subgraph { nodes, members, ref slot, landmarks } = *subgraph;
     let landmarks = &landmarks[..landmarks.len().min(MOST_LANDMARKS)];
     // The landmarks' bits are shuffled, so that the high ones lie far apart.

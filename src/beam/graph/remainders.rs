@@ -12,8 +12,8 @@ use crate::beam::counts::{Count, Counts, Knowledge, Wanted};
 use crate::beam::start::EdgeStarts;
 use crate::beam::tracer::Tracer;
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Result, parallel};
 
 /// The fewest starts that a worker takes at a time, and the most batches that it is worth to shuffle.
@@ -31,7 +31,7 @@ pub(in crate::beam) fn count(
     core: Option<&Core>,
     wanted: Wanted,
     counts: &Counts,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<()> {
     phase!("starts");
     trace_all(board, starts, core, counts, watch)?;
@@ -66,7 +66,13 @@ pub(in crate::beam) fn count(
     })
 }
 
-fn trace_all(board: &Board, starts: EdgeStarts, core: Option<&Core>, counts: &Counts, watch: Watch) -> Result<()> {
+fn trace_all(
+    board: &Board,
+    starts: EdgeStarts,
+    core: Option<&Core>,
+    counts: &Counts,
+    watch: ProgressRef,
+) -> Result<()> {
     // With a base, remainders are small, and so is each worker's visited set.
     let workers = if core.is_some() { board.threads } else { board.most_workers(board.threads) };
     // Heavy starts lie side by side. Taken in the order of their reversed bits, they are spread over the budget.
@@ -101,7 +107,7 @@ struct Worker<'a> {
     budget: &'a Budget,
     /// What it has left of that.
     steps: u64,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Worker<'a> {
@@ -110,7 +116,7 @@ impl<'a> Worker<'a> {
         starts: EdgeStarts,
         counts: &'a Counts,
         budget: &'a Budget,
-        watch: Watch<'a>,
+        watch: ProgressRef<'a>,
     ) -> Result<Self> {
         Ok(Self { board, starts, counts, tracer: Tracer::new(board)?, budget, steps: budget.most, watch })
     }
@@ -120,8 +126,7 @@ impl<'a> Worker<'a> {
         let Self { board, starts, counts, watch, .. } = *self;
         self.steps = self.budget.refill(self.steps);
         let (base, steps) = (core.map(|core| &core.base), &mut self.steps);
-        let traced =
-            with_bit_instructions!(board.level, self.tracer.edge_start(board, starts.get(index), base, steps, watch))?;
+        let traced = dispatch!(board.level, self.tracer.edge_start(board, starts.get(index), base, steps, watch))?;
         let Some(traced) = traced else {
             self.budget.overrun();
             return Ok(false);
@@ -152,7 +157,7 @@ impl<'a> Decider<'a> {
         core: &'a Core,
         counts: &'a Counts,
         budget: &'a Budget,
-        watch: Watch<'a>,
+        watch: ProgressRef<'a>,
     ) -> Result<Self> {
         let worker = Worker::new(board, starts, counts, budget, watch)?;
         Ok(Self { worker, core, prover: Prover::new(board, &core.members) })
@@ -177,7 +182,7 @@ impl<'a> Decider<'a> {
             }
             self.worker.steps = self.worker.budget.refill(self.worker.steps);
             let steps = &mut self.worker.steps;
-            match with_bit_instructions!(board.level, self.prover.decide(board, starts.get(index), steps)) {
+            match dispatch!(board.level, self.prover.decide(board, starts.get(index), steps)) {
                 Verdict::ReachesCore => counts.set(index, Knowledge::Exactly(bound)),
                 Verdict::MissesCore => drop(self.worker.trace(index, None)?),
                 Verdict::OutOfBudget => self.worker.budget.overrun(),

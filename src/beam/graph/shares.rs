@@ -5,7 +5,7 @@ use super::dag::{Dag, Job};
 use crate::Result;
 use crate::beam::board::Board;
 use crate::beam::visited::empty_bits;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// The strokes that stand for all, and the mean blocks of one from which painting outweighs going through the graph.
 const SAMPLED_STROKES: usize = 256;
@@ -20,7 +20,7 @@ pub(super) fn borders(
     dag: &Dag,
     jobs: &[Job],
     workers: usize,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<Option<Vec<usize>>> {
     let mut random = fastrand::Rng::with_seed(0);
     let sample = (0..SAMPLED_STROKES).filter_map(|_| random.choice(&dag.nodes.strokes));
@@ -37,7 +37,7 @@ pub(super) fn borders(
 }
 
 /// For each bin, the blocks of the strokes that begin in it and that some job reaches.
-fn painted_blocks(Dag { nodes, order }: &Dag, jobs: &[Job], bin_shift: u32, watch: Watch) -> Result<Vec<usize>> {
+fn painted_blocks(Dag { nodes, order }: &Dag, jobs: &[Job], bin_shift: u32, watch: ProgressRef) -> Result<Vec<usize>> {
     let (mut reached, mut painted) = (empty_bits(nodes.len())?, vec![0; BINS]);
     for job in jobs.iter().filter(|job| job.node != NO_NODE) {
         reached.set(job.node as usize, true);

@@ -9,7 +9,7 @@ use crate::beam::Heading;
 use crate::beam::board::Board;
 use crate::beam::walk::{self, Beam, End, Step};
 use crate::memory;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// The strokes between two looks at whether the work is cancelled.
 const STROKES_PER_CHECK: usize = 1 << 16;
@@ -100,7 +100,7 @@ pub(super) fn record_arm(
     own_tile: u64,
     strokes: &mut Vec<Stroke>,
     keeps_shared: impl Fn(Beam) -> bool,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<End> {
     let (first, home) = (strokes.len(), beam.spot().block());
     let mut recorder = Recorder { strokes, block: home, tracks: [own_tile, 0], most: 0 };

@@ -16,7 +16,7 @@ use crate::beam::start::EdgeStarts;
 use crate::memory::Buffer;
 use crate::parallel;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// Each worker begins by painting one start whole, so more than these gain nothing for their memory.
 const MOST_WORKERS: usize = 16;
@@ -33,7 +33,7 @@ pub(super) fn count(
     dag: &Dag,
     jobs: Buffer<Job>,
     counts: &Counts,
-    watch: Watch,
+    watch: ProgressRef,
 ) -> Result<()> {
     let Dag { nodes, order } = dag;
     let sorted = {
@@ -67,7 +67,7 @@ pub(super) fn count(
             classes.reverse();
         }
         // Each job is one unit of progress, however many workers go through it.
-        let progress = if shares.is_some() && worker > 0 { Watch(None) } else { watch };
+        let progress = if shares.is_some() && worker > 0 { ProgressRef(None) } else { watch };
         let queue =
             Queue { jobs, stretch: &unclaimed[owner], backward, claim, own: VecDeque::new(), classes, progress };
         let blocks = shares.as_ref().map_or(0..board.blocks.len(), |borders| borders[worker]..borders[worker + 1]);

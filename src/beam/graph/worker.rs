@@ -13,7 +13,7 @@ use super::dag::Job;
 use super::order::{self, Subgraph};
 use crate::beam::counts::{Counts, Knowledge};
 use crate::parallel::lock;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// The most landmarks on what one start brings into a split. Each smaller class goes through all that the starts have
@@ -40,7 +40,7 @@ pub(super) struct Queue<'a> {
     pub own: VecDeque<Job>,
     /// The jobs that are left of each class, with the current class last.
     pub classes: Vec<usize>,
-    pub progress: Watch<'a>,
+    pub progress: ProgressRef<'a>,
 }
 
 impl Queue<'_> {
@@ -81,11 +81,11 @@ pub(super) struct Worker<'a> {
     members: Vec<u32>,
     /// The nodes that it has come through, each with the edges that it has yet to follow.
     path: Vec<(u32, Range<u32>)>,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(cover: Cover<'a>, has_all_tiles: bool, queue: Queue<'a>, watch: Watch<'a>) -> Self {
+    pub fn new(cover: Cover<'a>, has_all_tiles: bool, queue: Queue<'a>, watch: ProgressRef<'a>) -> Self {
         Self { cover, has_all_tiles, queue, members: Vec::new(), path: Vec::new(), watch }
     }
 

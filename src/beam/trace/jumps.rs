@@ -13,8 +13,8 @@ use crate::beam::splitters::{Selection, Splitters};
 use crate::beam::visited::empty_bits;
 use crate::beam::walk::{self, Beam, End};
 use crate::memory::{self, Buffer};
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, parallel};
 
@@ -59,7 +59,7 @@ struct Batch {
 }
 
 impl Jumps {
-    pub fn new(board: &Board, watch: Watch) -> Result<Self> {
+    pub fn new(board: &Board, watch: ProgressRef) -> Result<Self> {
         // At most one arm comes into a block by each of its 32 ways in. The batches are held twice while they are joined.
         let most_entries = 32 * board.blocks.len() as u64 + board.splitters;
         memory::index(most_entries as usize)?;
@@ -71,7 +71,7 @@ impl Jumps {
         let mut batches = vec![Batch::default(); board.blocks.len().div_ceil(BATCH)];
         let work = parallel::batches(board.blocks.len(), BATCH).zip(&mut batches);
         parallel::for_each(board.threads, work, |_, (blocks, batch)| {
-            with_bit_instructions!(board.level, jumps.walk(board, blocks, batch))?;
+            dispatch!(board.level, jumps.walk(board, blocks, batch))?;
             watch.check()
         })?;
         memory::reserve_exact(&mut jumps.next, jumps.splitters.len())?;

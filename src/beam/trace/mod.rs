@@ -9,8 +9,8 @@ use super::counts::{Counts, Knowledge};
 use super::start::EdgeStarts;
 use super::tracer::Tracer;
 use crate::phase::phase;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::{Result, parallel};
 use jumps::Jumps;
 
@@ -22,7 +22,7 @@ const SAMPLES: usize = 16;
 const WALKS_PER_TABLE: u64 = 24;
 
 /// The tiles that each of `starts` energizes.
-pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Counts> {
+pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Counts> {
     let jumps = {
         phase!("jumps");
         // With no room for the table, walking still does.
@@ -35,7 +35,7 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<
     }
 }
 
-fn floods_are_long(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<bool> {
+fn floods_are_long(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<bool> {
     if board.splitters == 0 {
         return Ok(false);
     }
@@ -50,13 +50,12 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<bo
     Ok(false)
 }
 
-fn by_walking(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Counts> {
+fn by_walking(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     fan_out(board, starts, watch, &|| Tracer::new(board), |tracer, index| {
         if counts.get(index) == Knowledge::Unknown
-            && let Some(traced) = with_bit_instructions!(board.level, {
-                tracer.edge_start(board, starts.get(index), None, &mut { u64::MAX }, watch)
-            })?
+            && let Some(traced) =
+                dispatch!(board.level, { tracer.edge_start(board, starts.get(index), None, &mut { u64::MAX }, watch) })?
         {
             let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
             counts.set(index, Knowledge::Exactly(traced.tiles));
@@ -67,10 +66,10 @@ fn by_walking(board: &Board, starts: EdgeStarts, watch: Watch) -> Result<Counts>
     Ok(counts)
 }
 
-fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, watch: Watch) -> Result<Counts> {
+fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, watch: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     fan_out(board, starts, watch, &|| jumps.workspace(board), |workspace, index| {
-        let tiles = with_bit_instructions!(board.level, jumps.count(board, starts.get(index), workspace));
+        let tiles = dispatch!(board.level, jumps.count(board, starts.get(index), workspace));
         counts.set(index, Knowledge::Exactly(tiles));
         watch.check()
     })?;
@@ -81,7 +80,7 @@ fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, watch: Watch) -> R
 fn fan_out<W>(
     board: &Board,
     starts: EdgeStarts,
-    watch: Watch,
+    watch: ProgressRef,
     workspace: &(dyn Fn() -> Result<W> + Sync),
     count: impl Fn(&mut W, usize) -> Result<()> + Sync,
 ) -> Result<()> {
@@ -114,9 +113,9 @@ mod tests {
             let grid = generator.grid().unwrap();
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
             let list = |counts: Counts| (0..counts.len()).map(|index| counts.get(index)).collect::<Vec<_>>();
-            let jumps = Jumps::new(&board, Watch(None)).unwrap();
-            let jumped = list(by_jumps(&board, starts, &jumps, Watch(None)).unwrap());
-            assert_eq!(jumped, list(by_walking(&board, starts, Watch(None)).unwrap()), "{generator:?}");
+            let jumps = Jumps::new(&board, ProgressRef(None)).unwrap();
+            let jumped = list(by_jumps(&board, starts, &jumps, ProgressRef(None)).unwrap());
+            assert_eq!(jumped, list(by_walking(&board, starts, ProgressRef(None)).unwrap()), "{generator:?}");
         }
     }
 
@@ -125,7 +124,7 @@ mod tests {
         for (density, expected) in [(0.1, true), (0.0002, false)] {
             let grid = Generator::new(Puzzle::Beam, 400, 340).density(density).grid().unwrap();
             let board = Board::new(&grid, Simd::Auto.level());
-            assert_eq!(floods_are_long(&board, EdgeStarts::all(&grid), Watch(None)).unwrap(), expected);
+            assert_eq!(floods_are_long(&board, EdgeStarts::all(&grid), ProgressRef(None)).unwrap(), expected);
         }
     }
 }

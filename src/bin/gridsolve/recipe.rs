@@ -15,7 +15,7 @@ use crate::system::{console, failure};
 pub struct Recipe<'a> {
     puzzle: Puzzle,
     args: &'a RecipeArgs,
-    motif: Option<Grid<'static>>,
+    motif: Option<Grid>,
 }
 
 impl<'a> Recipe<'a> {

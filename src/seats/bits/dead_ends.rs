@@ -6,13 +6,13 @@ use bitvec::prelude::*;
 
 use super::kernel::REACH;
 use super::lines::{LinkChange, ahead};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
 use crate::{Grid, Result, memory, parallel};
 
 /// A change for each dead end, as if a seat had emptied there.
-pub(super) fn find(grid: &Grid, threads: usize, watch: Watch) -> Result<Vec<LinkChange>> {
+pub(super) fn find(grid: &Grid, threads: usize, watch: ProgressRef) -> Result<Vec<LinkChange>> {
     let all = Mutex::new(Vec::new());
     parallel::for_each(threads, DIRECTIONS.into_iter(), |direction, (down, right)| {
         if down != 0 && grid.height() <= REACH + 1 || right != 0 && grid.width() <= REACH + 1 {
@@ -42,7 +42,7 @@ pub(super) fn find(grid: &Grid, threads: usize, watch: Watch) -> Result<Vec<Link
 fn last_along_rows(
     grid: &Grid,
     right: isize,
-    watch: Watch,
+    watch: ProgressRef,
     mut visit: impl FnMut(usize, usize) -> Result<()>,
 ) -> Result<()> {
     for row in 0..grid.height() {
@@ -59,7 +59,7 @@ fn last_along_rows(
 fn last_across_rows(
     grid: &Grid,
     (down, right): (isize, isize),
-    watch: Watch,
+    watch: ProgressRef,
     mut visit: impl FnMut(usize, usize) -> Result<()>,
 ) -> Result<()> {
     let (width, height) = (grid.width(), grid.height());
@@ -116,7 +116,7 @@ mod tests {
                     }
                 }
             }
-            let mut found: Vec<_> = find(&grid, 1, Watch::default()).unwrap().into_iter().map(key).collect();
+            let mut found: Vec<_> = find(&grid, 1, ProgressRef::default()).unwrap().into_iter().map(key).collect();
             found.sort_unstable();
             expected.sort_unstable();
             assert!(!found.is_empty() && found == expected, "{width}x{height}");

@@ -14,7 +14,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
 use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
 use super::window::{Part, Rows, Window};
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 
 pub(crate) const BLOCK_ROWS: usize = 16;
 pub(super) const BLOCK_COLS: usize = 24;
@@ -47,7 +47,7 @@ pub(super) fn is_empty<S: Simd>(cells: u32x16<S>) -> bool {
 /// The cells of all the `planes` that are also in `mask`.
 #[inline(never)]
 pub(super) fn count(level: Level, planes: &[Plane], mask: &Plane) -> u64 {
-    dispatch_wide!(level, simd => {
+    dispatch!(level, simd => {
         let mut counts = u32x16::splat(simd, 0);
         for plane in planes {
             counts += (load(simd, plane) & load(simd, mask)).count_ones();

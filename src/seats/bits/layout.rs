@@ -10,7 +10,7 @@ use fearless_simd::{Level, prelude::*, u32x16};
 use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, OWN, Plane, REACH};
 use super::window::{Window, by_parts};
 use crate::memory::{self, Buffer};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Grid, Result, parallel};
 
 /// Where a block lies.
@@ -121,16 +121,16 @@ impl Shape {
 
 /// The seats of a grid in blocks, which its runs have in common.
 pub(crate) struct Layout<'a> {
-    pub(super) grid: &'a Grid<'a>,
+    pub(super) grid: &'a Grid,
     pub(super) shape: Shape,
     pub(super) level: Level,
     pub(super) threads: usize,
-    pub(super) watch: Watch<'a>,
+    pub(super) watch: ProgressRef<'a>,
     pub(super) seats: Buffer<Plane>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(grid: &'a Grid<'a>, level: Level, threads: usize, watch: Watch<'a>) -> Result<Self> {
+    pub fn new(grid: &'a Grid, level: Level, threads: usize, watch: ProgressRef<'a>) -> Result<Self> {
         let shape = Shape::of(grid);
         let mut seats = Buffer::<Plane>::dense(shape.blocks())?;
         let (pitch, batch) = (shape.pitch(), shape.batch_bands(threads));

@@ -10,7 +10,7 @@ use super::kernel::{self, BLOCK_ROWS, Plane};
 use super::layout::{Layout, Place};
 use super::lines::{LinkChange, View};
 use super::sweep::BATCH;
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, memory};
 
@@ -56,7 +56,7 @@ impl LinkPlanes {
     /// Finds the links of the block at `place`, none of whose far ends is decided yet. Returns whether it has any.
     #[inline(never)]
     pub fn reset(&mut self, layout: &Layout, place: Place) -> bool {
-        dispatch_wide!(layout.level, simd => {
+        dispatch!(layout.level, simd => {
             layout.link_ends(simd, place, &mut self.undecided);
             let [linked, twice] = linked_once_and_twice(simd, &self.undecided);
             kernel::store(linked, &mut self.linked);
@@ -83,7 +83,7 @@ impl LinkPlanes {
         odd: bool,
         out: &mut Vec<LinkChange>,
     ) -> Result<()> {
-        dispatch_wide!(level, simd => {
+        dispatch!(level, simd => {
             // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
             let mut occupied = [0; BATCH];
             for (number, block) in blocks.clone().enumerate() {
@@ -159,7 +159,7 @@ impl LinkEnds {
     /// Finds the ends of the block at `place`, with no far seat occupied.
     #[inline(never)]
     pub fn find(&mut self, layout: &Layout, place: Place) -> Result<()> {
-        dispatch_wide!(layout.level, simd => {
+        dispatch!(layout.level, simd => {
             let mut planes = [Plane::default(); 8];
             layout.link_ends(simd, place, &mut planes);
             let pairs = pairs_with_ends(simd, &planes, &[!0; BLOCK_ROWS]);

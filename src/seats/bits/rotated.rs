@@ -1,7 +1,7 @@
 //! Rotated bitboards, as in chess programs: a copy of the seats for each of the four axes, in which the cells of a line
 //! are the bits of a word. The next seat on a line is then one count of zeros away.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::kernel::{BLOCK_COLS, BLOCK_ROWS, REACH};
 use super::layout::{Layout, Place};
@@ -9,7 +9,7 @@ use super::lines::{LinkChange, View};
 use super::survey::{SLANTS, WORDS, words_from};
 use super::sweep::BATCH;
 use crate::memory::Buffer;
-use crate::simd::with_bit_instructions;
+use crate::simd::dispatch;
 use crate::{Grid, Result, parallel};
 
 /// The seats along each axis. The directions `axis` and `7 - axis` share one.
@@ -57,7 +57,7 @@ impl Rotated {
         let (crossing, horizontal) = words.split_at_mut(axes[3].first_word);
         parallel::for_each(threads, crossing.chunks_mut(axes[0].lines), |index, words| {
             let (slant, segment) = (SLANTS[index / axes[0].segments], index % axes[0].segments);
-            with_bit_instructions!(level, rotate_segment(grid, 64 * segment, slant, words));
+            dispatch!(level, rotate_segment(grid, 64 * segment, slant, words));
             watch.check()
         })?;
         parallel::for_each(threads, horizontal.chunks_mut(SIDE_BY_SIDE * axes[3].lines), |index, words| {

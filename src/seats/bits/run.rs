@@ -18,7 +18,7 @@ use super::worker::{BlockChange, Context, Probe, Worker};
 use super::{dead_ends, survey};
 use crate::seats::Engine;
 use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Options, Stretch};
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 use crate::{Result, memory, parallel};
 
 /// The blocks that an uncut stretch computes before the load is looked at again: about a tenth of a millisecond.
@@ -271,7 +271,7 @@ fn fill_band<U: Update>(layout: &Layout, bands: &mut Bands<U>, band: usize, work
 
 #[inline(never)]
 fn count_blocks(level: Level, blocks: &[[Plane; 2]]) -> Census {
-    dispatch_wide!(level, simd => {
+    dispatch!(level, simd => {
         let [mut in_even, mut in_odd, mut differing] = [u32x16::splat(simd, 0); 3];
         for [even, odd] in blocks {
             let (even, odd) = (kernel::load(simd, even) & OWN, kernel::load(simd, odd) & OWN);

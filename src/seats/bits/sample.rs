@@ -6,7 +6,7 @@ use super::kernel::{self, BLOCK_COLS, BLOCK_ROWS, Plane, REACH};
 use super::layout::{Place, Shape};
 use super::survey::words_from;
 use crate::Grid;
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 
 /// Enough for a density within a few percent.
 const MOST_BLOCKS: usize = 256;
@@ -38,7 +38,7 @@ impl Sample {
             let [above, own, below] = read_window(grid, place);
             let (rows, cols) = (shape.rows(band).len(), BLOCK_COLS.min(shape.width - place.left()));
             let inside = std::array::from_fn(|lane| if lane < rows { ((1 << cols) - 1) << REACH } else { 0 });
-            dispatch_wide!(level, simd => shape.unbounded_views(simd, place, [&above, &own, &below], &inside, &mut views));
+            dispatch!(level, simd => shape.unbounded_views(simd, place, [&above, &own, &below], &inside, &mut views));
             cells += rows * cols;
             seats += kernel::count(level, &[own], &inside);
             unbounded_views += kernel::count(level, &views, &inside);

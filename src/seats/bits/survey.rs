@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::Level;
 
 use super::kernel::BLOCK_ROWS;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Grid, Result, parallel};
 
@@ -70,10 +70,16 @@ impl Bundle {
 
 /// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
 /// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.
-pub(crate) fn longest_sight(grid: &Grid, goes_on: bool, level: Level, threads: usize, watch: Watch) -> Result<usize> {
+pub(crate) fn longest_sight(
+    grid: &Grid,
+    goes_on: bool,
+    level: Level,
+    threads: usize,
+    watch: ProgressRef,
+) -> Result<usize> {
     let longest = AtomicUsize::new(1);
     parallel::for_each(threads, bundles(grid), |_, bundle| {
-        longest.fetch_max(with_bit_instructions!(level, longest_in_bundle(grid, bundle, goes_on)), Relaxed);
+        longest.fetch_max(dispatch!(level, longest_in_bundle(grid, bundle, goes_on)), Relaxed);
         watch.check()
     })?;
     Ok(longest.into_inner())

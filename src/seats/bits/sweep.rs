@@ -9,7 +9,7 @@ use super::layout::{Layout, Place};
 use super::update::{Inputs, Update};
 use super::window::Window;
 use crate::prefetch::prefetch;
-use crate::simd::dispatch_wide;
+use crate::simd::dispatch;
 
 /// The most blocks in a batch: one for each bit of a word.
 pub(super) const BATCH: usize = 64;
@@ -119,7 +119,7 @@ impl Sweep<'_> {
         out: &mut Outcomes,
     ) -> u64 {
         debug_assert!((1..=BATCH).contains(&count));
-        dispatch_wide!(self.layout.level, simd => {
+        dispatch!(self.layout.level, simd => {
             let (mut sweep, mut done) = (*self, 1);
             loop {
                 // The even and the odd generations of a monotone run have little in common, so each gets its own loop.

@@ -11,7 +11,7 @@ use super::links::Changed;
 use super::sweep::{BATCH, Outcomes, Sweep};
 use super::trapezoid::{Slices, Trapezoid};
 use super::update::Update;
-use crate::simd::with_bit_instructions;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, memory};
 
@@ -201,7 +201,7 @@ impl<U: Update> Worker<U> {
     /// Leaves the work that it holds for `generation` with the bands.
     pub fn hand_back(&mut self, context: &Context, bands: &mut Bands<U>, generation: u64) -> Result<()> {
         let parity = generation as usize & 1;
-        with_bit_instructions!(context.layout.level, self.due.park(bands, parity));
+        dispatch!(context.layout.level, self.due.park(bands, parity));
         for change in self.link_changes.drain(..) {
             post(bands, &mut self.findings.outbox, change, parity)?;
         }
@@ -282,7 +282,7 @@ impl<U: Update> Worker<U> {
         if U::HAS_LINKS && link_changes > 0 {
             self.note_link_changes(layout, bands, &range, sweep.parity)?;
         }
-        with_bit_instructions!(layout.level, {
+        dispatch!(layout.level, {
             let prepare = |links: &mut _, place| U::prepare(links, layout, place, &mut self.spare);
             let count = self.due.take_blocks(bands, &range, sweep.parity, prepare, &layout.seats)?;
             self.load = (count + link_changes) as u64;
@@ -342,7 +342,7 @@ impl<U: Update> Worker<U> {
         range: &Range<usize>,
         parity: usize,
     ) -> Result<()> {
-        with_bit_instructions!(layout.level, {
+        dispatch!(layout.level, {
             // The blocks of a batch are all found before any is written to, so that their cache misses overlap.
             let (mut targets, mut flags) = ([(0, 0); BATCH], [(0, 0); BATCH]);
             for changes in self.link_changes.chunks(BATCH) {

@@ -11,7 +11,7 @@ use crate::memory::{self, Buffer};
 use crate::prefetch::prefetch;
 use crate::seats::automaton::Census;
 use crate::seats::{Rule, Run};
-use crate::simd::with_bit_instructions;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Grid, Result};
 
@@ -36,7 +36,7 @@ pub(super) struct CountDelta {
 /// What the bands of a run have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    pub grid: &'a Grid<'a>,
+    pub grid: &'a Grid,
     pub table: &'a Table,
     pub counting: bool,
 }
@@ -98,8 +98,8 @@ impl Band {
     #[inline]
     pub fn step(&mut self, context: &Context, generation: u64) -> Result<()> {
         match generation % 2 {
-            0 => with_bit_instructions!(context.table.level, self.advance::<0, 1>(context, generation)),
-            _ => with_bit_instructions!(context.table.level, self.advance::<1, 0>(context, generation)),
+            0 => dispatch!(context.table.level, self.advance::<0, 1>(context, generation)),
+            _ => dispatch!(context.table.level, self.advance::<1, 0>(context, generation)),
         }
     }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::automaton::{Automaton, Census, LocalAutomaton, Options, Stretch};
 use super::{Engine, Run};
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Grid, Result, memory};
 use band::{Band, Context};
 pub(super) use table::Table;
@@ -24,10 +24,10 @@ const TASK_SEATS: usize = if cfg!(test) { 4 } else { 128 };
 const STRETCH_SEATS: usize = 1 << 16;
 
 pub(super) struct CsrRun<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     table: Arc<Table>,
     options: Options,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
     bands: Vec<Band>,
     /// The number of each band's first seat.
     first_seats: Vec<u32>,
@@ -38,7 +38,7 @@ pub(super) struct CsrRun<'a> {
 }
 
 impl<'a> CsrRun<'a> {
-    pub fn new(grid: &'a Grid<'a>, table: Arc<Table>, run: Run, options: Options, watch: Watch<'a>) -> Result<Self> {
+    pub fn new(grid: &'a Grid, table: Arc<Table>, run: Run, options: Options, watch: ProgressRef<'a>) -> Result<Self> {
         let numbers = 0..table.bands_len();
         let bands = numbers.clone().map(|number| Band::new(&table, number, run)).collect::<Result<_>>()?;
         let first_seats = numbers.clone().map(|number| table.part(number).seats.start).collect();

@@ -13,8 +13,8 @@ use fearless_simd::Level;
 
 use crate::memory::Buffer;
 use crate::prefetch::prefetch;
-use crate::progress::Watch;
-use crate::simd::with_bit_instructions;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
 
@@ -86,7 +86,7 @@ impl<'a> Part<'a> {
 
 impl Table {
     /// Fails early unless there is room for the table and so many `runs` on it.
-    pub fn new(grid: &Grid, level: Level, threads: usize, runs: u64, watch: Watch) -> Result<Self> {
+    pub fn new(grid: &Grid, level: Level, threads: usize, runs: u64, watch: ProgressRef) -> Result<Self> {
         let row_starts = number_seats(grid, level, threads, watch)?;
         let seats = row_starts[grid.height()] as usize;
         let band_rows = grid.height().div_ceil(parallel::bands_for(threads).max(seats.div_ceil(BAND_SEATS)));
@@ -102,7 +102,7 @@ impl Table {
         let slots = entries.as_chunks_mut().0;
         let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
         parallel::for_each(threads, sweeps.iter_mut().zip(parts), |_, (sweep, (slots, offsets))| {
-            with_bit_instructions!(level, sweep.link(grid, &table.row_starts, slots, offsets, watch))
+            dispatch!(level, sweep.link(grid, &table.row_starts, slots, offsets, watch))
         })?;
         join_bands(grid, &table.row_starts, sweeps, slots)?;
         let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
@@ -146,13 +146,13 @@ fn split<T>(mut items: &mut [T], sizes: impl Iterator<Item = usize>) -> impl Ite
     sizes.map(move |size| items.split_off_mut(..size).unwrap_or_default())
 }
 
-fn number_seats(grid: &Grid, level: Level, threads: usize, watch: Watch) -> Result<Buffer<u32>> {
+fn number_seats(grid: &Grid, level: Level, threads: usize, watch: ProgressRef) -> Result<Buffer<u32>> {
     /// The cells that a thread counts at a time.
     const BATCH_CELLS: usize = 1 << 18;
     let mut starts: Buffer<u32> = Buffer::dense(grid.height() + 1)?;
     let batch = BATCH_CELLS.div_ceil(grid.width());
     parallel::for_each(threads, starts[1..].chunks_mut(batch), |index, counts| {
-        with_bit_instructions!(
+        dispatch!(
             level,
             for (count, row) in counts.iter_mut().zip(index * batch..) {
                 for word in grid.seat_row(row) {
@@ -210,7 +210,7 @@ impl Sweep {
         row_starts: &[u32],
         slots: &mut [[u32; SLOTS]],
         offsets: &mut [u32],
-        watch: Watch,
+        watch: ProgressRef,
     ) -> Result<()> {
         let first = row_starts[self.rows.start];
         let mut seat = first;

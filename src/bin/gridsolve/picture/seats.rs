@@ -48,7 +48,7 @@ fn is_on_seat(grid: &Grid, Spot { row, col, side, x, y }: Spot) -> bool {
 
 /// Draws any number of snapshots of one window.
 struct Painter<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     canvas: Canvas,
     /// The seats under each pixel, line by line.
     seats: Vec<Vec<u64>>,
@@ -56,7 +56,7 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn new(grid: &'a Grid<'a>, canvas: Canvas) -> Self {
+    fn new(grid: &'a Grid, canvas: Canvas) -> Self {
         Self { grid, seats: canvas.count_not_empty(grid), canvas, level: Level::new() }
     }
 

@@ -46,7 +46,7 @@ impl<'a> Input<'a> {
         self.path().map_or_else(|| "generated grid".into(), console::name)
     }
 
-    pub fn load(&self, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid<'static>> {
+    pub fn load(&self, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid> {
         match self {
             Self::File(path) => {
                 progress::watch("reading", "bytes", |progress| timings.read(|| loader.progress(progress).open(path)))

@@ -50,7 +50,7 @@ pub trait PuzzleCommand {
 /// What a picture is of.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     region: Region,
     /// The first answer. There is none where CSV is printed.
     answer: Option<&'a Answer>,

@@ -104,7 +104,7 @@ impl Recording {
 }
 
 struct FramePainter<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a Grid,
     canvas: &'a Canvas,
     bins: &'a Bins,
     /// The optics under each pixel, line by line.

@@ -1,7 +1,7 @@
 //! Each engine by size and thread count, from text to both answers, beside the reference solvers and the crate
 //! `advent-of-code`.
 
-#[path = "../tests/reference/mod.rs"]
+#[path = "../../tests/common/reference.rs"]
 mod reference;
 
 use criterion::{BenchmarkId, Criterion, Throughput};

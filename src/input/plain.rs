@@ -35,7 +35,7 @@ impl WholeText for &[u8] {
 }
 
 /// The grid, or `None` if the text is not plain. Byte order marks may come before it, and blank lines after.
-pub(super) fn load(loader: &Loader, text: &dyn WholeText, meter: &Meter) -> Result<Option<Grid<'static>>> {
+pub(super) fn load(loader: &Loader, text: &dyn WholeText, meter: &Meter) -> Result<Option<Grid>> {
     let alphabet = loader.alphabet();
     let Some(layout) = Layout::guess(text, alphabet, meter) else { return meter.check().map(|()| None) };
     let mut packed = Packed::new(loader.puzzle, layout.width, layout.height)?;

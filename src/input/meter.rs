@@ -3,17 +3,17 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::Result;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 
 /// Counts each byte once, also where text that proved not to be plain is read again from its start.
 pub(super) struct Meter<'a> {
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
     size: Option<usize>,
     counted: AtomicUsize,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(watch: Watch<'a>, size: Option<usize>) -> Self {
+    pub fn new(watch: ProgressRef<'a>, size: Option<usize>) -> Self {
         watch.expect(size.unwrap_or(0) as u64);
         Self { watch, size, counted: AtomicUsize::new(0) }
     }

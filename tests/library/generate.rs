@@ -16,7 +16,7 @@ fn hash(bytes: &[u8]) -> u64 {
 }
 
 fn density(grid: &Grid) -> f64 {
-    let filled = (0..grid.height()).flat_map(|row| grid.row(row)).filter(|&&cell| cell != b'.').count();
+    let filled = crate::agree::rows(grid).iter().flatten().filter(|&&cell| cell != b'.').count();
     filled as f64 / (grid.width() * grid.height()) as f64
 }
 
@@ -50,7 +50,7 @@ fn the_bytes_of_every_pattern_are_pinned() {
     for (puzzle, motif) in motifs {
         pin(puzzle, "repeat", Generator::new(puzzle, 131, 97).repeat(&Grid::from_text(puzzle, motif).unwrap()));
     }
-    assert_eq!(lines, include_str!("cases/generated.tsv"));
+    assert_eq!(lines, include_str!("../cases/generated.tsv"));
 }
 
 #[test]
@@ -60,7 +60,8 @@ fn threads_and_streaming_do_not_change_the_bytes() {
         [Generator::new(Puzzle::Beam, 2500, 1900), Generator::new(Puzzle::Seats, 70_001, 65).settling(true)]
     {
         let grid = generator.grid().unwrap();
-        let expected: Vec<u8> = (0..grid.height()).flat_map(|row| [grid.row(row), b"\n"]).collect::<Vec<_>>().concat();
+        let expected: Vec<u8> =
+            crate::agree::rows(&grid).iter().flat_map(|row| [&row[..], b"\n"]).collect::<Vec<_>>().concat();
         for threads in [1, 3, 8] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             assert!(pool.install(|| text(generator)) == expected, "{threads} threads");
@@ -85,7 +86,7 @@ fn a_grid_is_the_one_that_is_written() {
     }
 }
 
-fn transpose(grid: &Grid) -> Grid<'static> {
+fn transpose(grid: &Grid) -> Grid {
     let turned = |row, col| match grid.tile(col, row).unwrap() {
         b'|' => b'-',
         b'-' => b'|',
@@ -111,7 +112,8 @@ fn a_motif_is_repeated_and_cut_off() {
         let motif = Generator::new(Puzzle::Beam, cols, rows).density(0.9).grid().unwrap();
         for (width, height) in SIZES {
             let expected =
-                Grid::from_fn(Puzzle::Beam, width, height, |row, col| motif.row(row % rows)[col % cols]).unwrap();
+                Grid::from_fn(Puzzle::Beam, width, height, |row, col| motif.tile(row % rows, col % cols).unwrap())
+                    .unwrap();
             let generator = Generator::new(Puzzle::Beam, width, height).repeat(&motif);
             assert_eq!(generator.grid().unwrap(), expected);
             assert!(text(generator) == expected.to_string().into_bytes());

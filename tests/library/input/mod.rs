@@ -13,8 +13,8 @@ use gridsolve::{Error, ErrorKind, Grid, Loader, Puzzle, Result, Simd};
 use structured_zstd::encoding::{CompressionLevel, StreamingEncoder};
 
 const EXAMPLES: [(Puzzle, &str); 2] = [
-    (Puzzle::Beam, include_str!("../../data/beam-example.txt")),
-    (Puzzle::Seats, include_str!("../../data/seats-example.txt")),
+    (Puzzle::Beam, include_str!("../../../data/beam-example.txt")),
+    (Puzzle::Seats, include_str!("../../../data/seats-example.txt")),
 ];
 
 /// A pipe that delivers an odd number of bytes at a time.
@@ -28,7 +28,7 @@ impl Read for Dribble<'_> {
 }
 
 /// The grid from bytes, from a stream, from a mapped file and from a read one.
-fn every_way(puzzle: Puzzle, text: &[u8]) -> [Result<Grid<'_>>; 4] {
+fn every_way(puzzle: Puzzle, text: &[u8]) -> [Result<Grid>; 4] {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let loader = Loader::new(puzzle);

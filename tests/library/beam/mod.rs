@@ -1,8 +1,5 @@
 //! Every beam engine, SIMD level and thread count against the reference solver, on seeded grids.
 
-mod agree;
-mod arrivals;
-mod reference;
 mod spread;
 
 use std::sync::LazyLock;
@@ -12,6 +9,8 @@ use gridsolve::beam::{Engine, Heading, Report, Solver, Start};
 use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Simd};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{agree, reference};
 
 const TILES: &[u8; 5] = br"./\|-";
 
@@ -43,7 +42,7 @@ fn small_side(random: &mut Rng) -> usize {
 }
 
 /// Half are random, at any density. The rest take any pattern, either way up.
-fn generated(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
+fn generated(random: &mut Rng, width: usize, height: usize) -> Grid {
     let patterns: Vec<_> = Pattern::ALL.iter().copied().filter(|pattern| pattern.fits(Puzzle::Beam)).collect();
     let pattern = if random.bool() { Pattern::Random } else { random.choice(patterns).unwrap() };
     let density = random.choice([0.0, 0.005, 0.03, 0.1, 0.1, 0.25, 0.6, 0.84, 1.0]).unwrap();
@@ -52,12 +51,12 @@ fn generated(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
     if is_random { generator.density(density) } else { generator }.transposed(random.bool()).grid().unwrap()
 }
 
-fn from_tiles(width: usize, height: usize, tile: impl Fn(usize, usize) -> u8 + Sync) -> Grid<'static> {
+fn from_tiles(width: usize, height: usize, tile: impl Fn(usize, usize) -> u8 + Sync) -> Grid {
     Grid::from_fn(Puzzle::Beam, width, height, tile).unwrap()
 }
 
 /// A motif from 2×2 to 9×9, repeated.
-fn motif(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
+fn motif(random: &mut Rng, width: usize, height: usize) -> Grid {
     let (across, down, floor) = (random.usize(2..=9), random.usize(2..=9), random.u8(..70));
     let tile = |_| if random.u8(..100) < floor { b'.' } else { TILES[random.usize(1..5)] };
     let tiles: Vec<u8> = (0..across * down).map(tile).collect();
@@ -65,7 +64,7 @@ fn motif(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
 }
 
 /// Tiles at random, with weights as uneven as 40 to 1.
-fn mix(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
+fn mix(random: &mut Rng, width: usize, height: usize) -> Grid {
     let mut bag = vec![TILES[random.usize(3..5)]];
     for &tile in TILES {
         bag.extend(std::iter::repeat_n(tile, random.choice([0, 1, 3, 12, 40]).unwrap()));
@@ -74,12 +73,12 @@ fn mix(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
     from_tiles(width, height, |row, col| tiles[row * width + col])
 }
 
-fn any_kind(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
+fn any_kind(random: &mut Rng, width: usize, height: usize) -> Grid {
     random.choice([generated, generated, motif, mix]).unwrap()(random, width, height)
 }
 
 /// Four grids as the quarters of one, so that regions of different character meet.
-fn patchwork(random: &mut Rng, width: usize, height: usize) -> Grid<'static> {
+fn patchwork(random: &mut Rng, width: usize, height: usize) -> Grid {
     let quarters = [(); 4].map(|()| any_kind(random, width, height));
     let (top, left) = (random.usize(..height), random.usize(..width));
     from_tiles(width, height, |row, col| {
@@ -198,7 +197,7 @@ fn a_prepared_grid_answers_one_start_after_another() {
 
 #[test]
 fn a_start_on_a_closed_loop_ends() {
-    let grid = Grid::from_bytes(Puzzle::Beam, include_bytes!("cases/beam-closed-loop.txt")).unwrap();
+    let grid = Grid::from_bytes(Puzzle::Beam, include_bytes!("../../cases/beam-closed-loop.txt")).unwrap();
     let start = Start { row: 1, col: 2, heading: Heading::East };
     assert_eq!(Solver::new(&grid).start(start).unwrap().energized, 8);
 }

@@ -19,7 +19,7 @@ const DAMAGE_SEARCH: u64 = 16 << 20;
 /// The bytes after which a file's need for memory is worked out from the share that has been read.
 const FORECAST_AFTER: usize = 16 << 20;
 
-pub(super) fn load(loader: &Loader, reader: &mut dyn Read, meter: &Meter) -> Result<Grid<'static>> {
+pub(super) fn load(loader: &Loader, reader: &mut dyn Read, meter: &Meter) -> Result<Grid> {
     let mut scanner = Scanner::new(loader.alphabet());
     scan(&mut scanner, reader, meter)?;
     scanner.finish()

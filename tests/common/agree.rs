@@ -9,7 +9,13 @@ use gridsolve::{Grid, Region, Simd, Tiles};
 use crate::reference::{self, Rows};
 
 pub fn rows(grid: &Grid) -> Rows {
-    (0..grid.height()).map(|row| grid.row(row).to_vec()).collect()
+    (0..grid.height())
+        .map(|row| {
+            let mut tiles = vec![0; grid.width()];
+            grid.copy_row(row, 0, &mut tiles);
+            tiles
+        })
+        .collect()
 }
 
 /// The SIMD levels that this machine has.

@@ -11,8 +11,7 @@ fn tiles_come_back_in_every_way() {
         let lines: Vec<&[u8]> = text.lines().map(str::as_bytes).collect();
         let grid = Grid::from_fn(puzzle, width, height, |row, col| lines[row][col]).unwrap();
         assert_eq!(grid, Grid::from_text(puzzle, text.clone()).unwrap());
-        assert!((0..height).rev().all(|row| grid.row(row) == lines[row]));
-        assert!(grid.row(1).as_ptr() == grid.row(1).as_ptr());
+        assert!(crate::agree::rows(&grid) == lines[..height]);
 
         let mut written = Vec::new();
         grid.write_to(&mut written).unwrap();

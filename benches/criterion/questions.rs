@@ -1,6 +1,6 @@
 //! What one more question costs on a prepared beam grid, for a start whose light soon leaves.
 //!
-//!     cargo bench --bench questions
+//!     cargo bench --manifest-path benches/criterion/Cargo.toml --bench questions
 //!
 //! The grids differ in size alone. In each, the starts that are asked about are those of the top row that light at most
 //! [`MOST_TILES`], so the time should not grow with the grid.

@@ -24,9 +24,9 @@ mod stream;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Grid, Puzzle};
+use crate::grid::{Grid, Puzzle};
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{ErrorKind, Progress, Result, Simd, memory};
 use file::{Input, MappedText};
 use format::Alphabet;
@@ -69,21 +69,21 @@ impl Loader {
 
     /// Counts the input's bytes in `progress`, and lets it cancel the work.
     pub fn progress(self, progress: &Progress) -> WatchedLoader<'_> {
-        WatchedLoader { loader: self, watch: Watch(Some(progress)) }
+        WatchedLoader { loader: self, watch: ProgressRef(Some(progress)) }
     }
 
     /// Opens a file, which may also be a pipe or a device.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Grid<'static>> {
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Grid> {
         self.unwatched().open(path)
     }
 
     /// Reads a stream to its end. One that cannot become a grid is refused early.
-    pub fn read(&self, reader: impl Read) -> Result<Grid<'static>> {
+    pub fn read(&self, reader: impl Read) -> Result<Grid> {
         self.unwatched().read(reader)
     }
 
     /// Reads a grid from its text.
-    pub fn borrow<'a>(&self, text: &'a [u8]) -> Result<Grid<'a>> {
+    pub fn borrow(&self, text: &[u8]) -> Result<Grid> {
         self.unwatched().borrow(text)
     }
 
@@ -91,8 +91,8 @@ impl Loader {
         Alphabet { puzzle: self.puzzle, level: self.simd.level() }
     }
 
-    pub(super) fn unwatched(self) -> WatchedLoader<'static> {
-        WatchedLoader { loader: self, watch: Watch::default() }
+    pub(crate) fn unwatched(self) -> WatchedLoader<'static> {
+        WatchedLoader { loader: self, watch: ProgressRef::default() }
     }
 }
 
@@ -104,12 +104,12 @@ impl Loader {
 #[must_use]
 pub struct WatchedLoader<'a> {
     loader: Loader,
-    watch: Watch<'a>,
+    watch: ProgressRef<'a>,
 }
 
 impl WatchedLoader<'_> {
     /// As [`Loader::open`].
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Grid<'static>> {
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Grid> {
         phase!("read");
         memory::forget_refusal();
         let input = Input::open(path.as_ref())?;
@@ -120,20 +120,20 @@ impl WatchedLoader<'_> {
     }
 
     /// As [`Loader::read`].
-    pub fn read(&self, mut reader: impl Read) -> Result<Grid<'static>> {
+    pub fn read(&self, mut reader: impl Read) -> Result<Grid> {
         phase!("read");
         memory::forget_refusal();
         self.load_stream(&mut reader, &Meter::new(self.watch, None))
     }
 
     /// As [`Loader::borrow`].
-    pub fn borrow(&self, text: &[u8]) -> Result<Grid<'static>> {
+    pub fn borrow(&self, text: &[u8]) -> Result<Grid> {
         phase!("read");
         memory::forget_refusal();
         self.load_slice(text, &Meter::new(self.watch, Some(text.len())))
     }
 
-    fn load_file(&self, input: &Input, meter: &Meter) -> Result<Grid<'static>> {
+    fn load_file(&self, input: &Input, meter: &Meter) -> Result<Grid> {
         let mut file = &input.file;
         if input.size().is_none() {
             input.widen_pipe();
@@ -154,7 +154,7 @@ impl WatchedLoader<'_> {
         stream::load(&self.loader, &mut file, meter)
     }
 
-    fn load_stream(&self, reader: &mut dyn Read, meter: &Meter) -> Result<Grid<'static>> {
+    fn load_stream(&self, reader: &mut dyn Read, meter: &Meter) -> Result<Grid> {
         // With room for one byte more, a file's end is seen without growing.
         let mut head = Vec::with_capacity(meter.size().map_or(SMALL_INPUT, |size| size + 1));
         if reader.take(SMALL_INPUT as u64).read_to_end(&mut head)? < SMALL_INPUT {
@@ -163,7 +163,7 @@ impl WatchedLoader<'_> {
         stream::load(&self.loader, &mut head.chain(reader), meter)
     }
 
-    fn load_slice(&self, text: &[u8], meter: &Meter) -> Result<Grid<'static>> {
+    fn load_slice(&self, text: &[u8], meter: &Meter) -> Result<Grid> {
         match plain::load(&self.loader, &text, meter)? {
             Some(grid) => Ok(grid),
             None => stream::load(&self.loader, &mut { text }, meter),

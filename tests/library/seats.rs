@@ -1,12 +1,8 @@
 //! Every seats engine, SIMD level and thread count against the reference solver, on seeded grids.
 
-mod agree;
-mod reference;
-
 use std::num::NonZeroU64;
 use std::sync::LazyLock;
 
-use agree::{PlainRun, summary};
 use gridsolve::generate::{Generator, Pattern};
 use gridsolve::seats::{self, Engine, Outcome, Rule, Run, Solver};
 use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Region, Simd};
@@ -14,6 +10,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::agree::{self, PlainRun, summary};
 
 fn config(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(11);
@@ -46,7 +44,7 @@ fn generator(size: impl Strategy<Value = (usize, usize)>) -> impl Strategy<Value
 }
 
 /// Four grids as the quarters of one, so that regions of different character meet.
-fn patchwork(most: usize) -> impl Strategy<Value = Grid<'static>> {
+fn patchwork(most: usize) -> impl Strategy<Value = Grid> {
     (1..most, 1..most).prop_flat_map(|size| proptest::collection::vec(generator(Just(size)), 4)).prop_map(|quarters| {
         let quarters: Vec<_> = quarters.iter().map(|quarter| agree::rows(&quarter.grid().unwrap())).collect();
         let rows = quarters.chunks(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
@@ -211,7 +209,7 @@ fn several_grids_share_one_small_pool() {
 
 #[test]
 fn frames_come_at_the_interval() {
-    let grid = Grid::from_bytes(Puzzle::Seats, include_bytes!("../data/seats-example.txt")).unwrap();
+    let grid = Grid::from_bytes(Puzzle::Seats, include_bytes!("../../data/seats-example.txt")).unwrap();
     let frames = |run, every| {
         let mut frames = Vec::new();
         let show = |frame: seats::Snapshot| {

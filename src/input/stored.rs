@@ -13,7 +13,7 @@ use super::scanner::Scanner;
 use super::{Loader, stream};
 use crate::grid::packed::Packed;
 use crate::phase::phase;
-use crate::progress::Watch;
+use crate::progress::ProgressRef;
 use crate::{Error, ErrorKind, Grid, Remedy, Result, grid, memory, parallel};
 
 /// The bytes that are read at a time in search of the first row's end, and the last's.
@@ -54,7 +54,7 @@ impl Stored {
     }
 
     /// At least one row, as a grid of its own, or `None` if their text is not plain.
-    pub fn rows(&self, rows: Range<usize>) -> Result<Option<Grid<'static>>> {
+    pub fn rows(&self, rows: Range<usize>) -> Result<Option<Grid>> {
         let Some(whole) = self.layout else { return Ok(None) };
         phase!("read");
         grid::check_size(1, whole.height)?;
@@ -113,7 +113,7 @@ impl Stored {
         let mut file = &self.input.file;
         file.rewind()?;
         let mut scanner = Scanner::new(self.loader.alphabet());
-        stream::scan(&mut scanner, &mut file, &Meter::new(Watch::default(), Some(self.len())))?;
+        stream::scan(&mut scanner, &mut file, &Meter::new(ProgressRef::default(), Some(self.len())))?;
         let format = scanner.format();
         let has_notes = scanner.finish()?.warnings().next().is_some();
 

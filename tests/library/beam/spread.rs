@@ -3,8 +3,9 @@
 use gridsolve::Region;
 use gridsolve::beam::{Heading, Solver, Start};
 
+use super::{any_kind, for_seeds, small_side};
 use crate::arrivals::arrivals;
-use crate::{agree, any_kind, for_seeds, reference, small_side};
+use crate::{agree, reference};
 
 #[test]
 fn times_are_those_of_a_breadth_first_search() {

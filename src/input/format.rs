@@ -1,8 +1,9 @@
 //! The ways in which a row's tiles stand on a line.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, prelude::*, u8x64};
 
 use crate::Puzzle;
+use crate::simd::dispatch;
 
 pub(super) const SEPARATORS: &[u8] = b" \t,;";
 pub(super) const QUOTES: &[u8] = b"\"'";

@@ -136,7 +136,7 @@ impl Scanner {
         self.rows.as_ref().map(|rows| rows.format)
     }
 
-    pub fn finish(mut self) -> Result<Grid<'static>> {
+    pub fn finish(mut self) -> Result<Grid> {
         let Some(rows) = self.rows.take() else {
             let empty = || Error::new(ErrorKind::Empty, "the input is empty; a grid has at least one tile").at(1, 1);
             return Err(self.first_note_as_fault().unwrap_or_else(empty));

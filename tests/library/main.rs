@@ -1,0 +1,12 @@
+//! The library, through its public items.
+
+#[path = "../common/agree.rs"]
+mod agree;
+#[path = "../common/arrivals.rs"]
+mod arrivals;
+mod beam;
+mod generate;
+mod input;
+#[path = "../common/reference.rs"]
+mod reference;
+mod seats;
