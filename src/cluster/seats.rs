@@ -140,6 +140,15 @@ impl<'a> Band<'a> {
         self.partition.height
     }
 
+    /// [`seats::count`](crate::seats::count) of the whole grid. This is collective.
+    pub fn count(&self) -> u64 {
+        let (own, first) = (self.partition.own(self.cluster.rank()), self.partition.held(self.cluster.rank()).start);
+        let row = |band: usize| self.grid.height().min((band - first) * BLOCK_ROWS);
+        let mut seats = [crate::seats::count_rows(&self.grid, row(own.start)..row(own.end))];
+        self.cluster.sum(&mut seats);
+        seats[0]
+    }
+
     /// [`Solver::solve`](crate::seats::Solver::solve) on the whole grid.
     pub fn solve(&self) -> Result<Answers<Report>> {
         Ok(Answers { part1: self.run(Run::PART1)?, part2: self.run(Run::PART2)? })

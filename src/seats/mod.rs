@@ -28,11 +28,13 @@ pub(crate) mod timeline;
 mod times;
 
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use crate::names::impl_names;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
-use crate::{Answers, Grid, Progress, Region, Result, Simd, parallel};
+use crate::simd::dispatch;
+use crate::{Answers, Grid, Progress, Puzzle, Region, Result, Simd, parallel};
 use automaton::LocalAutomaton;
 use prepare::Prepared;
 pub use rules::{Outcome, Report, Rule, Run, Snapshot};
@@ -64,6 +66,24 @@ impl_names!(Engine, "seats engine");
 /// Solves both parts with the defaults.
 pub fn solve(grid: &Grid) -> Result<Answers<Report>> {
     Solver::new(grid).solve()
+}
+
+/// How many seats `grid` has, empty or occupied. A beam grid has none.
+pub fn count(grid: &Grid) -> u64 {
+    if grid.puzzle() == Puzzle::Seats { count_rows(grid, 0..grid.height()) } else { 0 }
+}
+
+/// The seats in some rows of a seats grid.
+pub(crate) fn count_rows(grid: &Grid, rows: Range<usize>) -> u64 {
+    dispatch!(Simd::Auto.level(), {
+        let mut seats = 0;
+        for row in rows {
+            for word in grid.seat_row(row) {
+                seats += u64::from(word.count_ones());
+            }
+        }
+        seats
+    })
 }
 
 /// A grid and the options to solve it with. Its work runs in the caller's rayon pool.
