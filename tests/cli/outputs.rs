@@ -9,8 +9,10 @@ fn a_file_is_replaced_only_by_a_whole_one() {
     let desk = Desk::new();
     desk.write("out", "old");
     desk.run("generate beam --size 4000000000 -o out").fails(1, "past the limit");
-    desk.run("beam seats.txt --image out").fails(1, "gridsolve seats");
     assert_eq!(desk.read("out"), b"old");
+    desk.write("out", b"\x89PNG old");
+    desk.run("beam seats.txt --image out").fails(1, "gridsolve seats");
+    assert_eq!(desk.read("out"), b"\x89PNG old");
     desk.run("generate beam --size 3x2 --pattern dashes -o out").ok();
     assert_eq!(desk.read("out"), b"---\n---\n");
     assert_eq!(desk.others(), ["out"]);
@@ -24,6 +26,7 @@ fn bad_paths_are_refused_before_the_work() {
     assert_eq!(ran.out, "");
     desk.run("generate beam --size 3 -o .").fails(1, "cannot write to .");
     desk.run("generate beam --size 3 -o missing/").fails(1, "cannot write to missing/");
+    desk.run(&format!("generate beam --size 3 -o {}", "a".repeat(250))).fails(1, "cannot write to aaa");
     desk.run("beam beam.txt --image ./beam.txt").fails(2, "also the input");
     desk.run("generate beam --size 3 --repeat beam.txt -o beam.txt").fails(2, "also the input");
     desk.run("bench beam beam.txt --csv beam.txt").fails(2, "also the input");
@@ -32,6 +35,46 @@ fn bad_paths_are_refused_before_the_work() {
     desk.run("beam --image seats.txt beam.txt").fails(2, "ends in .png");
     assert_eq!(desk.run("beam beam.txt -q").ok(), "46\n51\n");
     assert_eq!(desk.others(), [""; 0]);
+}
+
+#[test]
+fn a_picture_or_an_export_replaces_only_its_own_kind() {
+    let desk = Desk::new();
+    let commands = [
+        "beam beam.txt --image",
+        "seats seats.txt --animate",
+        "bench beam beam.txt --runs 1 --csv",
+        "bench beam beam.txt --runs 1 --plot",
+    ];
+    desk.write("input", desk.read("beam.txt"));
+    for (index, command) in commands.iter().enumerate() {
+        desk.run(&format!("{command} input")).fails(2, "so it is not replaced");
+        // First it is empty, and then it begins in the format.
+        desk.write(&format!("own{index}"), "");
+        for _ in 0..2 {
+            desk.run(&format!("{command} own{index}")).ok();
+        }
+        if index > 0 {
+            desk.run(&format!("{command} own{}", index - 1)).fails(2, "so it is not replaced");
+        }
+    }
+    assert_eq!(desk.read("input"), desk.read("beam.txt"));
+    desk.write("a.png", "old");
+    desk.run("beam beam.txt --image a.png").ok();
+    assert!(desk.read("a.png").starts_with(b"\x89PNG"));
+}
+
+#[cfg(unix)]
+#[test]
+fn no_input_of_several_is_replaced() {
+    let desk = Desk::new();
+    let report = desk.run("bench beam beam.txt --runs 1 --json").ok();
+    for name in ["b", "c.csv"] {
+        desk.write(name, &report);
+    }
+    desk.shell("$0 report b - --csv c.csv < c.csv").fails(2, "also the input");
+    desk.shell("ln c.csv link.csv; $0 report b c.csv --csv link.csv").fails(2, "also the input");
+    assert_eq!(desk.read("c.csv"), report.as_bytes());
 }
 
 #[test]
@@ -144,7 +187,39 @@ fn a_replaced_file_keeps_its_owner_or_warns() {
     assert_eq!((ran.out.as_str(), ran.err.as_str()), ("12 34 646 90\n", ""));
     let ran = desk.shell_as_user(replace);
     assert!(ran.err.contains("warning") && ran.err.contains("owner and group"), "{ran:?}");
-    assert_eq!(ran.ok(), format!("{0} {0} 646 90\n", crate::NOBODY));
+    assert_eq!(ran.ok(), format!("{0} {0} 644 90\n", crate::NOBODY));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_replaced_file_is_open_to_nobody_new() {
+    let desk = Desk::new();
+    if desk.shell("touch out; setfacl -m u:12:r out").code != 0 {
+        return eprintln!("skipped: setfacl cannot run here");
+    }
+    for setup in ["touch out; chmod 600 out; setfacl -m u:12:rw out", "touch out; chmod 640 out; setfacl -dm u:12:rw ."]
+    {
+        let before = desk.shell(&format!("rm out; {setup}; getfacl out")).ok();
+        assert_eq!(desk.shell("$0 generate beam --size 9 -o out && getfacl out").ok(), before);
+    }
+    if crate::is_root() {
+        // The writer is let in by the ACL alone, and cannot give the new file the old one's group.
+        desk.shell(&format!("chown 12:34 out; chmod 660 out; setfacl -m u:{}:rw out", crate::NOBODY)).ok();
+        assert_eq!(desk.shell_as_user("$0 generate beam --size 9 -o out && stat -c %a out").ok(), "600\n");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_folder_is_synced_after_the_rename() {
+    let desk = Desk::new();
+    if desk.shell("strace -o /dev/null true").code != 0 {
+        return eprintln!("skipped: strace cannot run here");
+    }
+    let calls = desk.shell("strace -y -e trace=fsync,/rename $0 generate beam --size 9 -j 1 -o out 2>&1").ok();
+    let after_rename = calls.split_once("rename").unwrap().1.lines().nth(1).unwrap();
+    let folder = desk.path("").canonicalize().unwrap();
+    assert!(after_rename.starts_with("fsync(") && after_rename.contains(&format!("<{}>", folder.display())), "{calls}");
 }
 
 #[cfg(target_os = "linux")]

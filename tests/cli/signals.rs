@@ -1,40 +1,41 @@
 //! Signals that come while an output file is open.
 
-use libc::{SIGALRM, SIGINT, SIGQUIT, SIGUSR1, SIGXCPU};
+use libc::{SIGALRM, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGXCPU};
 
 use crate::Desk;
 
-/// A script that becomes the command, which makes its draft and then waits for a grid that never comes.
+/// A script that becomes the command, which opens its unnamed output and then waits for a grid that never comes.
 fn interrupt(prefix: &str, signal: &str) -> String {
     format!(
         "ulimit -c 0; mkfifo fifo
-         (exec 3> fifo; rm fifo; ls .gridsolve-* && kill -{signal} $$; timeout 20 tail -s 0.02 --pid $$ -f /dev/null) > /dev/null 2>&1 &
-         exec env --default-signal {prefix} $0 beam fifo -j 1 --image out"
+         (exec 3> fifo; rm fifo; ls -l /proc/$$/fd | grep -q '/#[0-9]* (deleted)' && kill -{signal} $$; timeout 20 tail -s 0.02 --pid $$ -f /dev/null) > /dev/null 2>&1 &
+         exec env --default-signal {prefix} $0 beam fifo -j 1 --image out.png"
     )
 }
 
 #[test]
-fn a_signal_ends_the_process_and_leaves_no_draft() {
+fn a_signal_ends_the_process_and_leaves_no_temporary_file() {
     for (prefix, signal, code) in [
         ("", "INT", -SIGINT),
         ("", "QUIT", -SIGQUIT),
         ("", "XCPU", -SIGXCPU),
         ("", "ALRM", -SIGALRM),
         ("", "USR1", -SIGUSR1),
-        ("", "TERM", 130),
-        ("", "HUP", 130),
-        ("nohup", "TERM", 130),
+        ("", "TERM", -SIGTERM),
+        ("", "HUP", -SIGHUP),
+        ("", "KILL", -SIGKILL),
+        ("nohup", "TERM", -SIGTERM),
     ] {
         let desk = Desk::new();
-        desk.write("out", "old");
+        desk.write("out.png", "old");
         assert_eq!(desk.shell(&interrupt(prefix, signal)).code, code, "{signal}");
-        assert_eq!((desk.read("out"), desk.others()), (b"old".into(), vec!["out".to_owned()]), "{signal}");
+        assert_eq!((desk.read("out.png"), desk.others()), (b"old".into(), vec!["out.png".to_owned()]), "{signal}");
     }
 }
 
 #[test]
 fn signals_are_heard_where_no_thread_can_start() {
-    for (signal, code) in [("INT", -SIGINT), ("TERM", 130), ("HUP", 130)] {
+    for (signal, code) in [("INT", -SIGINT), ("TERM", -SIGTERM), ("HUP", -SIGHUP)] {
         let desk = Desk::new();
         assert_eq!(desk.shell_as_user(&interrupt("prlimit --nproc=1", signal)).code, code, "{signal}");
         assert_eq!(desk.others(), [""; 0]);

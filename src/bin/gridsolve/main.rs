@@ -15,10 +15,10 @@ mod units;
 
 use std::process::ExitCode;
 
-use system::{allocator, failure, signals};
+use system::{allocator, failure, output};
 
 fn main() -> ExitCode {
     allocator::tune();
-    signals::survive_file_limit();
+    output::survive_file_limit();
     ExitCode::from(dispatch::run().unwrap_or_else(|error| failure::report(&error)))
 }

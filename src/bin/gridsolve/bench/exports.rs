@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::results::Study;
 use super::{csv, plot};
 use crate::args::{ExportArgs, PlotKind};
-use crate::system::output::Output;
+use crate::system::output::{Format, Output};
 
 pub struct NamedStudy {
     /// The file that it was read from, or empty if it has just been made.
@@ -22,9 +22,12 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Opens the files, so that a bad path fails before the work. None may be the `input`.
-    pub fn create(args: &ExportArgs, input: Option<&Path>) -> Result<Self> {
-        let [csv, plot] = Output::create_all([(args.csv.as_deref(), "csv"), (args.plot.as_deref(), "svg")], input)?;
+    /// Opens the files, so that a bad path fails before the work. None may be one of the `inputs`.
+    pub fn create(args: &ExportArgs, inputs: &[&Path]) -> Result<Self> {
+        let [csv, plot] = Output::create_all(
+            [(args.csv.as_deref(), Format::Csv), (args.plot.as_deref(), Format::Svg)],
+            inputs.iter().copied(),
+        )?;
         Ok(Self { csv, plot, plot_kind: args.plot_kind })
     }
 

@@ -36,7 +36,7 @@ use stopping::StoppingRule;
 pub fn run(args: &BenchArgs) -> Result<()> {
     let engines = Engine::list(args.puzzle, &args.engine)?;
     let thread_counts = thread_counts(&args.threads)?;
-    let exports = Exports::create(&args.exports, args.file.as_deref().or(args.recipe.repeat.as_deref()))?;
+    let exports = Exports::create(&args.exports, args.file.as_deref().or(args.recipe.repeat.as_deref()).as_slice())?;
     let study = measure(args, &engines, &thread_counts)?;
 
     let printed = console::print(|out| {

@@ -12,16 +12,15 @@ use crate::args::ReportArgs;
 use crate::bench::exports::{Exports, NamedStudy};
 use crate::bench::tables;
 use crate::system::console::{self, printable};
-use crate::system::failure;
 
 pub fn run(args: &ReportArgs) -> Result<()> {
     let mut studies = Vec::new();
     for path in &args.files {
         let name = console::name(path);
-        refuse_as_output(args, path)?;
         studies.push(NamedStudy { study: load::study(path).context(name.clone())?, name });
     }
-    let exports = Exports::create(&args.exports, Some(&args.files[0]))?;
+    let inputs: Vec<&Path> = args.files.iter().map(AsRef::as_ref).collect();
+    let exports = Exports::create(&args.exports, &inputs)?;
 
     let (first, later) = (&studies[0], &studies[1..]);
     let comparisons: Vec<_> = later.iter().map(|other| (other, compare::table(&first.study, &other.study))).collect();
@@ -54,17 +53,4 @@ pub fn run(args: &ReportArgs) -> Result<()> {
         ));
     }
     exports.save(&studies).and(printed)
-}
-
-fn refuse_as_output(args: &ReportArgs, input: &Path) -> Result<()> {
-    let mut outputs = args.exports.csv.iter().chain(&args.exports.plot);
-    // Opening anything but a regular file could block.
-    match outputs
-        .find(|output| input.is_file() && output.is_file() && same_file::is_same_file(input, output).unwrap_or(false))
-    {
-        Some(output) => {
-            Err(failure::usage(format!("{} is also an input; choose another output", console::name(output))))
-        }
-        None => Ok(()),
-    }
 }

@@ -19,7 +19,7 @@ use crate::args::{Size, SolveArgs};
 use crate::phases::Timings;
 use crate::picture::{Animation, Picture};
 use crate::system::console::{self, Out};
-use crate::system::output::Output;
+use crate::system::output::{Format, Output};
 use crate::system::{failure, pool, progress};
 use answer::Answer;
 use batch::{Batch, Failure};
@@ -92,7 +92,7 @@ pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     }
     let threads = pool::start(args.threads)?;
     let inputs = Input::list(C::PUZZLE, args)?;
-    let pictures = [(args.image.as_deref(), "png"), (args.animate.as_deref(), "gif")];
+    let pictures = [(args.image.as_deref(), Format::Png), (args.animate.as_deref(), Format::Gif)];
     let mut pictures = Output::create_all(pictures, inputs[0].path().or(args.recipe.repeat.as_deref()))?;
 
     let mut batch = Batch::new(args, C::PUZZLE, threads);

@@ -1,14 +1,12 @@
 //! The last resort when memory runs out: one whole message and exit code 1, where Rust would abort.
 //!
-//! The library asks the system for room before it takes much, and fails with an error that lets a batch go on. This
-//! catches the rest.
+//! What grows with a grid is mapped by the library, whose refusal is an error that lets a batch go on. This catches the
+//! rest.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{Cursor, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
-
-use super::signals;
 
 #[global_allocator]
 static ALLOCATOR: ExitOnOom = ExitOnOom;
@@ -36,7 +34,13 @@ fn exit(size: usize) -> ! {
         );
         let _ = std::io::stderr().write_all(&line.get_ref()[..line.position() as usize]);
     }
-    signals::exit_now(1)
+    #[cfg(unix)]
+    // SAFETY: `_exit` may be called at any time. It skips the exit handlers, which may allocate.
+    unsafe {
+        libc::_exit(1)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(1)
 }
 
 // SAFETY: every call goes to the system's allocator with its arguments unchanged, and returns what that does.
@@ -65,11 +69,8 @@ unsafe impl GlobalAlloc for ExitOnOom {
 /// Whether `ulimit -v` or `ulimit -d` is set.
 #[cfg(unix)]
 pub fn is_capped() -> bool {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: the call only fills in `limit`.
-        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
-    })
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().any(|resource| getrlimit(resource).current.is_some())
 }
 
 #[cfg(not(unix))]

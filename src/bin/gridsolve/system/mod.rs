@@ -2,10 +2,9 @@
 
 pub mod allocator;
 pub mod console;
-mod draft;
 pub mod failure;
 pub mod output;
 pub mod pool;
 pub mod progress;
-pub mod signals;
+mod replacement;
 pub mod usage;

@@ -1,16 +1,57 @@
-//! Output files that appear whole or not at all.
-//!
-//! The bytes go to a draft beside the target, which takes its name at the end. Devices and pipes are written directly.
+//! Where a command's files go. A regular file appears whole or not at all; devices and pipes are written directly.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
-use super::draft::Draft;
-use super::{console, failure};
+use super::{console, failure, replacement};
+
+/// The format of a picture or an export.
+#[derive(Clone, Copy)]
+pub enum Format {
+    Png,
+    Gif,
+    Svg,
+    Csv,
+    #[allow(dead_code)]
+    Timeline,
+}
+
+impl Format {
+    /// Its extension, and how the files that the command writes in it begin.
+    fn marks(self) -> (&'static str, &'static [&'static [u8]]) {
+        match self {
+            Self::Png => ("png", &[b"\x89PNG"]),
+            Self::Gif => ("gif", &[b"GIF8"]),
+            Self::Svg => ("svg", &[b"<svg", b"<?xml"]),
+            Self::Csv => ("csv", &[b"version,", b"file,width,"]),
+            Self::Timeline => ("json", &[b"{\"traceEvents\""]),
+        }
+    }
+
+    /// Refuses a path that is likely a grid or another file named by mistake, as in `--image input example`.
+    fn check(self, path: &Path) -> Result<()> {
+        let (extension, beginnings) = self.marks();
+        let cause = match path.extension() {
+            Some(given) if given.eq_ignore_ascii_case(extension) => return Ok(()),
+            Some(_) => format!("would be written as {extension}"),
+            None if is_stream(path) || !path.is_file() => return Ok(()),
+            None => {
+                let mut head = Vec::new();
+                File::open(path).and_then(|file| file.take(16).read_to_end(&mut head)).context(failure_at(path))?;
+                if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
+                    return Ok(());
+                }
+                format!("exists and is no {extension} file, so it is not replaced")
+            }
+        };
+        Err(failure::usage(format!("{} {cause}; choose a name that ends in .{extension}", console::name(path))))
+    }
+}
 
 pub struct Output {
     path: PathBuf,
@@ -20,40 +61,38 @@ pub struct Output {
 enum Sink {
     Stdout(io::Stdout),
     Direct(File),
-    Draft(Draft),
+    /// Dropping it leaves `target` as it was.
+    Atomic {
+        file: AtomicWriteFile,
+        target: PathBuf,
+    },
 }
 
 impl Output {
-    /// Opens the output now, so that an unwritable path fails before the long work. `-` is standard output. It may not
-    /// be the command's `input`.
-    pub fn create(path: &Path, input: Option<&Path>) -> Result<Self> {
-        refuse_input(path, input)?;
-        let sink = if path == "-" { Ok(Sink::Stdout(io::stdout())) } else { open(path) };
-        Ok(Self { sink: sink.with_context(|| failure_at(path))?, path: path.to_owned() })
+    /// Opens the output now, so that an unwritable path fails before the long work. It may not be one of the command's
+    /// `inputs`. `-` is standard output here, and standard input among those.
+    pub fn create<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+        refuse_inputs(path, inputs)?;
+        Ok(Self { sink: open(path).with_context(|| failure_at(path))?, path: path.to_owned() })
     }
 
-    /// Opens those of `paths` that are given, beside a command's results. None may be the `input`, or another of them.
-    ///
-    /// A path with another extension than the one beside it is refused, since it is likely a grid named by mistake.
-    pub fn create_all<const N: usize>(
-        paths: [(Option<&Path>, &str); N],
-        input: Option<&Path>,
+    /// Opens the pictures and exports that were asked for, beside a command's results. None may be one of the `inputs`,
+    /// another of the outputs, or a file of another format.
+    pub fn create_all<'a, const N: usize>(
+        paths: [(Option<&Path>, Format); N],
+        inputs: impl IntoIterator<Item = &'a Path> + Clone,
     ) -> Result<[Option<Self>; N]> {
         let mut outputs = [const { None }; N];
-        for (index, (path, extension)) in paths.into_iter().enumerate() {
+        for (index, (path, format)) in paths.into_iter().enumerate() {
             let Some(path) = path else { continue };
-            let refuse = |cause: &str| Err(failure::usage(format!("{} {cause}", console::name(path))));
-            refuse_input(path, input)?;
-            if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
-                return refuse(&format!("would be written as {extension}; choose a name that ends in .{extension}"));
-            }
+            refuse_inputs(path, inputs.clone())?;
+            format.check(path)?;
             let output = Self::create(path, None)?;
-            if output.target().is_some()
-                && outputs.iter().flatten().any(|other: &Self| other.target() == output.target())
-            {
-                return refuse("is named for two outputs");
+            let is_taken = |target| outputs.iter().flatten().any(|other: &Self| other.target() == Some(target));
+            if output.target().is_some_and(is_taken) {
+                return Err(failure::usage(format!("{} is named for two outputs", console::name(path))));
             }
-            if matches!(output.sink, Sink::Stdout(_)) {
+            if output.is_stdout() {
                 console::yield_stdout();
             }
             outputs[index] = Some(output);
@@ -75,7 +114,7 @@ impl Output {
         let failure = self.failure();
         let flushed = self.flush();
         match self.sink {
-            Sink::Draft(draft) => flushed.and_then(|()| draft.commit()),
+            Sink::Atomic { file, .. } => flushed.and_then(|()| file.commit()),
             _ => flushed,
         }
         .context(failure)
@@ -86,11 +125,15 @@ impl Output {
         failure_at(&self.path)
     }
 
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.sink, Sink::Stdout(_))
+    }
+
     fn target(&self) -> Option<&Path> {
         match &self.sink {
             Sink::Stdout(_) => Some("-".as_ref()),
             Sink::Direct(_) => None,
-            Sink::Draft(draft) => Some(draft.target()),
+            Sink::Atomic { target, .. } => Some(target),
         }
     }
 
@@ -98,7 +141,7 @@ impl Output {
         match &mut self.sink {
             Sink::Stdout(out) => out,
             Sink::Direct(file) => file,
-            Sink::Draft(draft) => draft.file(),
+            Sink::Atomic { file, .. } => file,
         }
     }
 }
@@ -113,9 +156,19 @@ impl Write for Output {
     }
 }
 
-fn refuse_input(path: &Path, input: Option<&Path>) -> Result<()> {
-    let input = input.and_then(|input| if input == "-" { Handle::stdin().ok() } else { regular_file(input) });
-    if input.is_some() && regular_file(path) == input {
+/// Makes a write past `ulimit -f` fail with a message, as on a full disk, instead of raising a signal.
+pub fn survive_file_limit() {
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal runs no code.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
+fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let Some(output) = regular_file(path).filter(|_| path != "-") else { return Ok(()) };
+    let identify = |input: &Path| if input == "-" { Handle::stdin().ok() } else { regular_file(input) };
+    if inputs.into_iter().filter_map(identify).any(|input| input == output) {
         return Err(failure::usage(format!("{} is also the input; choose another output", console::name(path))));
     }
     Ok(())
@@ -130,19 +183,33 @@ fn regular_file(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }
 
+/// Whether the path stands for a descriptor that the shell opened. Replacing its file would undo a `>>`.
+fn is_stream(path: &Path) -> bool {
+    is_stdout(path) || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
+}
+
+fn is_stdout(path: &Path) -> bool {
+    let is_redirected = || regular_file(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file));
+    path == "-" || path == "/dev/stdout" || is_redirected()
+}
+
 fn open(path: &Path) -> io::Result<Sink> {
-    // Replacing a file that the shell opened for us would undo its `>>`.
-    if path == "/dev/stdout" || regular_file(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file)) {
+    if is_stdout(path) {
         return Ok(Sink::Stdout(io::stdout()));
     }
-    let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix));
+    let is_stream = is_stream(path);
     let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-    // This also refuses a directory, and a file that is protected against writing or may only be appended to.
-    let draft = match OpenOptions::new().write(true).append(is_descriptor).open(path) {
-        Ok(file) if is_descriptor || !file.metadata()?.is_file() => return Ok(Sink::Direct(file)),
-        Ok(old) => Draft::create(path, Some(&old)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound && !names_folder => Draft::create(path, None),
-        Err(error) => Err(error),
+    // This also refuses a folder, a loop of links, and a file that is protected against writing.
+    let old = match OpenOptions::new().write(true).append(is_stream).open(path) {
+        Ok(file) if is_stream || !file.metadata()?.is_file() => return Ok(Sink::Direct(file)),
+        Ok(old) => Some(old),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !names_folder => None,
+        Err(error) => return Err(error),
     };
-    draft.map(Sink::Draft)
+    let target = replacement::target(path)?;
+    let file = match old {
+        Some(old) => replacement::replace(&target, &old)?,
+        None => AtomicWriteFile::open(&target)?,
+    };
+    Ok(Sink::Atomic { file, target })
 }
