@@ -35,11 +35,6 @@ impl Progress {
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
-
-    /// Whether [`cancel`](Self::cancel) has been called.
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
-    }
 }
 
 /// The working side of an optional [`Progress`].
@@ -65,7 +60,7 @@ impl ProgressRef<'_> {
     /// Fails once the caller has cancelled.
     pub fn check(self) -> Result<()> {
         match self.0 {
-            Some(progress) if progress.is_cancelled() => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
+            Some(progress) if progress.cancelled.load(Relaxed) => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
             _ => Ok(()),
         }
     }

@@ -14,6 +14,7 @@
 
 mod chooser;
 mod lead_in;
+mod line;
 mod noise;
 mod painter;
 mod patterns;
@@ -29,14 +30,15 @@ use crate::grid::Groups;
 use crate::memory::Buffer;
 use crate::progress::ProgressRef;
 use crate::{Error, ErrorKind, Grid, Progress, Puzzle, Region, Result, grid, parallel};
-use chooser::Mixture;
+use chooser::{Mixture, Scatter};
 use lead_in::LeadIn;
-use painter::{Painter, Source};
+use painter::{GridPainter, TileSource};
 pub use patterns::Pattern;
 use settling::Rooms;
 
-/// The bytes that are written at a time, and that one thread makes at a time.
+/// The bytes that are written at a time.
 const BUFFER: usize = 4 << 20;
+/// The bytes that one thread makes at a time.
 const PIECE: usize = 64 << 10;
 
 /// The options for a generated grid. Its work runs in the caller's rayon pool.
@@ -53,13 +55,13 @@ pub struct Generator<'a> {
     motif: Option<&'a Grid>,
     transposed: bool,
     settling: bool,
-    watch: ProgressRef<'a>,
+    progress: ProgressRef<'a>,
 }
 
 impl<'a> Generator<'a> {
     /// A random grid that is as dense as a real input, with seed 0.
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Self {
-        let (pattern, watch) = (Pattern::Random, ProgressRef::default());
+        let (pattern, progress) = (Pattern::Random, ProgressRef::default());
         Self {
             puzzle,
             width,
@@ -71,7 +73,7 @@ impl<'a> Generator<'a> {
             motif: None,
             transposed: false,
             settling: false,
-            watch,
+            progress,
         }
     }
 
@@ -114,7 +116,7 @@ impl<'a> Generator<'a> {
 
     /// Counts rows in `progress`, and lets it cancel the work.
     pub fn progress(self, progress: &'a Progress) -> Self {
-        Self { watch: ProgressRef(Some(progress)), ..self }
+        Self { progress: ProgressRef(Some(progress)), ..self }
     }
 
     /// The grid, in memory. Its text is never held.
@@ -136,9 +138,9 @@ impl<'a> Generator<'a> {
         let painter = self.painter()?;
         if painter.packs(self.width) {
             let pack = |groups: &mut Groups| painter.pack(rows.start, groups);
-            return Grid::from_groups(self.puzzle, self.width, rows.len(), self.watch, pack);
+            return Grid::from_groups(self.puzzle, self.width, rows.len(), self.progress, pack);
         }
-        Grid::paint(self.puzzle, self.width, rows.len(), self.watch, |region, out| {
+        Grid::paint(self.puzzle, self.width, rows.len(), self.progress, |region, out| {
             painter.paint(Region { row: rows.start + region.row, ..region }, out, region.width);
         })
     }
@@ -148,7 +150,7 @@ impl<'a> Generator<'a> {
         self.check()?;
         grid::check_size(self.width, self.height)?;
         let painter = self.painter()?;
-        self.watch.expect(self.height as u64);
+        self.progress.expect(self.height as u64);
         let bytes = (self.width + 1) * self.height;
         let (mut ready, mut next) = (Buffer::default(), Buffer::default());
         for offset in (0..bytes).step_by(BUFFER) {
@@ -169,7 +171,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Fills `out` with the grid's text from the byte at `offset` on.
-    fn paint_text(&self, painter: &Painter, offset: usize, out: &mut [u8]) -> Result<()> {
+    fn paint_text(&self, painter: &GridPainter, offset: usize, out: &mut [u8]) -> Result<()> {
         let pitch = self.width + 1;
         let finished_rows = (offset + out.len()) / pitch - offset / pitch;
         parallel::for_each(parallel::threads_for(out.len() as u64), out.chunks_mut(PIECE), |index, mut piece| {
@@ -186,19 +188,21 @@ impl<'a> Generator<'a> {
             }
             Ok(())
         })?;
-        self.watch.advance(finished_rows as u64)
+        self.progress.advance(finished_rows as u64)
     }
 
+    /// It is 0 for a pattern with no random part.
     fn density_or_default(&self) -> f64 {
-        self.density.unwrap_or(if self.puzzle == Puzzle::Beam { 0.10 } else { 0.84 })
+        self.density.or(self.pattern.default_density(self.puzzle)).unwrap_or(0.0)
     }
 
-    /// Fails if the options do not go together.
-    fn check(&self) -> Result<()> {
+    /// Fails if the options do not go together, as making the grid would, but without any work.
+    pub fn check(&self) -> Result<()> {
         let Self { puzzle, pattern, .. } = *self;
         let refuse = |message: String| Err(Error::new(ErrorKind::BadOption, message));
         let density = self.density_or_default();
         let choices = [pattern != Pattern::Random, self.tiles.is_some(), self.motif.is_some()];
+        let is_random_seats = puzzle == Puzzle::Seats && matches!(pattern, Pattern::Random | Pattern::Uniform);
         if self.width == 0 || self.height == 0 {
             refuse("a grid has at least one row and one column".into())
         } else if !(0.0..=1.0).contains(&density) {
@@ -209,13 +213,13 @@ impl<'a> Generator<'a> {
             let fitting: Vec<_> =
                 Pattern::ALL.iter().filter(|other| other.fits(puzzle)).map(|other| other.name()).collect();
             refuse(format!("{pattern} is no {puzzle} pattern; choose from {}", fitting.join(", ")))
-        } else if self.density.is_some() && pattern.scatter(puzzle, density).is_none() {
+        } else if self.density.is_some() && pattern.random_tiles(puzzle).is_none() {
             refuse(format!("the pattern {pattern} has no random part, so it takes no density"))
         } else if self.density.is_some() && self.motif.is_some() {
             refuse("a repeated grid has no random part, so it takes no density".into())
-        } else if self.settling && (puzzle != Puzzle::Seats || pattern != Pattern::Random || self.transposed) {
+        } else if self.settling && (!is_random_seats || self.transposed) {
             refuse("only a random seats grid that is not transposed can be made to settle".into())
-        } else if self.settling && choices.contains(&true) {
+        } else if self.settling && (self.tiles.is_some() || self.motif.is_some()) {
             refuse("a grid of chosen tiles, or a repeated one, cannot be made to settle".into())
         } else if let Some(motif) = self.motif.filter(|motif| motif.puzzle() != puzzle) {
             let message = format!("a {} grid cannot be repeated into a {puzzle} grid", motif.puzzle());
@@ -225,26 +229,27 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn painter(&self) -> Result<Painter<'a>> {
+    fn painter(&self) -> Result<GridPainter<'a>> {
         let Self { puzzle, pattern, seed, transposed, .. } = *self;
         let density = self.density_or_default();
         let (width, height) = if transposed { (self.height, self.width) } else { (self.width, self.height) };
         let mut lead_in = LeadIn::default();
         let source = if let Some(motif) = self.motif {
-            Source::Repeated(motif)
+            TileSource::Repeated(motif)
         } else if let Some(tiles) = self.tiles {
-            Source::Mixture(Mixture::new(puzzle, density, tiles.as_bytes()))
+            TileSource::Mixture(Mixture::new(puzzle, density, tiles.as_bytes()))
         } else if self.settling && density < 1.0 {
-            Source::Rooms(Rooms::new(width, height, density, seed)?)
-        } else if let Some(scatter) = pattern.scatter(puzzle, density) {
+            TileSource::Rooms(Rooms::new(width, height, density, seed)?)
+        } else if let Some(tiles) = pattern.random_tiles(puzzle) {
+            let scatter = Scatter::new(density, tiles);
             if (puzzle, pattern) == (Puzzle::Beam, Pattern::Random) && 0.0 < density && density < 1.0 {
                 lead_in = LeadIn::new(width, height, transposed);
             }
-            scatter.only_tile().map_or(Source::Random(scatter), Source::Uniform)
+            scatter.only_tile().map_or(TileSource::Random(scatter), TileSource::Constant)
         } else {
-            Source::Designed { pattern, width, height }
+            TileSource::Designed { pattern, width, height }
         };
-        Ok(Painter { source, lead_in, seed, transposed, level: Level::new() })
+        Ok(GridPainter { source, lead_in, seed, transposed, level: Level::new() })
     }
 }
 

@@ -7,7 +7,9 @@ use fearless_simd::Level;
 
 use super::chooser::{Mixture, Scatter};
 use super::lead_in::LeadIn;
+use super::line::Line;
 use super::patterns::{self, Pattern};
+use super::random;
 use super::settling::Rooms;
 use crate::grid::Groups;
 use crate::simd::dispatch;
@@ -19,8 +21,8 @@ const NARROW: usize = 32;
 const COLUMN_PIECE: usize = 2 << 10;
 
 /// Where the tiles come from, before any transposition.
-pub(super) enum Source<'a> {
-    Uniform(u8),
+pub(super) enum TileSource<'a> {
+    Constant(u8),
     Random(Scatter),
     Mixture(Mixture),
     Designed { pattern: Pattern, width: usize, height: usize },
@@ -28,33 +30,15 @@ pub(super) enum Source<'a> {
     Rooms(Rooms),
 }
 
-/// A row or a column of a source.
-#[derive(Clone, Copy)]
-pub(super) enum Line {
-    Row(usize),
-    Column(usize),
-}
-
-impl Line {
-    /// The row and column of the cell so far along the line.
-    #[inline(always)]
-    pub fn cell(self, along: usize) -> (usize, usize) {
-        match self {
-            Self::Row(row) => (row, along),
-            Self::Column(col) => (along, col),
-        }
-    }
-}
-
-pub(super) struct Painter<'a> {
-    pub source: Source<'a>,
+pub(super) struct GridPainter<'a> {
+    pub source: TileSource<'a>,
     pub lead_in: LeadIn,
     pub seed: u64,
     pub transposed: bool,
     pub level: Level,
 }
 
-impl Painter<'_> {
+impl GridPainter<'_> {
     /// Writes the tiles of `region` into `out`, with its rows `pitch` apart. What lies between the rows is left alone.
     pub fn paint(&self, region: Region, out: &mut [u8], pitch: usize) {
         self.paint_source(region, out, pitch);
@@ -84,12 +68,12 @@ impl Painter<'_> {
     /// Writes the cells of `line` from the one at `first` on.
     fn fill(&self, line: Line, first: usize, out: &mut [u8]) {
         match self.source {
-            Source::Uniform(tile) => out.fill(tile),
-            Source::Random(scatter) => self.fill_random(scatter, line, first, out),
-            Source::Mixture(mixture) => self.fill_random(mixture, line, first, out),
-            Source::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
-            Source::Repeated(motif) => fill_repeated(motif, line, first, out),
-            Source::Rooms(ref rooms) => match line {
+            TileSource::Constant(tile) => out.fill(tile),
+            TileSource::Random(scatter) => random::fill(self.level, scatter, self.seed, line, first, out),
+            TileSource::Mixture(mixture) => random::fill(self.level, mixture, self.seed, line, first, out),
+            TileSource::Designed { pattern, width, height } => pattern.fill(line, first, out, width, height),
+            TileSource::Repeated(motif) => fill_repeated(motif, line, first, out),
+            TileSource::Rooms(ref rooms) => match line {
                 Line::Row(row) => rooms.fill(row, first, out),
                 Line::Column(col) => out.chunks_mut(1).zip(first..).for_each(|(out, row)| rooms.fill(row, col, out)),
             },
@@ -101,15 +85,16 @@ impl Painter<'_> {
 
     /// Whether a grid of this width is best [packed](Self::pack) without its text.
     pub fn packs(&self, width: usize) -> bool {
-        matches!(self.source, Source::Random(_) | Source::Mixture(_)) && width >= NARROW
+        matches!(self.source, TileSource::Random(_) | TileSource::Mixture(_)) && width >= NARROW
     }
 
     /// Fills some groups of a grid that begins at row `top` of the generated one.
     pub fn pack(&self, top: usize, groups: &mut Groups) {
+        let Self { level, seed, transposed, .. } = *self;
         let region = Region { row: top + groups.region().row, ..groups.region() };
         match self.source {
-            Source::Random(scatter) => self.pack_random(scatter, region.row, region.col, groups),
-            Source::Mixture(mixture) => self.pack_random(mixture, region.row, region.col, groups),
+            TileSource::Random(scatter) => random::pack(level, scatter, seed, transposed, region, groups),
+            TileSource::Mixture(mixture) => random::pack(level, mixture, seed, transposed, region, groups),
             _ => unreachable!("only random tiles are packed without text"),
         }
         self.lead_in.plant(region, |row, col, tile| groups.replace(row - top, col, tile));

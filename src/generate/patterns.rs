@@ -1,7 +1,6 @@
 //! The kinds of grid, and the tile that each has at a given place. These must never change.
 
-use super::chooser::Scatter;
-use super::painter::Line;
+use super::line::Line;
 use crate::Puzzle;
 use crate::names::impl_names;
 
@@ -10,9 +9,12 @@ use crate::names::impl_names;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Pattern {
-    /// Both puzzles: tiles at random, as dense as in real inputs.
+    /// Both puzzles: tiles at random. For beam, a few planted tiles lead the light of part 1 to the middle, so that it
+    /// lights much of the grid, as in a real input.
     #[default]
     Random,
+    /// Both puzzles: tiles at random with nothing planted, for statistics. For seats it is the same as `Random`.
+    Uniform,
     /// beam: mirrors at random, and no splitter.
     Mirrors,
     /// beam: splitters at random, and no mirror.
@@ -47,25 +49,31 @@ impl Pattern {
     /// Whether the pattern makes grids of `puzzle`.
     pub fn fits(self, puzzle: Puzzle) -> bool {
         let seats = matches!(self, Self::Mixed | Self::Corridor | Self::Rooms | Self::Aisles | Self::Far);
-        self == Self::Random || seats == (puzzle == Puzzle::Seats)
+        matches!(self, Self::Random | Self::Uniform) || seats == (puzzle == Puzzle::Seats)
     }
 
-    /// The random tiles of a pattern that has them.
-    pub(super) fn scatter(self, puzzle: Puzzle, density: f64) -> Option<Scatter> {
+    /// The share of cells that are not `.` unless another is chosen, which is that of real inputs. A pattern with no
+    /// random part has none.
+    pub fn default_density(self, puzzle: Puzzle) -> Option<f64> {
+        self.random_tiles(puzzle).map(|_| if puzzle == Puzzle::Beam { 0.10 } else { 0.84 })
+    }
+
+    /// The four equally likely tiles of a random pattern.
+    pub(super) fn random_tiles(self, puzzle: Puzzle) -> Option<[u8; 4]> {
         let tiles = match (self, puzzle) {
-            (Self::Random, Puzzle::Beam) => br"/\|-",
-            (Self::Random, Puzzle::Seats) => b"LLLL",
+            (Self::Random | Self::Uniform, Puzzle::Beam) => br"/\|-",
+            (Self::Random | Self::Uniform, Puzzle::Seats) => b"LLLL",
             (Self::Mirrors, _) => br"/\/\",
             (Self::Splitters, _) => b"|-|-",
             (Self::Mixed, _) => b"L#L#",
             _ => return None,
         };
-        Some(Scatter::new(density, *tiles))
+        Some(*tiles)
     }
 
     /// Writes a designed pattern's cells of `line` from the one at `first` on.
     ///
-    /// A line is periodic between a few breaks, so only one period of each stretch is worked out, and the rest is copied.
+    /// A line is periodic between a few breaks, so only one period of each segment is worked out, and the rest is copied.
     pub(super) fn fill(self, line: Line, first: usize, out: &mut [u8], width: usize, height: usize) {
         let (mut start, end) = (first, first + out.len());
         let mut breaks = self.breaks(line, width, height);
@@ -93,7 +101,7 @@ impl Pattern {
         }
     }
 
-    /// The places along `line` at which another stretch may begin, in any order.
+    /// The places along `line` at which another segment may begin, in any order.
     fn breaks(self, line: Line, width: usize, height: usize) -> [usize; 10] {
         let side = width / 3;
         let (len, across, fork_dash) = match line {
@@ -215,7 +223,7 @@ mod tests {
     fn any_part_of_a_line_has_the_tiles_of_its_pattern() {
         let sides = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 30, 31, 32, 110];
         let sizes = sides.into_iter().flat_map(|width| sides.map(|height| (width, height)));
-        let designed = Pattern::ALL.iter().filter(|pattern| pattern.scatter(Puzzle::Beam, 0.5).is_none());
+        let designed = Pattern::ALL.iter().filter(|pattern| pattern.random_tiles(Puzzle::Beam).is_none());
         for (pattern, (width, height)) in designed.flat_map(|pattern| sizes.clone().map(move |size| (pattern, size))) {
             let rows = (0..height).map(|row| (Line::Row(row), width));
             for (line, len) in rows.chain((0..width).map(|col| (Line::Column(col), height))) {

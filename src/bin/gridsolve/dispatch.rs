@@ -1,13 +1,13 @@
 //! From the command line to its subcommand.
 
-use std::io::Write;
-
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+#[cfg(not(feature = "mpi"))]
+use clap::error::ContextKind;
 
 use crate::args::{Cli, Command};
 use crate::system::console;
-use crate::{bench, generate, report, solve};
+use crate::{bench, generate, manual, report, solve};
 
 /// Returns the exit code.
 pub fn run() -> Result<u8> {
@@ -25,7 +25,8 @@ pub fn run() -> Result<u8> {
         Command::Generate(args) => generate::run(&args)?,
         Command::Bench(args) => bench::run(&args)?,
         Command::Report(args) => report::run(&args)?,
-        Command::Completions { shell } => print_completions(shell)?,
+        Command::Completions { shell } => manual::print_completions(shell)?,
+        Command::Man => manual::print_page()?,
     }
     Ok(0)
 }
@@ -34,6 +35,11 @@ pub fn run() -> Result<u8> {
 fn print_usage(error: &clap::Error) -> Result<u8> {
     #[cfg(feature = "mpi")]
     let _cluster = solve::mpi::join_to_print_usage();
+    #[cfg(not(feature = "mpi"))]
+    if error.get(ContextKind::InvalidArg).is_some_and(|arg| arg.to_string() == "--mpi") {
+        let remedy = "install an MPI library and libclang, and run `cargo install --path . --features mpi`";
+        return Err(crate::system::failure::usage(format!("--mpi needs a build with the `mpi` feature; {remedy}")));
+    }
     if !console::is_muted() {
         let printed = error.print();
         // With no standard error, there is nowhere to complain.
@@ -42,11 +48,4 @@ fn print_usage(error: &clap::Error) -> Result<u8> {
         }
     }
     Ok(error.exit_code() as u8)
-}
-
-fn print_completions(shell: clap_complete::Shell) -> Result<()> {
-    // The generator panics if it cannot write.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "gridsolve", &mut script);
-    console::print(|out| out.write_all(&script))
 }

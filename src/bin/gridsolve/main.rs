@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod dispatch;
 mod generate;
+mod manual;
 mod phases;
 mod picture;
 mod recipe;

@@ -2,45 +2,102 @@
 
 use std::ffi::OsString;
 use std::fmt::{self, Display};
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
-use gridsolve::generate::Generator;
+use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{Grid, Loader, Puzzle};
 use serde::{Deserialize, Serialize};
 
-use crate::args::{RecipeArgs, Size};
+use crate::args::{RecipeArgs, Size, Values};
 use crate::system::{console, failure};
 
-/// The options of a generated grid, with the file of `--repeat` read.
-pub struct Recipe<'a> {
+/// Every combination of the patterns, densities and seeds that the options list. The seed changes fastest.
+pub struct Recipes<'a> {
     puzzle: Puzzle,
     args: &'a RecipeArgs,
-    motif: Option<Grid>,
+    /// The grid of `--repeat`.
+    motif: Option<Arc<Grid>>,
 }
 
-impl<'a> Recipe<'a> {
+impl<'a> Recipes<'a> {
+    /// Reads the file of `--repeat`, if there is one.
     pub fn load(puzzle: Puzzle, args: &'a RecipeArgs) -> Result<Self> {
-        let Some(path) = &args.repeat else { return Ok(Self { puzzle, args, motif: None }) };
-        let loader = Loader::new(puzzle);
-        let motif = if path == "-" { loader.read(std::io::stdin().lock()) } else { loader.open(path) };
-        let motif = motif.map_err(|error| failure::placed(error, path))?;
-        for warning in motif.warnings() {
-            console::note(format_args!("gridsolve: warning: {}: {warning}", console::name(path)));
-        }
-        Ok(Self { puzzle, args, motif: Some(motif) })
+        let motif = args.repeat.as_deref().map(|path| load_motif(puzzle, path)).transpose()?;
+        Ok(Self { puzzle, args, motif: motif.map(Arc::new) })
     }
 
-    pub fn generator(&self, Size { width, height }: Size) -> Generator<'_> {
+    pub fn len(&self) -> u64 {
+        (self.densities() * self.args.seed.len()).saturating_mul(self.args.pattern.len() as u64)
+    }
+
+    pub fn get(&self, index: u64) -> Recipe<'a> {
         let args = self.args;
+        let (index, seed) = (index / args.seed.len(), index % args.seed.len());
+        let (pattern, density) = (index / self.densities(), index % self.densities());
+        Recipe {
+            puzzle: self.puzzle,
+            pattern: args.pattern[pattern as usize],
+            density: args.density.as_ref().map(|densities| densities.get(density)),
+            seed: args.seed.get(seed),
+            args,
+            motif: self.motif.clone(),
+        }
+    }
+
+    #[allow(dead_code)]
+    pub fn iter(&self) -> impl Iterator<Item = Recipe<'a>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Fails if the options of any recipe do not go together. That depends on its pattern, but not on its numbers.
+    #[allow(dead_code)]
+    pub fn check(&self) -> Result<()> {
+        let first = self.get(0);
+        let generator = first.generator(Size { width: 1, height: 1 });
+        Ok(self.args.pattern.iter().try_for_each(|&pattern| generator.pattern(pattern).check())?)
+    }
+
+    fn densities(&self) -> u64 {
+        self.args.density.as_ref().map_or(1, Values::len)
+    }
+}
+
+fn load_motif(puzzle: Puzzle, path: &Path) -> Result<Grid> {
+    let loader = Loader::new(puzzle);
+    let motif = if path == "-" { loader.read(std::io::stdin().lock()) } else { loader.open(path) };
+    let motif = motif.map_err(|error| failure::placed(error, path))?;
+    for warning in motif.warnings() {
+        console::note(format_args!("gridsolve: warning: {}: {warning}", console::name(path)));
+    }
+    Ok(motif)
+}
+
+/// All that fixes a generated grid but its size.
+#[derive(Clone)]
+pub struct Recipe<'a> {
+    puzzle: Puzzle,
+    pattern: Pattern,
+    /// As it was asked for.
+    density: Option<f64>,
+    seed: u64,
+    /// For the options that take no list.
+    args: &'a RecipeArgs,
+    motif: Option<Arc<Grid>>,
+}
+
+impl Recipe<'_> {
+    pub fn generator(&self, Size { width, height }: Size) -> Generator<'_> {
         let mut generator = Generator::new(self.puzzle, width, height)
-            .seed(args.seed)
-            .pattern(args.pattern)
-            .transposed(args.transpose)
-            .settling(args.settling);
-        if let Some(density) = args.density {
+            .seed(self.seed)
+            .pattern(self.pattern)
+            .transposed(self.args.transpose)
+            .settling(self.args.settling);
+        if let Some(density) = self.density {
             generator = generator.density(density);
         }
-        if let Some(tiles) = &args.tiles {
+        if let Some(tiles) = &self.args.tiles {
             generator = generator.tiles(tiles);
         }
         if let Some(motif) = &self.motif {
@@ -49,27 +106,53 @@ impl<'a> Recipe<'a> {
         generator
     }
 
-    /// The options that name this recipe on a command line.
+    /// Each option that names this recipe on a command line, with its value if it takes one.
+    fn options(&self) -> Vec<(&'static str, Option<OsString>)> {
+        let values = [
+            ("--pattern", (self.pattern != Pattern::default()).then(|| self.pattern.name().into())),
+            ("--tiles", self.args.tiles.as_ref().map(OsString::from)),
+            ("--repeat", self.args.repeat.as_ref().map(OsString::from)),
+            ("--density", self.density.map(|density| density.to_string().into())),
+            ("--seed", Some(self.seed.to_string().into())),
+        ];
+        let mut options: Vec<_> = values.into_iter().filter(|(_, value)| value.is_some()).collect();
+        options.extend(self.args.transpose.then_some(("--transpose", None)));
+        options.extend(self.args.settling.then_some(("--settling", None)));
+        options
+    }
+
+    /// The arguments that give this recipe to another process.
     pub fn to_flags(&self) -> Vec<OsString> {
-        let args = self.args;
-        let mut flags = vec![format!("--seed={}", args.seed).into()];
-        flags.extend(args.density.map(|density| format!("--density={density}").into()));
-        flags.extend(args.transpose.then(|| "--transpose".into()));
-        flags.extend(args.settling.then(|| "--settling".into()));
-        flags.push(match (&args.tiles, &args.repeat) {
-            (Some(tiles), _) => format!("--tiles={tiles}").into(),
-            (None, Some(path)) => ["--repeat=".as_ref(), path.as_os_str()].into_iter().collect(),
-            (None, None) => format!("--pattern={}", args.pattern).into(),
-        });
-        flags
+        let flag = |(name, value): (&str, Option<OsString>)| match value {
+            Some(value) => [name.into(), "=".into(), value].into_iter().collect(),
+            None => OsString::from(name),
+        };
+        self.options().into_iter().map(flag).collect()
+    }
+
+    /// The options that make the grid, as they are typed in a shell.
+    #[allow(dead_code)]
+    pub fn name(&self, size: Size) -> String {
+        let mut name =
+            format!("--size {}", if size.width == size.height { &size.width as &dyn Display } else { &size });
+        for (option, value) in self.options() {
+            name += " ";
+            name += option;
+            if let Some(value) = value {
+                name += " ";
+                name += &console::shell_word(&value.to_string_lossy());
+            }
+        }
+        name
     }
 
     pub fn to_json(&self) -> RecipeJson {
         let args = self.args;
+        let default_density = self.pattern.default_density(self.puzzle).filter(|_| args.repeat.is_none());
         RecipeJson {
-            pattern: args.pattern.name().into(),
-            seed: args.seed,
-            density: args.density,
+            pattern: self.pattern.name().into(),
+            seed: self.seed,
+            density: self.density.or(default_density),
             transpose: args.transpose,
             settling: args.settling,
             tiles: args.tiles.clone(),

@@ -65,9 +65,8 @@ fn progress_counts_each_byte_once_and_cancels() {
         let loader = Loader::new(Puzzle::Beam).progress(&progress);
         let loads = || [loader.open(&file), loader.borrow(&text), loader.read(&text[..])];
         assert!(loads().iter().all(Result::is_ok));
-        assert_eq!((progress.done(), progress.total(), progress.is_cancelled()), (3 * len, Some(2 * len), false));
+        assert_eq!((progress.done(), progress.total()), (3 * len, Some(2 * len)));
         progress.cancel();
-        assert!(progress.is_cancelled());
         assert_eq!(loads().map(|grid| grid.unwrap_err().kind()), [ErrorKind::Cancelled; 3]);
         let recipe = Generator::new(Puzzle::Beam, 9, 9).progress(&progress);
         assert_eq!(recipe.grid().unwrap_err().kind(), ErrorKind::Cancelled);

@@ -7,7 +7,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
 use gridsolve::{Puzzle, Simd, beam, seats};
 
-use super::{RecipeArgs, Size, one_of};
+use super::recipe::RecipeArgs;
+use super::values::{Size, one_of};
 
 #[derive(Args)]
 pub struct BenchArgs {

@@ -4,16 +4,17 @@
 
 mod bench;
 mod generate;
+mod recipe;
 mod solve;
+mod values;
 
-use std::str::FromStr;
-
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 pub use bench::{BenchArgs, ExportArgs, PlotKind, ReportArgs};
-pub use generate::{GenerateArgs, RecipeArgs, Size};
+pub use generate::GenerateArgs;
+pub use recipe::RecipeArgs;
 pub use solve::{BeamArgs, BeamView, SeatsArgs, SeatsView, SolveArgs};
+pub use values::{Size, Values};
 
 /// Fast, exact solvers for two grid puzzles, at any size
 #[derive(Parser)]
@@ -80,12 +81,6 @@ pub enum Command {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
-}
-
-/// Reads one of `all` by its name, and lets the help and the completions list them.
-fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err = gridsolve::Error> + Copy + Send + Sync,
-{
-    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(|text| text.parse())
+    /// Print a manual page, to read with `gridsolve man | man -l -`
+    Man,
 }

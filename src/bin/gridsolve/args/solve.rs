@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use gridsolve::beam::{self, Start};
-use gridsolve::{Region, Simd, seats};
+use gridsolve::{Puzzle, Region, Simd, seats};
 
-use super::generate::RECIPE_HEADING;
-use super::{RecipeArgs, Size, one_of};
+use super::recipe::{RECIPE_HEADING, RecipeArgs, patterns};
+use super::values::{Size, one_of};
 
 // The options that both puzzles take.
 #[derive(Args)]
@@ -52,6 +52,7 @@ pub struct SolveArgs {
     #[arg(long, value_name = "ROW,COL,SIZE", value_parser = parse_region, allow_hyphen_values = true, requires = "drawing")]
     pub region: Option<Region>,
     /// Share the work among the ranks of an MPI job
+    #[cfg(feature = "mpi")]
     #[arg(long, conflicts_with_all = ["show", "image", "animate"])]
     pub mpi: bool,
     /// Solve a generated grid in place of a file: N for a square, or WIDTHxHEIGHT
@@ -62,6 +63,8 @@ pub struct SolveArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("pattern", |arg| arg.value_parser(patterns(Some(Puzzle::Beam)))))]
+#[command(mut_arg("settling", |arg| arg.hide(true)))]
 pub struct BeamArgs {
     #[command(flatten)]
     pub common: SolveArgs,
@@ -90,6 +93,7 @@ pub enum BeamView {
 }
 
 #[derive(Args)]
+#[command(mut_arg("pattern", |arg| arg.value_parser(patterns(Some(Puzzle::Seats)))))]
 pub struct SeatsArgs {
     #[command(flatten)]
     pub common: SolveArgs,

@@ -9,7 +9,7 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use super::engine::Engine;
 use crate::args::{BenchArgs, Size};
 use crate::phases::Timings;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Recipes};
 use crate::system::{console, failure};
 use crate::units;
 
@@ -24,7 +24,7 @@ impl<'a> Grids<'a> {
         args.file.iter().chain(&args.recipe.repeat).try_for_each(|path| refuse_stream(path))?;
         Ok(match &args.file {
             Some(path) => Self::File(path),
-            None => Self::Generated(Box::new(Recipe::load(args.puzzle, &args.recipe)?)),
+            None => Self::Generated(Box::new(Recipes::load(args.puzzle, &args.recipe)?.get(0))),
         })
     }
 

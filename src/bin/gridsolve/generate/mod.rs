@@ -7,16 +7,21 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result};
 
 use crate::args::GenerateArgs;
-use crate::recipe::Recipe;
+use crate::recipe::Recipes;
 use crate::system::output::Output;
-use crate::system::{pool, progress};
+use crate::system::{failure, pool, progress};
 use compression::Compression;
 
 pub fn run(args: &GenerateArgs) -> Result<()> {
     let path = args.output.as_deref().unwrap_or("-".as_ref());
     let compression = Compression::for_name(path)?;
     pool::start(args.threads)?;
-    let recipe = Recipe::load(args.puzzle, &args.recipe)?;
+    let recipes = Recipes::load(args.puzzle, &args.recipe)?;
+    if recipes.len() > 1 {
+        let remedy = format!("`gridsolve {}` takes lists, and solves each grid", args.puzzle);
+        return Err(failure::usage(format!("generate writes one grid, so it takes no list or range; {remedy}")));
+    }
+    let recipe = recipes.get(0);
     let generator = recipe.generator(args.size);
     let mut output = Output::create(path, args.recipe.repeat.as_deref())?;
 

@@ -8,7 +8,7 @@ use gridsolve::{Grid, Loader, Puzzle};
 
 use crate::args::{Size, SolveArgs};
 use crate::phases::Timings;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Recipes};
 use crate::system::{console, failure, progress};
 
 pub enum Input<'a> {
@@ -21,7 +21,7 @@ impl<'a> Input<'a> {
     /// The inputs that the options name: at least one.
     pub fn list(puzzle: Puzzle, args: &'a SolveArgs) -> Result<Vec<Self>> {
         match (args.size, &args.files[..]) {
-            (Some(size), _) => Ok(vec![Self::Generated(Box::new(Recipe::load(puzzle, &args.recipe)?), size)]),
+            (Some(size), _) => Ok(vec![Self::Generated(Box::new(Recipes::load(puzzle, &args.recipe)?.get(0)), size)]),
             (None, []) if io::stdin().is_terminal() => Err(failure::usage(format!(
                 "no grid given; name a FILE or pipe one in, as in `gridsolve {puzzle} input.txt`"
             ))),

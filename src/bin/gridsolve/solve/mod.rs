@@ -86,10 +86,6 @@ impl RunInfo {
 pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     let args = command.common();
     check(command)?;
-    if args.mpi {
-        let remedy = "install an MPI library and libclang, and run `cargo install --path . --features mpi`";
-        return Err(failure::usage(format!("--mpi needs a build with the `mpi` feature; {remedy}")));
-    }
     let threads = pool::start(args.threads)?;
     let inputs = Input::list(C::PUZZLE, args)?;
     let pictures = [(args.image.as_deref(), Format::Png), (args.animate.as_deref(), Format::Gif)];

@@ -2,14 +2,13 @@
 
 use std::io::Write;
 
-use gridsolve::seats::{Engine, Outcome, Report, Run, Snapshot, Solver};
+use gridsolve::seats::{Outcome, Report, Run, Snapshot, Solver};
 use gridsolve::{Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
 use super::{Listing, PuzzleCommand, Solution, Subject};
 use crate::args::{SeatsArgs, SeatsView, SolveArgs};
 use crate::picture::{self, Animation, Picture, text};
-use crate::system::failure;
 
 impl SeatsArgs {
     /// The runs that the options ask for. Grids, histories and pictures are about the first.
@@ -50,8 +49,9 @@ impl PuzzleCommand for SeatsArgs {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        if self.common.mpi && self.engine == Engine::Csr {
-            return Err(failure::usage("--engine csr cannot work across ranks; --mpi uses bits"));
+        #[cfg(feature = "mpi")]
+        if self.common.mpi && self.engine == gridsolve::seats::Engine::Csr {
+            return Err(crate::system::failure::usage("--engine csr cannot work across ranks; --mpi uses bits"));
         }
         self.view.map_or(Ok(()), |view| super::check_view(&self.common, view == SeatsView::Time))
     }

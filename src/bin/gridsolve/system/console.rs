@@ -74,6 +74,19 @@ pub fn printable(text: &str) -> String {
     escaped
 }
 
+/// `text` for a cell of CSV: [`printable`], and never a formula to a spreadsheet. A file's name still names the file.
+#[allow(dead_code)]
+pub fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']) { format!("./{text}") } else { text }
+}
+
+/// `text`, [`printable`], and quoted if a shell would not take it as one word.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|character| character.is_alphanumeric() || "+-./_".contains(character));
+    if is_plain { text.into() } else { format!("'{}'", printable(text).replace('\'', r"'\''")) }
+}
+
 /// A count with its noun.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,52 +1,114 @@
-//! A progress bar for work that turns out to be long.
+//! The line on a terminal that tells how far long work has got.
 
 use std::io::IsTerminal;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError::Timeout};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use gridsolve::Progress;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{console, pool};
 
+/// Work that is over sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
-/// Runs `work`. On a terminal, a thread of its own draws the progress once half a second has passed.
-pub fn watch<T>(doing: &str, unit: &str, work: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::new();
-    if !std::io::stderr().is_terminal() || console::is_muted() || pool::check_room(1).is_err() {
-        return work(progress);
-    }
-    std::thread::scope(|scope| {
-        let (_until_done, done) = mpsc::channel();
-        // The work matters more than its bar, should the system refuse the thread.
-        let _ = std::thread::Builder::new().spawn_scoped(scope, move || draw(doing, unit, progress, &done));
-        work(progress)
-    })
+/// Whether a bar has the terminal. Those made meanwhile stay hidden, so a batch's bar hides the bars of its grids.
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// A line on standard error, if that is a terminal. Dropping it clears the line.
+pub struct Bar(Option<Mutex<Line>>);
+
+struct Line {
+    bar: ProgressBar,
+    next_draw: Instant,
+    is_drawn: bool,
 }
 
-fn draw(doing: &str, unit: &str, progress: &Progress, done: &Receiver<()>) {
-    let began = Instant::now();
-    if done.recv_timeout(DELAY) != Err(Timeout) {
-        return;
+/// How much is done, and how much there is in all, if that is known.
+pub type Count = (u64, Option<u64>);
+
+impl Bar {
+    pub fn new() -> Self {
+        static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| std::io::stderr().is_terminal());
+        if !*IS_TERMINAL || console::is_muted() || IS_TAKEN.load(Relaxed) {
+            return Self(None);
+        }
+        IS_TAKEN.store(true, Relaxed);
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        Self(Some(Mutex::new(Line { bar, next_draw: Instant::now() + DELAY, is_drawn: false })))
     }
-    let bar = ProgressBar::no_length().with_elapsed(began.elapsed());
-    loop {
-        let middle = match (progress.total(), progress.done()) {
-            (_, 0) => String::new(),
-            (Some(_), _) => format!(" {{bar:30}} {{human_pos}}/{{human_len}} {unit}"),
-            (None, _) => format!(" {{human_pos}} {unit}"),
+
+    /// Draws `text` if it is time to. This takes no thread, so it cannot compete with a timed run.
+    #[allow(dead_code)]
+    pub fn show(&self, text: impl FnOnce() -> String) {
+        self.draw("{wide_msg}", text, (0, None));
+    }
+
+    /// Runs `work`, while a thread of its own keeps the bar at `count`.
+    pub fn follow<T>(&self, doing: &str, unit: &str, count: impl Fn() -> Count + Send, work: impl FnOnce() -> T) -> T {
+        if self.0.is_none() || pool::check_room(1).is_err() {
+            return work();
+        }
+        std::thread::scope(|scope| {
+            let (_until_done, done) = mpsc::channel::<()>();
+            // The work matters more than its bar, should the system refuse the thread.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                while done.recv_timeout(TICK) == Err(Timeout) {
+                    self.draw_count(doing, unit, count());
+                }
+            });
+            work()
+        })
+    }
+
+    /// Takes the bar off the terminal while `print` writes to it.
+    #[allow(dead_code)]
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        let Some(line) = &self.0 else { return print() };
+        let line = line.lock().unwrap_or_else(PoisonError::into_inner);
+        if line.is_drawn { line.bar.suspend(print) } else { print() }
+    }
+
+    fn draw_count(&self, doing: &str, unit: &str, count: Count) {
+        let template = match count {
+            (0, _) => "{msg}".into(),
+            (_, Some(_)) => format!("{{msg}} {{bar:30}} {{human_pos}}/{{human_len}} {unit}"),
+            (_, None) => format!("{{msg}} {{human_pos}} {unit}"),
         };
-        if let Ok(style) = ProgressStyle::with_template(&format!("{{spinner}} {doing}{middle} {{elapsed}}")) {
-            bar.set_style(style);
+        self.draw(&template, || doing.into(), count);
+    }
+
+    fn draw(&self, template: &str, message: impl FnOnce() -> String, (done, total): Count) {
+        let Some(line) = &self.0 else { return };
+        let mut line = line.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
+        if now < line.next_draw {
+            return;
         }
-        bar.update(|state| {
-            state.set_len(progress.total().unwrap_or(0));
-            state.set_pos(progress.done());
+        let style = ProgressStyle::with_template(&format!("{{spinner}} {{elapsed}} {template}"));
+        line.bar.set_style(style.expect("the templates are valid"));
+        line.bar.update(|state| {
+            state.set_len(total.unwrap_or(0));
+            state.set_pos(done);
         });
-        if done.recv_timeout(TICK) != Err(Timeout) {
-            return bar.finish_and_clear();
+        line.bar.set_message(message());
+        (line.next_draw, line.is_drawn) = (now + TICK, true);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        if self.0.take().is_some() {
+            IS_TAKEN.store(false, Relaxed);
         }
     }
+}
+
+/// Runs `work` under a bar that follows its progress.
+pub fn watch<T>(doing: &str, unit: &str, work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress::new();
+    Bar::new().follow(doing, unit, || (progress.done(), progress.total()), || work(progress))
 }
