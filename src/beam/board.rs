@@ -1,4 +1,4 @@
-//! A packed grid as the engines see it: strips of [`Block`]s, each a bitboard of 8×8 tiles.
+//! A packed grid as the engines see it: block rows of [`Block`]s, each a bitboard of 8×8 tiles.
 //!
 //! A square block serves beams of both axes alike: one `and` finds the next optic or proves eight tiles empty, and one
 //! `or` lights them.
@@ -10,22 +10,22 @@
 //! 56 57 .. 63
 //! ```
 //!
-//! Walls pad each strip on the right, so a beam that leaves by either side meets one. A beam that leaves by the top or
+//! Walls pad each block row on the right, so a beam that leaves by either side meets one. A beam that leaves by the top or
 //! the bottom meets a wall or runs out of blocks.
 
 use fearless_simd::Level;
 
-use super::{Heading, Start};
-pub(super) use crate::grid::Block;
+use super::start::{Heading, Start};
+pub(crate) use crate::grid::Block;
 use crate::{Grid, parallel};
 
 /// The tiles of a block's first row, and of its first column.
-pub(super) const ROW: u64 = 0xFF;
-pub(super) const COLUMN: u64 = 0x0101_0101_0101_0101;
+pub(crate) const ROW: u64 = 0xFF;
+pub(crate) const COLUMN: u64 = 0x0101_0101_0101_0101;
 
 /// A tile: its block times 64, plus its bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Spot(u64);
+pub(crate) struct Spot(u64);
 
 impl Spot {
     #[inline(always)]
@@ -33,7 +33,7 @@ impl Spot {
         Self((block as u64) << 6 | bit as u64)
     }
 
-    /// The tile at `row` and `col`, where a strip has `stride` blocks.
+    /// The tile at `row` and `col`, where a block row has `stride` blocks.
     #[inline(always)]
     pub fn at(row: usize, col: usize, stride: usize) -> Self {
         Self::new(row / 8 * stride + col / 8, row % 8 * 8 + col % 8)
@@ -62,9 +62,9 @@ impl Spot {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Board<'a> {
+pub(crate) struct Board<'a> {
     pub blocks: &'a [Block],
-    /// The blocks in a strip.
+    /// The blocks in a block row.
     pub stride: usize,
     pub width: usize,
     pub height: usize,
@@ -96,7 +96,7 @@ impl<'a> Board<'a> {
         self.width as u64 * self.height as u64
     }
 
-    pub fn strips(&self) -> usize {
+    pub fn block_rows(&self) -> usize {
         self.height.div_ceil(8)
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{EdgeStarts, Start};
+use super::start::{EdgeStarts, Start};
 use crate::Result;
 use crate::memory::{self, Buffer};
 
@@ -28,7 +28,7 @@ impl PartialOrd for Count {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Knowledge {
+pub(crate) enum CountState {
     Unknown,
     /// No less than its count, once an engine is done.
     ///
@@ -42,7 +42,7 @@ pub(super) enum Knowledge {
 pub(crate) struct Counts(Buffer<AtomicU64>);
 
 impl Counts {
-    pub(super) fn new(starts: usize) -> Result<Self> {
+    pub(crate) fn new(starts: usize) -> Result<Self> {
         memory::ensure((starts * size_of::<u64>()) as u64, &"counting the edge starts", memory::MORE_MEMORY)?;
         Buffer::dense(starts).map(Self)
     }
@@ -52,37 +52,37 @@ impl Counts {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, index: usize) -> Knowledge {
+    pub(crate) fn get(&self, index: usize) -> CountState {
         match self.0[index].load(Relaxed) {
-            0 => Knowledge::Unknown,
-            word if word % 2 == 1 => Knowledge::AtMost(word / 2),
-            word => Knowledge::Exactly(word / 2),
+            0 => CountState::Unknown,
+            word if word % 2 == 1 => CountState::AtMost(word / 2),
+            word => CountState::Exactly(word / 2),
         }
     }
 
     #[inline(always)]
-    pub(super) fn set(&self, index: usize, knowledge: Knowledge) {
-        let word = match knowledge {
-            Knowledge::Unknown => 0,
-            Knowledge::AtMost(tiles) => 2 * tiles + 1,
-            Knowledge::Exactly(tiles) => 2 * tiles,
+    pub(crate) fn set(&self, index: usize, state: CountState) {
+        let word = match state {
+            CountState::Unknown => 0,
+            CountState::AtMost(tiles) => 2 * tiles + 1,
+            CountState::Exactly(tiles) => 2 * tiles,
         };
         self.0[index].store(word, Relaxed);
     }
 
     /// Adds some tiles to a count that was unknown, or has only been added to.
     #[inline(always)]
-    pub(super) fn add(&self, index: usize, tiles: u64) {
+    pub(crate) fn add(&self, index: usize, tiles: u64) {
         self.0[index].fetch_add(2 * tiles, Relaxed);
     }
 
     /// The starts among `indices` of which nothing is known.
     #[inline(always)]
-    pub(super) fn unknown(&self, indices: Range<usize>) -> impl Iterator<Item = usize> {
-        indices.filter(|&index| self.get(index) == Knowledge::Unknown)
+    pub(crate) fn unknown(&self, indices: Range<usize>) -> impl Iterator<Item = usize> {
+        indices.filter(|&index| self.get(index) == CountState::Unknown)
     }
 
-    pub(super) fn has_more_unknown_than(&self, count: usize) -> bool {
+    pub(crate) fn has_more_unknown_than(&self, count: usize) -> bool {
         self.unknown(0..self.len()).nth(count).is_some()
     }
 
@@ -93,9 +93,9 @@ impl Counts {
     }
 
     /// The best of the starts whose counts are exact.
-    pub(super) fn best_exact(&self) -> Option<Count> {
+    pub(crate) fn best_exact(&self) -> Option<Count> {
         let exact = |index| match self.get(index) {
-            Knowledge::Exactly(energized) => Some(Count { index, energized }),
+            CountState::Exactly(energized) => Some(Count { index, energized }),
             _ => None,
         };
         (0..self.len()).filter_map(exact).max()

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::board::Board;
-use super::tracer::Tracer;
-use super::{Report, Solver, Start, single};
+use super::flood;
+use super::solver::{Report, Solver};
+use super::start::Start;
+use super::walk::tracer::Tracer;
 use crate::phase::phase;
 use crate::simd::dispatch;
 use crate::{Result, Tiles};
@@ -32,8 +34,25 @@ pub struct Prepared<'a> {
     tracer: Tracer,
 }
 
+impl<'a> Solver<'a> {
+    /// The start at the top left, heading east.
+    pub fn part1(&self) -> Result<Report> {
+        self.start(Start::PART1)
+    }
+
+    /// One start on any tile. With nothing to share between starts, the engines do the same work for it.
+    pub fn start(&self, start: Start) -> Result<Report> {
+        self.prepare()?.start(start)
+    }
+
+    /// Makes ready for questions about many single starts.
+    pub fn prepare(&self) -> Result<Prepared<'a>> {
+        Prepared::new(*self)
+    }
+}
+
 impl<'a> Prepared<'a> {
-    pub(super) fn new(solver: Solver<'a>) -> Result<Self> {
+    fn new(solver: Solver<'a>) -> Result<Self> {
         let board = solver.board()?;
         Ok(Self { solver, board, tracer: Tracer::new(&board)? })
     }
@@ -44,9 +63,9 @@ impl<'a> Prepared<'a> {
         solver.check(start)?;
         phase!("flood");
         let budget = FEW_STEPS.max(board.blocks.len() as u64 / BLOCKS_PER_STEP);
-        let energized = match dispatch!(board.level, tracer.any_start(board, start, budget, solver.watch))? {
+        let energized = match dispatch!(board.level, tracer.any_start(board, start, budget, solver.progress))? {
             Some(tiles) => tiles,
-            None => single::lit(board, start, solver.watch)?.count(board)?,
+            None => flood::from_any_tile(board, start, solver.progress)?.count(board)?,
         };
         let engine = solver.engine.for_single_start();
         Ok(Report { engine, start, energized })

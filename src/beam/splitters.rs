@@ -1,7 +1,7 @@
 //! Numbers for a board's splitters, in the board's order.
 
+use super::bitmap::SharedBitmap;
 use super::board::{Board, Spot};
-use super::lit::Lit;
 use crate::memory::{self, Buffer};
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
@@ -12,21 +12,21 @@ const BATCH: usize = 1 << 13;
 
 /// The splitters to number.
 #[derive(Clone, Copy)]
-pub(super) enum Selection<'a> {
+pub(crate) enum Selection<'a> {
     All,
-    Within(&'a Lit),
-    Outside(&'a Lit),
+    Within(&'a SharedBitmap),
+    Outside(&'a SharedBitmap),
 }
 
 /// A rank structure over some of the splitters: for each block, those in it and how many come before.
-pub(super) struct Splitters {
+pub(crate) struct Splitters {
     tiles: Buffer<u64>,
     /// With one more entry, for the total.
     firsts: Buffer<u32>,
 }
 
 impl Splitters {
-    pub fn new(board: &Board, selection: Selection, watch: ProgressRef) -> Result<Self> {
+    pub fn new(board: &Board, selection: Selection, progress: ProgressRef) -> Result<Self> {
         let blocks = board.blocks.len();
         let need = blocks * (size_of::<u64>() + size_of::<u32>());
         memory::ensure(need as u64, &"numbering the splitters", memory::MORE_MEMORY)?;
@@ -34,7 +34,7 @@ impl Splitters {
         let mut offsets = vec![0; blocks.div_ceil(BATCH)];
         parallel::for_each(board.threads, tiles.chunks_mut(BATCH).zip(&mut offsets), |batch, (tiles, count)| {
             *count = dispatch!(board.level, select(board, selection, batch * BATCH, tiles));
-            watch.check()
+            progress.check()
         })?;
         let mut total = 0;
         for offset in &mut offsets {
@@ -43,7 +43,7 @@ impl Splitters {
         firsts[blocks] = memory::index(total)?;
         parallel::for_each(board.threads, firsts[..blocks].chunks_mut(BATCH), |batch, firsts| {
             dispatch!(board.level, add_up(offsets[batch] as u32, &tiles[batch * BATCH..], firsts));
-            watch.check()
+            progress.check()
         })?;
         Ok(Self { tiles, firsts })
     }

@@ -25,7 +25,7 @@ impl_names!(Heading, "heading");
 impl Heading {
     /// The inverse of `as usize`, modulo 4.
     #[inline(always)]
-    pub(super) const fn from_index(index: usize) -> Self {
+    pub(crate) const fn from_index(index: usize) -> Self {
         match index & 3 {
             0 => Self::North,
             1 => Self::East,
@@ -36,24 +36,24 @@ impl Heading {
 
     /// 0 for north and south, and 1 for east and west.
     #[inline(always)]
-    pub(super) const fn axis(self) -> usize {
+    pub(crate) const fn axis(self) -> usize {
         self as usize & 1
     }
 
     /// Whether rows or columns rise this way.
     #[inline(always)]
-    pub(super) const fn ascends(self) -> bool {
+    pub(crate) const fn ascends(self) -> bool {
         matches!(self, Self::East | Self::South)
     }
 
     #[inline(always)]
-    pub(super) const fn reversed(self) -> Self {
+    pub(crate) const fn reversed(self) -> Self {
         Self::from_index(self as usize ^ 2)
     }
 
     /// The two headings at right angles.
     #[inline(always)]
-    pub(super) const fn turns(self) -> [Self; 2] {
+    pub(crate) const fn turns(self) -> [Self; 2] {
         [Self::from_index(self as usize ^ 1), Self::from_index(self as usize ^ 3)]
     }
 }
@@ -89,7 +89,7 @@ impl Start {
 
     /// The same beam one tile on. Its row or column may wrap below 0.
     #[inline(always)]
-    pub(super) fn onward(self) -> Self {
+    pub(crate) fn onward(self) -> Self {
         let row = self.row.wrapping_add_signed([-1, 0, 1, 0][self.heading as usize]);
         let col = self.col.wrapping_add_signed([0, 1, 0, -1][self.heading as usize]);
         Self { row, col, ..self }
@@ -116,7 +116,7 @@ impl FromStr for Start {
 }
 
 /// The fractions of its multiples spread evenly, yet fall into step with no pattern.
-pub(super) const GOLDEN_RATIO: f64 = 1.618_033_988_75;
+pub(crate) const GOLDEN_RATIO: f64 = 1.618_033_988_75;
 
 /// The edge starts in their official order, or every `step`-th of them. A start's *place* is its number among all, and
 /// its *index* that among these.

@@ -60,9 +60,9 @@ pub fn any_start(grid: &Grid, pick: usize, level: Simd) {
     let solver = beam::Solver::new(grid).simd(level);
     assert_eq!(solver.start(start).unwrap().energized, reference::count(&expected), "{start:?}");
     assert!(flags(grid, &solver.energized(start).unwrap()) == expected, "{start:?}");
-    let mut spread = vec![false; expected.len()];
-    solver.spread(start, |_, beam| spread[beam.row * grid.width() + beam.col] = true).unwrap();
-    assert!(spread == expected, "{start:?}");
+    let mut timed = vec![false; expected.len()];
+    solver.times(start, grid.region(), |row, col, _| timed[row * grid.width() + col] = true).unwrap();
+    assert!(timed == expected, "{start:?}");
 }
 
 /// A run of the reference solver.

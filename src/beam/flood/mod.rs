@@ -14,10 +14,11 @@ use std::sync::{Mutex, OnceLock};
 
 use rayon::ScopeFifo;
 
+use super::bitmap::SharedBitmap;
 use super::board::Board;
-use super::lit::Lit;
+use super::start::{Heading, Start};
 use super::walk::Beam;
-use super::{Heading, Start};
+use super::walk::wire::FirstWire;
 use crate::parallel::{self, lock};
 use crate::progress::ProgressRef;
 use crate::{Error, Result, memory};
@@ -28,25 +29,36 @@ use visit::Workspace;
 const FEW_BEAMS: usize = 4;
 
 /// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
-pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, watch: ProgressRef) -> Result<Lit> {
-    let lit = Lit::new(board, watch)?;
-    run(board, lit.words(), seeds, None, watch)?;
+pub(crate) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, progress: ProgressRef) -> Result<SharedBitmap> {
+    let lit = SharedBitmap::new(board, progress)?;
+    run(board, lit.words(), seeds, None, progress)?;
+    Ok(lit)
+}
+
+/// The tiles that a start on any tile energizes.
+pub(super) fn from_any_tile(board: &Board, start: Start, progress: ProgressRef) -> Result<SharedBitmap> {
+    let wire = FirstWire::new(board, start);
+    let mut lit = flood(board, wire.flat_side(&mut { u64::MAX }, progress)?.into_iter(), progress)?;
+    wire.paint(progress, |block, tiles| {
+        lit.paint(block, tiles);
+        Ok(())
+    })?;
     Ok(lit)
 }
 
 /// Adds to `lit`, a word for each block, what `seeds` light. Returns the beams that leave by the top, and by the bottom
-/// of a board of whole strips, each as it stands on its last tile.
+/// of a board of whole block rows, each as it stands on its last tile.
 ///
 /// A seed may also go on from where a beam left another board.
 #[cfg(feature = "mpi")]
-pub(super) fn extend(
+pub(crate) fn extend(
     board: &Board,
     lit: &[AtomicU64],
     seeds: impl Iterator<Item = Start>,
-    watch: ProgressRef,
+    progress: ProgressRef,
 ) -> Result<Vec<Start>> {
     let leaving = Mutex::default();
-    run(board, lit, seeds, Some(&leaving), watch)?;
+    run(board, lit, seeds, Some(&leaving), progress)?;
     Ok(std::mem::take(&mut lock(&leaving)))
 }
 
@@ -55,7 +67,7 @@ fn run(
     lit: &[AtomicU64],
     seeds: impl Iterator<Item = Start>,
     leaving: Option<&Mutex<Vec<Start>>>,
-    watch: ProgressRef,
+    progress: ProgressRef,
 ) -> Result<()> {
     let sectors = Sectors::new(board);
     let threads = if sectors.len() == 1 { 1 } else { board.threads };
@@ -63,7 +75,7 @@ fn run(
     memory::reserve_exact(&mut inboxes, sectors.len())?;
     inboxes.resize_with(sectors.len(), Mutex::<Inbox>::default);
     let workspaces = (0..threads).map(|_| Mutex::default()).collect();
-    let flood = Flood { board, lit, sectors, inboxes, workspaces, leaving, failure: OnceLock::new(), watch };
+    let flood = Flood { board, lit, sectors, inboxes, workspaces, leaving, failure: OnceLock::new(), progress };
 
     let mut due = Vec::new();
     for seed in seeds {
@@ -94,7 +106,7 @@ struct Flood<'a> {
     /// For a caller who wants the beams that leave by the top and the bottom.
     leaving: Option<&'a Mutex<Vec<Start>>>,
     failure: OnceLock<Error>,
-    watch: ProgressRef<'a>,
+    progress: ProgressRef<'a>,
 }
 
 #[derive(Default)]
@@ -133,7 +145,7 @@ impl Flood<'_> {
         let workspace = &mut *lock(&self.workspaces[thread]);
         let mut next = Some(number);
         while let Some(number) = next.take() {
-            self.watch.check()?;
+            self.progress.check()?;
             let _task = parallel::task_span(Some(number));
             let sector = self.sectors.get(number);
             lock(&self.inboxes[number]).move_beams_to(&mut workspace.pending);

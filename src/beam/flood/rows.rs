@@ -11,7 +11,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u64x8};
 
-use crate::beam::Heading;
+use crate::beam::start::Heading;
 
 pub(super) const STOPS_VERTICAL: usize = 0;
 pub(super) const STOPS_SIDEWAYS: usize = 1;
@@ -85,11 +85,11 @@ pub(super) fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) -> Beams {
     add(&mut rows[last].entering[SOUTH], down);
     add(&mut rows[0].entering[NORTH], up);
 
-    // Beams in one column of a strip are rare enough to count as one.
+    // Beams in one column of a block row are rare enough to count as one.
     let mut within = u64x8::splat(simd, 0);
-    for strip in rows[1..last].as_chunks::<8>().0 {
+    for block_row in rows[1..last].as_chunks::<8>().0 {
         let mut columns = u64x8::splat(simd, 0);
-        for row in strip {
+        for row in block_row {
             columns |= all_beams(simd, row);
         }
         within += columns.count_ones();

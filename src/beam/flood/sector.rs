@@ -1,18 +1,18 @@
 //! How a flood cuts up the board, and how it numbers the blocks within a sector.
 
 use crate::beam::board::{Board, Spot};
+use crate::beam::start::{Heading, Start};
 use crate::beam::walk::Beam;
-use crate::beam::{Heading, Start};
 
 /// A sector's size in blocks. A row of it is one vector of 512 bits. A taller one has less border to hand beams across,
 /// and leaves fewer sectors for the threads to share.
 pub(super) const WIDTH: usize = 64;
-pub(super) const STRIPS: usize = 32;
+pub(super) const BLOCK_ROWS: usize = 32;
 /// A sector's size in tiles.
 pub(super) const COLS: usize = 8 * WIDTH;
-pub(super) const ROWS: usize = 8 * STRIPS;
+pub(super) const ROWS: usize = 8 * BLOCK_ROWS;
 
-/// Within a sector, blocks are numbered as if strips were twice as wide. So a step out to either side sets the bit
+/// Within a sector, blocks are numbered as if block rows were twice as wide. So a step out to either side sets the bit
 /// [`WIDTH`] of the number, as on the 0x88 board of chess programs.
 pub(super) const STRIDE: usize = 2 * WIDTH;
 
@@ -38,7 +38,7 @@ pub(super) struct Sector {
     pub corner: usize,
     pub left: usize,
     pub width: usize,
-    pub strips: usize,
+    pub block_rows: usize,
 }
 
 /// All the sectors of a board, numbered in reading order.
@@ -46,22 +46,22 @@ pub(super) struct Sector {
 pub(super) struct Sectors {
     across: usize,
     stride: usize,
-    strips: usize,
+    block_rows: usize,
 }
 
 impl Sectors {
     pub fn new(board: &Board) -> Self {
-        Self { across: board.stride.div_ceil(WIDTH), stride: board.stride, strips: board.strips() }
+        Self { across: board.stride.div_ceil(WIDTH), stride: board.stride, block_rows: board.block_rows() }
     }
 
     pub fn len(self) -> usize {
-        self.across * self.strips.div_ceil(STRIPS)
+        self.across * self.block_rows.div_ceil(BLOCK_ROWS)
     }
 
     pub fn get(self, number: usize) -> Sector {
-        let (top, left) = (number / self.across * STRIPS, number % self.across * WIDTH);
-        let (width, strips) = (WIDTH.min(self.stride - left), STRIPS.min(self.strips - top));
-        Sector { corner: top * self.stride + left, left, width, strips }
+        let (top, left) = (number / self.across * BLOCK_ROWS, number % self.across * WIDTH);
+        let (width, block_rows) = (WIDTH.min(self.stride - left), BLOCK_ROWS.min(self.block_rows - top));
+        Sector { corner: top * self.stride + left, left, width, block_rows }
     }
 
     /// The sector that a start lies in, and its beam there.

@@ -13,8 +13,8 @@ use super::rows::{
 use super::sector::{self, COLS, ROWS, Sector, WIDTH};
 use super::transpose::{blocks_to_rows, rows_to_blocks};
 use crate::beam::board::Board;
+use crate::beam::start::{Heading, Start};
 use crate::beam::walk::Beam;
-use crate::beam::{Heading, Start};
 use crate::memory::Buffer;
 use crate::prefetch::prefetch;
 use crate::simd::dispatch;
@@ -25,8 +25,8 @@ use crate::{Result, simd};
 const SLAB_ROWS: usize = 32;
 const SLABS: usize = ROWS / SLAB_ROWS;
 
-/// How far ahead of the strip that is being turned into rows the next are fetched.
-const PREFETCHED_STRIPS: usize = 2;
+/// How far ahead of the block row that is being turned into rows the next are fetched.
+const PREFETCHED_BLOCK_ROWS: usize = 2;
 
 /// The blocks of a sector that tell how many optics it has, and the optics in them from which its walks are slow: a beam
 /// then turns in nearly every block, which the processor cannot foresee.
@@ -94,7 +94,7 @@ impl Sweeper {
         beams: &mut Vec<Beam>,
         leaving: &mut [Vec<Beam>; 4],
     ) -> Result<()> {
-        let height = 8 * sector.strips;
+        let height = 8 * sector.block_rows;
         if self.rows.len() < height + 2 {
             self.rows = Buffer::dense(height + 2)?;
         }
@@ -118,7 +118,7 @@ impl Run<'_> {
     /// Takes a beam, unless it is about to leave the sector.
     #[inline(always)]
     fn put(&mut self, Start { row, col, heading }: Start) -> bool {
-        let inside = row < 8 * self.sector.strips && col < COLS;
+        let inside = row < 8 * self.sector.block_rows && col < COLS;
         if inside {
             let bit = if heading == Heading::West { 63 - col % 64 } else { col % 64 };
             self.rows[row + 1].entering[heading as usize][col / 64] |= 1 << bit;
@@ -135,7 +135,7 @@ impl Run<'_> {
 
     fn sweep_busy_slabs(&mut self, Thresholds { to_keep_sweeping, to_begin }: Thresholds) {
         let level = self.board.level;
-        let slabs = (8 * self.sector.strips).div_ceil(SLAB_ROWS);
+        let slabs = (8 * self.sector.block_rows).div_ceil(SLAB_ROWS);
         let is_busy = |slab: &Slab| slab.beams >= if slab.is_loaded { to_keep_sweeping } else { to_begin };
         // The busiest slab goes first, so that the others gather beams meanwhile.
         while let Some(slab) =
@@ -156,9 +156,9 @@ impl Run<'_> {
         }
     }
 
-    /// The board's blocks of the strip whose first row is at `place`.
+    /// The board's blocks of the block row whose first row is at `place`.
     #[inline(always)]
-    fn strip(&self, place: usize) -> Range<usize> {
+    fn block_row(&self, place: usize) -> Range<usize> {
         let first = self.sector.corner + place / 8 * self.board.stride;
         first..first + self.sector.width
     }
@@ -167,17 +167,17 @@ impl Run<'_> {
     fn load<S: Simd>(&mut self, simd: S, places: Range<usize>) {
         let mut planes = [[0; WIDTH]; 4];
         for place in places.step_by(8) {
-            let strip = self.strip(place);
-            // A strip's share of a sector is too short for the processor to learn of the next in time.
-            let next = strip.start + PREFETCHED_STRIPS * self.board.stride;
+            let block_row = self.block_row(place);
+            // A block row's share of a sector is too short for the processor to learn of the next in time.
+            let next = block_row.start + PREFETCHED_BLOCK_ROWS * self.board.stride;
             (0..WIDTH).step_by(2).for_each(|block| prefetch(self.board.blocks, next + block));
             (0..WIDTH).step_by(8).for_each(|block| prefetch(self.lit, next + block));
-            for (index, block) in self.board.blocks[strip.clone()].iter().take(WIDTH).enumerate() {
+            for (index, block) in self.board.blocks[block_row.clone()].iter().take(WIDTH).enumerate() {
                 planes[0][index] = block.stops[0];
                 planes[1][index] = block.stops[1];
                 planes[2][index] = block.variant;
             }
-            for (copy, word) in planes[3].iter_mut().zip(&self.lit[strip]) {
+            for (copy, word) in planes[3].iter_mut().zip(&self.lit[block_row]) {
                 *copy = word.load(Relaxed);
             }
             for (plane, blocks) in planes.iter().enumerate() {
@@ -198,7 +198,7 @@ impl Run<'_> {
                 *lanes = (vector(simd, &row.planes[LIT]) & !walls).to_array();
             }
             let blocks = rows_to_blocks(simd, &rows);
-            for (word, &tiles) in self.lit[self.strip(place)].iter().zip(blocks.as_flattened()) {
+            for (word, &tiles) in self.lit[self.block_row(place)].iter().zip(blocks.as_flattened()) {
                 word.store(tiles, Relaxed);
             }
         }

@@ -1,4 +1,4 @@
-//! Between a strip of 64 blocks and its eight rows. Byte `r` of a block is its row `r`, so only bytes move.
+//! Between a block row of 64 blocks and its eight rows. Byte `r` of a block is its row `r`, so only bytes move.
 
 use fearless_simd::{prelude::*, u8x64, u64x8};
 

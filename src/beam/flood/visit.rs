@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::sector::{self, STRIDE, STRIPS, Sector, WIDTH};
+use super::sector::{self, BLOCK_ROWS, STRIDE, Sector, WIDTH};
 use super::sweep::{Sweeper, Thresholds};
 use crate::Result;
-use crate::beam::Heading;
 use crate::beam::board::{Block, Board, Spot};
+use crate::beam::start::Heading;
 use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
 use crate::simd::dispatch;
 
@@ -34,7 +34,8 @@ impl Workspace {
                 self.sweeper.run(board, lit, sector, thresholds, &mut self.pending, &mut self.leaving)?;
             }
             let (blocks, lit) = (&board.blocks[sector.corner..], &lit[sector.corner..]);
-            let painter = Painter { blocks, lit, stride: board.stride, end: sector.strips * STRIDE, place: 0, old: 0 };
+            let painter =
+                Painter { blocks, lit, stride: board.stride, end: sector.block_rows * STRIDE, place: 0, old: 0 };
             dispatch!(board.level, self.walk(painter));
         }
         Ok(())
@@ -53,9 +54,9 @@ impl Workspace {
                 End::Splitter { spot, heading, .. } => self.pending.extend(walk::split(spot, heading)),
                 End::Outside { block, .. } if painter.contains(block) => {}
                 End::Outside { block, bit, heading } => {
-                    // A step out to the west has also left the strip.
+                    // A step out to the west has also left the block row.
                     let block = block.wrapping_add(usize::from(heading == Heading::West));
-                    let (row, col) = Spot::new(block % (STRIPS * STRIDE), bit).row_and_col(STRIDE);
+                    let (row, col) = Spot::new(block % (BLOCK_ROWS * STRIDE), bit).row_and_col(STRIDE);
                     self.leaving[heading as usize].push(sector::crossing(row, col, heading));
                 }
             }

@@ -12,15 +12,15 @@ use crate::progress::ProgressRef;
 use crate::{Result, memory};
 
 /// The target of an edge that leads nowhere.
-pub(super) const NO_NODE: u32 = u32::MAX;
+pub(crate) const NO_NODE: u32 = u32::MAX;
 /// Set in the mark of a node whose component is complete. The other bits are its root.
 const COMPLETE: u32 = 1 << 31;
 /// The nodes between two looks at whether the work is cancelled.
-pub(super) const NODES_PER_CHECK: usize = 1 << 16;
+pub(crate) const NODES_PER_CHECK: usize = 1 << 16;
 
 /// The result of a search, and the stacks that the next one reuses.
 #[derive(Default)]
-pub(super) struct Components {
+pub(crate) struct Components {
     /// Each node comes after all those that it has an edge to, and each component ends with its root.
     pub order: Vec<u32>,
     /// For each node, 0 until it is met, then its place in `open` counted from 1, and at last [`COMPLETE`].
@@ -42,7 +42,7 @@ impl Components {
         nodes: Range<u32>,
         edges: impl Fn(u32) -> Range<u32>,
         targets: &mut [u32],
-        watch: ProgressRef,
+        progress: ProgressRef,
     ) -> Result<()> {
         let Self { order, marks, open, runs, path } = self;
         // Whoever marks nodes needs the two highest bits.
@@ -62,7 +62,7 @@ impl Components {
             'meet: loop {
                 met += 1;
                 if met.is_multiple_of(NODES_PER_CHECK) {
-                    watch.check()?;
+                    progress.check()?;
                 }
                 memory::push(open, node)?;
                 marks[node as usize] = open.len() as u32;

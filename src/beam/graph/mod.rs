@@ -11,45 +11,33 @@
 //!
 //! `docs/beam.md` defines the terms, and says why each step is exact.
 
-mod base_bounds;
-mod batch;
-mod bounds;
-mod budget;
 mod components;
-mod condense;
-pub(super) mod core;
-mod cover;
+pub(crate) mod core;
 mod dag;
-mod order;
-pub(super) mod remainders;
-mod shares;
-mod strokes;
-mod tour;
-mod worker;
 
+use self::core::{bounds as base_bounds, remainders, remainders::FEW_STARTS};
+use self::dag::{bounds, condense, tour};
 use super::board::Board;
-use super::counts::{Counts, Knowledge, Wanted};
+use super::counts::{CountState, Counts, Wanted};
 use super::flood;
 use super::start::EdgeStarts;
 use crate::Result;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 
-/// A flood for each of so many starts costs less than condensing the graph.
-const FEW_STARTS: usize = 6;
 /// Up to so many splitters for each start, bounding the remainders costs less than tracing them, as measured.
 const SPLITTERS_PER_START: u64 = 4;
 
 /// The tiles that each of `starts` energizes, as far as they are `wanted`.
-pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: ProgressRef) -> Result<Counts> {
+pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, progress: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
-    let core = core::find(board, starts, watch)?;
+    let core = core::search::find(board, starts, progress)?;
     match (core, wanted) {
         (Some(core), Wanted::BothParts { part1 }) if core.has_large_base(board) => {
             // Tracing walks a remainder again for every start that meets it, and bounding walks even those that none do.
             let bounding_is_cheaper = board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
-            let trace = || remainders::count(board, starts, Some(&core), wanted, &counts, watch);
-            let bound = || base_bounds::drop_losers(board, starts, &core, part1, &counts, watch);
+            let trace = || remainders::count(board, starts, Some(&core), wanted, &counts, progress);
+            let bound = || base_bounds::drop_losers(board, starts, &core, part1, &counts, progress);
             if bounding_is_cheaper {
                 bound()?;
                 // Tracing takes any bound for its own kind, so it cannot follow on bounds that have settled some starts.
@@ -63,20 +51,20 @@ pub(super) fn counts(board: &Board, starts: EdgeStarts, wanted: Wanted, watch: P
                 }
             }
         }
-        (core, _) => remainders::count(board, starts, core.as_ref(), wanted, &counts, watch)?,
+        (core, _) => remainders::count(board, starts, core.as_ref(), wanted, &counts, progress)?,
     }
 
     let unknown = counts.unknown(0..starts.len()).count();
-    watch.advance((starts.len() - unknown) as u64)?;
+    progress.advance((starts.len() - unknown) as u64)?;
     if unknown > FEW_STARTS {
-        count_by_graph(board, starts, wanted, &counts, watch)?;
+        count_by_graph(board, starts, wanted, &counts, progress)?;
         return Ok(counts);
     }
     for index in counts.unknown(0..starts.len()) {
         phase!("flood");
-        let lit = flood::flood(board, [starts.get(index)].into_iter(), watch)?;
-        counts.set(index, Knowledge::Exactly(lit.count(board)?));
-        watch.advance(1)?;
+        let lit = flood::flood(board, [starts.get(index)].into_iter(), progress)?;
+        counts.set(index, CountState::Exactly(lit.count(board)?));
+        progress.advance(1)?;
     }
     Ok(counts)
 }
@@ -86,13 +74,13 @@ fn count_by_graph(
     starts: EdgeStarts,
     wanted: Wanted,
     counts: &Counts,
-    watch: ProgressRef,
+    progress: ProgressRef,
 ) -> Result<()> {
-    let (dag, mut jobs) = condense::condense(board, starts, counts, watch)?;
+    let (dag, mut jobs) = condense::condense(board, starts, counts, progress)?;
     if let Wanted::BothParts { part1 } = wanted {
-        bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, watch)?;
+        bounds::drop_losers(board, starts, &dag, &mut jobs, part1, counts, progress)?;
     }
-    if jobs.is_empty() { Ok(()) } else { tour::count(board, starts, &dag, jobs, counts, watch) }
+    if jobs.is_empty() { Ok(()) } else { tour::count(board, starts, &dag, jobs, counts, progress) }
 }
 
 #[cfg(test)]
@@ -145,7 +133,7 @@ mod tests {
             let grid = Generator::new(Puzzle::Beam, 600, 600).pattern(pattern).grid().unwrap();
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
             let (core, counts) =
-                (core::find(&board, starts, ProgressRef(None)).unwrap(), Counts::new(starts.len()).unwrap());
+                (core::search::find(&board, starts, ProgressRef(None)).unwrap(), Counts::new(starts.len()).unwrap());
             remainders::count(&board, starts, core.as_ref(), Wanted::All, &counts, ProgressRef(None)).unwrap();
             let unknown = counts.unknown(0..starts.len()).count();
             assert_eq!(unknown > FEW_STARTS, needs_graph, "{unknown} are left of {pattern}");

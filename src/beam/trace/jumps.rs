@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use bitvec::vec::BitVec;
 
-use crate::beam::Start;
 use crate::beam::board::{Board, Spot};
 use crate::beam::splitters::{Selection, Splitters};
-use crate::beam::visited::empty_bits;
+use crate::beam::start::Start;
+use crate::beam::walk::visited::empty_bits;
 use crate::beam::walk::{self, Beam, End};
 use crate::memory::{self, Buffer};
 use crate::progress::ProgressRef;
@@ -59,20 +59,20 @@ struct Batch {
 }
 
 impl Jumps {
-    pub fn new(board: &Board, watch: ProgressRef) -> Result<Self> {
+    pub fn new(board: &Board, progress: ProgressRef) -> Result<Self> {
         // At most one arm comes into a block by each of its 32 ways in. The batches are held twice while they are joined.
         let most_entries = 32 * board.blocks.len() as u64 + board.splitters;
         memory::index(most_entries as usize)?;
         let need = 2 * size_of::<BlockTiles>() as u64 * (most_entries + board.splitters);
         memory::ensure(need, &"a table of jumps", memory::MORE_MEMORY)?;
 
-        let splitters = Splitters::new(board, Selection::All, watch)?;
+        let splitters = Splitters::new(board, Selection::All, progress)?;
         let mut jumps = Self { splitters, next: vec![[EDGE; 2]], offsets: vec![0, 0], arms: Vec::new() };
         let mut batches = vec![Batch::default(); board.blocks.len().div_ceil(BATCH)];
         let work = parallel::batches(board.blocks.len(), BATCH).zip(&mut batches);
         parallel::for_each(board.threads, work, |_, (blocks, batch)| {
             dispatch!(board.level, jumps.walk(board, blocks, batch))?;
-            watch.check()
+            progress.check()
         })?;
         memory::reserve_exact(&mut jumps.next, jumps.splitters.len())?;
         memory::reserve_exact(&mut jumps.offsets, jumps.splitters.len())?;

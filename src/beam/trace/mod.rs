@@ -5,9 +5,9 @@
 mod jumps;
 
 use super::board::Board;
-use super::counts::{Counts, Knowledge};
+use super::counts::{CountState, Counts};
 use super::start::EdgeStarts;
-use super::tracer::Tracer;
+use super::walk::tracer::Tracer;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
@@ -22,20 +22,20 @@ const SAMPLES: usize = 16;
 const WALKS_PER_TABLE: u64 = 24;
 
 /// The tiles that each of `starts` energizes.
-pub(super) fn counts(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Counts> {
+pub(super) fn counts(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
     let jumps = {
         phase!("jumps");
         // With no room for the table, walking still does.
-        floods_are_long(board, starts, watch)?.then(|| Jumps::new(board, watch).ok()).flatten()
+        floods_are_long(board, starts, progress)?.then(|| Jumps::new(board, progress).ok()).flatten()
     };
     phase!("starts");
     match jumps {
-        Some(jumps) => by_jumps(board, starts, &jumps, watch),
-        None => by_walking(board, starts, watch),
+        Some(jumps) => by_jumps(board, starts, &jumps, progress),
+        None => by_walking(board, starts, progress),
     }
 }
 
-fn floods_are_long(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<bool> {
+fn floods_are_long(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<bool> {
     if board.splitters == 0 {
         return Ok(false);
     }
@@ -43,35 +43,36 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Res
     let mut budget = table_steps / starts.len().div_ceil(SAMPLES).max(1) as u64;
     let mut tracer = Tracer::new(board)?;
     for start in starts.samples(SAMPLES) {
-        if tracer.edge_start(board, start, None, &mut budget, watch)?.is_none() {
+        if tracer.edge_start(board, start, None, &mut budget, progress)?.is_none() {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn by_walking(board: &Board, starts: EdgeStarts, watch: ProgressRef) -> Result<Counts> {
+fn by_walking(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
-    fan_out(board, starts, watch, &|| Tracer::new(board), |tracer, index| {
-        if counts.get(index) == Knowledge::Unknown
-            && let Some(traced) =
-                dispatch!(board.level, { tracer.edge_start(board, starts.get(index), None, &mut { u64::MAX }, watch) })?
+    fan_out(board, starts, progress, &|| Tracer::new(board), |tracer, index| {
+        if counts.get(index) == CountState::Unknown
+            && let Some(traced) = dispatch!(board.level, {
+                tracer.edge_start(board, starts.get(index), None, &mut { u64::MAX }, progress)
+            })?
         {
             let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
-            counts.set(index, Knowledge::Exactly(traced.tiles));
-            counts.set(twin, Knowledge::Exactly(traced.tiles));
+            counts.set(index, CountState::Exactly(traced.tiles));
+            counts.set(twin, CountState::Exactly(traced.tiles));
         }
         Ok(())
     })?;
     Ok(counts)
 }
 
-fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, watch: ProgressRef) -> Result<Counts> {
+fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, progress: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
-    fan_out(board, starts, watch, &|| jumps.workspace(board), |workspace, index| {
+    fan_out(board, starts, progress, &|| jumps.workspace(board), |workspace, index| {
         let tiles = dispatch!(board.level, jumps.count(board, starts.get(index), workspace));
-        counts.set(index, Knowledge::Exactly(tiles));
-        watch.check()
+        counts.set(index, CountState::Exactly(tiles));
+        progress.check()
     })?;
     Ok(counts)
 }
@@ -80,7 +81,7 @@ fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, watch: ProgressRef
 fn fan_out<W>(
     board: &Board,
     starts: EdgeStarts,
-    watch: ProgressRef,
+    progress: ProgressRef,
     workspace: &(dyn Fn() -> Result<W> + Sync),
     count: impl Fn(&mut W, usize) -> Result<()> + Sync,
 ) -> Result<()> {
@@ -91,7 +92,7 @@ fn fan_out<W>(
     parallel::for_each_with(workers, parallel::batches(starts.len(), batch), workspace, |workspace, _, mut batch| {
         let len = batch.len() as u64;
         batch.try_for_each(|index| count(workspace, index))?;
-        watch.advance(len)
+        progress.advance(len)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Every beam engine, SIMD level and thread count against the reference solver, on seeded grids.
 
-mod spread;
+mod arrivals;
 
 use std::sync::LazyLock;
 

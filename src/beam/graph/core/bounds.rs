@@ -1,0 +1,186 @@
+//! Upper bounds on what each start lights beyond a core's base, so that only the few that could win are traced.
+//!
+//! Each arm outside the base is walked once, where tracing walks it again for every start that meets it.
+
+use super::budget::Budget;
+use super::remainders::Decider;
+use super::search::Core;
+use crate::beam::bitmap::SharedBitmap;
+use crate::beam::board::{Board, Spot};
+use crate::beam::counts::{Count, CountState, Counts};
+use crate::beam::graph::components::{Components, NO_NODE, NODES_PER_CHECK};
+use crate::beam::graph::dag::bounds;
+use crate::beam::splitters::{Selection, Splitters};
+use crate::beam::start::EdgeStarts;
+use crate::beam::walk::{self, Beam, End};
+use crate::memory::Buffer;
+use crate::phase::phase;
+use crate::progress::ProgressRef;
+use crate::simd::dispatch;
+use crate::tiles::ones;
+use crate::{Result, parallel};
+
+/// The blocks whose splitters one task walks from, and the starts that it does.
+const BATCH_BLOCKS: usize = 1024;
+const BATCH_STARTS: usize = 512;
+/// The starts that are traced first, so that few of the others are.
+const FAVORITES: usize = 8;
+
+/// No fewer tiles than a beam lights.
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+struct Bound {
+    outside_base: u64,
+    /// Those in the base included. It is `u64::MAX` if the beam meets a splitter there.
+    all: u64,
+}
+
+impl Bound {
+    const SPLITTER: Self = Self { outside_base: 1, all: 1 };
+    const BASE: Self = Self { outside_base: 0, all: u64::MAX };
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self { outside_base: self.outside_base + other.outside_base, all: self.all.saturating_add(other.all) }
+    }
+}
+
+/// Bounds the starts whose `counts` are unknown, and counts those that could win, and `part1`. One that is too dear for
+/// that stays unknown, as all do if the bounds tell nothing.
+pub(crate) fn drop_losers(
+    board: &Board,
+    starts: EdgeStarts,
+    core: &Core,
+    part1: Option<usize>,
+    counts: &Counts,
+    progress: ProgressRef,
+) -> Result<()> {
+    {
+        phase!("bounds");
+        let splitters = Splitters::new(board, Selection::Outside(&core.base), progress)?;
+        let outside = Outside { board, base: &core.base, splitters, progress };
+        let Some(bounds) = outside.splitter_bounds()? else { return Ok(()) };
+        parallel::for_each(board.threads, parallel::batches(starts.len(), BATCH_STARTS), |_, batch| {
+            dispatch!(board.level, {
+                for index in counts.unknown(batch) {
+                    let (lead_in, next) = outside.arm(Beam::from_start(board, starts.get(index)), |_| false);
+                    let bound = lead_in.plus(bounds.get(next as usize).copied().unwrap_or_default());
+                    counts.set(index, CountState::AtMost(bound.all.min(core.base_tiles + bound.outside_base)));
+                }
+            });
+            progress.check()
+        })?;
+    }
+
+    phase!("starts");
+    let known = |index| Count { index, energized: counts.energized(index) };
+    let budget = Budget::for_deciding(board, starts);
+    let (mut decider, mut leader) =
+        (Decider::new(board, starts, core, counts, &budget, progress)?, counts.best_exact());
+    let favorites = bounds::highest(0..starts.len(), known, FAVORITES);
+    for index in favorites.into_iter().chain(0..starts.len()) {
+        let could_win = || Some(known(index)) > leader || Some(index) == part1;
+        if could_win() && matches!(counts.get(index), CountState::AtMost(_)) {
+            decider.trace(index)?;
+            progress.check()?;
+            if could_win() {
+                leader = leader.max(decider.decide(index)?);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The splitters outside the base.
+struct Outside<'a> {
+    board: &'a Board<'a>,
+    base: &'a SharedBitmap,
+    splitters: Splitters,
+    progress: ProgressRef<'a>,
+}
+
+impl Outside<'_> {
+    /// For each splitter, its own tiles plus the bounds of its successors, unless those [tell nothing](bounds::is_useless).
+    fn splitter_bounds(&self) -> Result<Option<Buffer<Bound>>> {
+        let Self { board, ref splitters, progress, .. } = *self;
+        let (mut bounds, mut targets) = (Buffer::dense(splitters.len())?, Buffer::dense(splitters.len())?);
+        let (mut later_bounds, mut later_targets) = (&mut *bounds, &mut *targets);
+        let batches = parallel::batches(board.blocks.len(), BATCH_BLOCKS).filter_map(|blocks| {
+            let count = (splitters.first(blocks.end) - splitters.first(blocks.start)) as usize;
+            Some((blocks, later_bounds.split_off_mut(..count)?, later_targets.split_off_mut(..count)?))
+        });
+        parallel::for_each(board.threads, batches, |_, (blocks, bounds, targets)| {
+            dispatch!(board.level, {
+                let mut number = 0;
+                for block in blocks {
+                    for bit in ones(splitters.in_block(block)) {
+                        (bounds[number], targets[number]) = self.both_arms(Spot::new(block, bit));
+                        number += 1;
+                    }
+                }
+            });
+            progress.check()
+        })?;
+
+        let mut components = Components::default();
+        components.search(
+            0..bounds.len() as u32,
+            |node| 2 * node..2 * node + 2,
+            targets.as_flattened_mut(),
+            progress,
+        )?;
+        for nodes in components.order.chunks(NODES_PER_CHECK) {
+            for node in nodes.iter().map(|&node| node as usize) {
+                let [first, second] = targets[node].map(|next| bounds.get(next as usize).copied().unwrap_or_default());
+                bounds[node] = bounds[node].plus(first).plus(second);
+                if bounds::is_useless(board, bounds[node].outside_base) {
+                    return Ok(None);
+                }
+            }
+            progress.check()?;
+        }
+        // Only a component's root has added up all of it.
+        for node in 0..bounds.len() {
+            bounds[node] = bounds[components.root(node as u32) as usize];
+        }
+        Ok(Some(bounds))
+    }
+
+    /// The tiles of a splitter and its arms, and the numbers of the splitters that those end at.
+    #[inline(always)]
+    fn both_arms(&self, splitter: Spot) -> (Bound, [u32; 2]) {
+        let (mut bound, mut targets) = (Bound::SPLITTER, [NO_NODE; 2]);
+        for (heading, target) in self.board.outputs(splitter).into_iter().zip(&mut targets) {
+            let beam = Beam::leaving(splitter, heading);
+            let (arm, next) = self.arm(beam, |other_end| beam < other_end);
+            (bound, *target) = (bound.plus(arm), next);
+        }
+        (bound, targets)
+    }
+
+    /// The tiles from `beam` to the next splitter, and its number. They mean nothing once the work is cancelled.
+    ///
+    /// A way into a splitter's pointed end is also that splitter's arm. It counts here only if `keeps_shared` says so for
+    /// the beam that takes it backward.
+    #[inline(always)]
+    fn arm(&self, beam: Beam, keeps_shared: impl Fn(Beam) -> bool) -> (Bound, u32) {
+        let Self { board, base, progress, .. } = *self;
+        let mut bound = Bound::default();
+        let end = walk::follow_arm(
+            board,
+            beam,
+            #[inline(always)]
+            |step| {
+                let tiles = step.straight | step.mirror();
+                for block in step.each_block(board.stride) {
+                    bound.outside_base += u64::from((tiles & !base.word(block)).count_ones());
+                    bound.all += u64::from(tiles.count_ones());
+                }
+                progress.check().is_ok()
+            },
+        );
+        let End::Splitter { spot, heading, .. } = end else { return (bound, NO_NODE) };
+        let Some(number) = self.splitters.number(spot) else { return (bound.plus(Bound::BASE), NO_NODE) };
+        let is_left_out = board.is_pointed(spot, heading) & !keeps_shared(Beam::leaving(spot, heading.reversed()));
+        (if is_left_out { Bound::default() } else { bound }, number)
+    }
+}

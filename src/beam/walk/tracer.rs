@@ -1,0 +1,244 @@
+//! One start at a time on one thread, at a cost that follows the tiles it lights.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::step::{self, Beam, BeamVisitor, End, Step};
+use super::visited::{Visited, Words};
+use crate::beam::bitmap::SharedBitmap;
+use crate::beam::board::{Block, Board, Spot};
+use crate::beam::start::{Heading, Start};
+use crate::progress::ProgressRef;
+use crate::{Result, memory};
+
+/// The steps between two looks at whether the work is cancelled: a few milliseconds.
+const STEPS_PER_CHECK: u64 = 1 << 18;
+
+/// The steps that a first wire may take for nothing, beside those that cross the grid.
+const FREE_STEPS: u64 = 1 << 13;
+
+/// What a start lights.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traced {
+    /// Its tiles, leaving out those beyond the base's splitters.
+    pub tiles: u64,
+    /// Those of them that the base lacks, if it met the base.
+    pub outside_base: u64,
+    pub met_base: bool,
+    /// If it lights a single wire from edge to edge, the start at the other end, which lights the same.
+    pub twin: Option<Start>,
+}
+
+/// A visited set and a stack of beams, reused from start to start.
+pub(crate) struct Tracer {
+    visited: Visited,
+    pending: Vec<Beam>,
+}
+
+impl Tracer {
+    pub fn new(board: &Board) -> Result<Self> {
+        Ok(Self { visited: Visited::new(board)?, pending: Vec::new() })
+    }
+
+    /// Floods from an edge start, as far as the splitters that `base` has lit.
+    ///
+    /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. No two starts
+    /// but twins share a first wire, so that is free unless it is very long. It also returns `None` if a beam leaves by
+    /// a cut.
+    #[inline(always)]
+    pub fn edge_start(
+        &mut self,
+        board: &Board,
+        start: Start,
+        base: Option<&SharedBitmap>,
+        budget: &mut u64,
+        progress: ProgressRef,
+    ) -> Result<Option<Traced>> {
+        if let Some(traced) = straight_across(board, start) {
+            return Ok(Some(traced));
+        }
+        self.begin();
+        self.pending.push(Beam::from_start(board, start));
+        let mut free = budget.saturating_add(FREE_STEPS + (board.width + board.height) as u64 / 8);
+        let (mut traced, mut is_first_wire) = (Traced::default(), true);
+        while !self.pending.is_empty() {
+            let steps = if is_first_wire { &mut free } else { &mut *budget };
+            match self.advance(board, base, steps, is_first_wire, &mut traced)? {
+                None => return Ok(None),
+                Some(End::Paused(_)) => progress.check()?,
+                Some(End::Outside { block, bit, heading }) if is_first_wire => {
+                    traced.twin = Some(start_opposite(board, block, bit, heading));
+                }
+                Some(_) => is_first_wire = false,
+            }
+        }
+        Ok(Some(traced))
+    }
+
+    /// The tiles that a start on any tile lights, or `None` if that takes more than `budget` steps.
+    #[inline(always)]
+    pub fn any_start(
+        &mut self,
+        board: &Board,
+        start: Start,
+        mut budget: u64,
+        progress: ProgressRef,
+    ) -> Result<Option<u64>> {
+        self.begin();
+        let wire = super::wire::FirstWire::new(board, start);
+        let end = wire.flat_side(&mut budget, progress)?;
+        if budget == 0 {
+            return Ok(None);
+        }
+        self.pending.extend(end.map(|end| Beam::from_start(board, end)));
+        let mut traced = Traced::default();
+        while !self.pending.is_empty() {
+            if self.advance(board, None, &mut budget, false, &mut traced)?.is_none() {
+                return Ok(None);
+            }
+            progress.check()?;
+        }
+        wire.paint(progress, |block, tiles| {
+            let (mut words, _) = self.visited.words()?;
+            let place = words.place(block);
+            traced.tiles += u64::from((tiles & !*words.at(place)).count_ones());
+            *words.at(place) |= tiles;
+            Ok(())
+        })?;
+        Ok(Some(traced.tiles))
+    }
+
+    #[inline(always)]
+    fn begin(&mut self) {
+        self.visited.clear();
+        self.pending.clear();
+    }
+
+    /// Follows the pending beams, or just `one`, for as many steps as can be taken without a look at anything else.
+    /// Returns the end of the last, or `None` if the budget has run out or a beam has left by a cut.
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        board: &Board,
+        base: Option<&SharedBitmap>,
+        budget: &mut u64,
+        one: bool,
+        traced: &mut Traced,
+    ) -> Result<Option<End>> {
+        let (visited, room) = self.visited.words()?;
+        let allowed = (*budget).min(room).min(STEPS_PER_CHECK);
+        let (blocks, base) = (board.blocks, base.map_or(&[][..], SharedBitmap::words));
+        let (stride, tiles, outside_base) = (board.stride, traced.tiles, traced.outside_base);
+        let mut painter =
+            Painter { blocks, stride, visited, base, tiles, outside_base, steps_left: allowed, place: 0, in_base: 0 };
+        let mut last = None;
+        while let Some(beam) = self.pending.pop() {
+            let end = step::follow(beam, &mut painter);
+            last = Some(end);
+            match end {
+                End::Paused(_) if allowed == *budget => {
+                    *budget = 0;
+                    return Ok(None);
+                }
+                End::Paused(rest) => {
+                    self.pending.push(rest);
+                    break;
+                }
+                End::Splitter { spot, was_lit: true, .. } => traced.met_base |= painter.in_base & spot.mask() != 0,
+                End::Splitter { spot, heading, .. } => {
+                    memory::reserve(&mut self.pending, 2)?;
+                    self.pending.extend(step::split(spot, heading));
+                }
+                End::Outside { heading: Heading::North, .. } if board.cut[0] => return Ok(None),
+                End::Outside { heading: Heading::South, .. } if board.cut[1] => return Ok(None),
+                End::Outside { .. } => {}
+            }
+            if one {
+                break;
+            }
+        }
+        *budget -= allowed - painter.steps_left;
+        (traced.tiles, traced.outside_base) = (painter.tiles, painter.outside_base);
+        Ok(last)
+    }
+}
+
+/// What an edge start lights if nothing turns or splits it. That needs no visited set, and is several times faster.
+#[inline(always)]
+fn straight_across(board: &Board, start: Start) -> Option<Traced> {
+    let (spot, heading, axis) = (board.spot(start), start.heading, start.heading.axis());
+    if axis == 0 && board.cut.contains(&true) {
+        return None;
+    }
+    let (line, step) = (step::line(heading, spot.bit()), step::moves(board.stride)[heading as usize]);
+    let (length, mut number) = ([board.height, board.width][axis], spot.block());
+    for _ in 0..length.div_ceil(8) {
+        let block = &board.blocks[number];
+        let (stops, is_wall) = (block.stops[axis], block.variant & !block.mirrors());
+        if stops & !is_wall & line != 0 {
+            return None;
+        }
+        number = number.wrapping_add(step);
+    }
+    let Start { row, col, .. } = start;
+    let (row, col) = if axis == 0 { (length - 1 - row, col) } else { (row, length - 1 - col) };
+    let (tiles, twin) = (length as u64, Some(Start { row, col, heading: heading.reversed() }));
+    Some(Traced { tiles, outside_base: 0, met_base: false, twin })
+}
+
+/// The edge start that enters where a beam has left.
+#[inline(always)]
+pub(crate) fn start_opposite(board: &Board, block: usize, bit: usize, heading: Heading) -> Start {
+    let (last_row, last_col) = (board.height - 1, board.width - 1);
+    let place = |block: usize| Spot::new(block, bit).row_and_col(board.stride);
+    let (row, col) = match heading {
+        Heading::North => (0, place(block.wrapping_add(board.stride)).1),
+        Heading::South => (last_row, place(block).1),
+        Heading::West => (place(block.wrapping_add(1)).0, 0),
+        Heading::East => (place(block).0, last_col),
+    };
+    Start { row, col, heading: heading.reversed() }
+}
+
+struct Painter<'a> {
+    blocks: &'a [Block],
+    stride: usize,
+    visited: Words<'a>,
+    /// Empty if there is none.
+    base: &'a [AtomicU64],
+    tiles: u64,
+    outside_base: u64,
+    steps_left: u64,
+    /// For the block of this step, its word in `visited` and its tiles in the base.
+    place: usize,
+    in_base: u64,
+}
+
+impl BeamVisitor for Painter<'_> {
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline(always)]
+    fn wants_pause(&self) -> bool {
+        self.steps_left == 0
+    }
+
+    #[inline(always)]
+    fn block(&mut self, number: usize) -> Option<(Block, u64)> {
+        let block = *self.blocks.get(number)?;
+        self.place = self.visited.place(number);
+        self.in_base = self.base.get(number).map_or(0, |word| word.load(Relaxed));
+        Some((block, *self.visited.at(self.place) | self.in_base))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, step: Step) {
+        let word = self.visited.at(self.place);
+        let new = step.tiles() & !*word;
+        *word |= new;
+        self.tiles += u64::from(new.count_ones());
+        self.outside_base += u64::from((new & !self.in_base).count_ones());
+        self.steps_left -= 1;
+    }
+}

@@ -1,0 +1,56 @@
+//! A core that every rank has a part of.
+//!
+//! A rank looks for a strong component in the top rows of its band, which the rank above holds as a halo. That one then
+//! proves that its own component and this one reach each other. If every rank succeeds, all are parts of one.
+
+use super::window::{SentBeam, Window};
+use crate::Result;
+use crate::beam::board::Spot;
+use crate::beam::graph::core::search::{self as core, Prover, Verdict};
+use crate::beam::start::{EdgeStarts, Start};
+use crate::phase::phase;
+use crate::progress::ProgressRef;
+
+/// The share of the steps for all wires that one proof may take.
+const STEP_SHARE: u64 = 16;
+/// The steps that it may take in any case: under a millisecond, where a failure costs a second try of everything.
+const FEW_STEPS: u64 = 1 << 16;
+
+impl Window<'_> {
+    /// Some splitters of the core that lie in this rank's band, as spots of the window. Every rank has some, or none has.
+    pub(super) fn find_core(&self) -> Result<Option<Vec<Spot>>> {
+        phase!("core");
+        let members = self.peers.agree(self.search_top_rows())?;
+        let sent: Vec<SentBeam> = members.iter().map(|&spot| self.to_grid(self.flat_side(spot)).into()).collect();
+        let [_, below] = self.peers.exchange([&sent, &[]])?;
+        let below: Vec<Spot> = below.into_iter().map(|beam| self.board.spot(self.to_window(beam.into()))).collect();
+
+        // A rank below that has found nothing says so itself.
+        let is_linked = match (members.first(), below.first()) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(&upper), Some(&lower)) => {
+                self.reaches(self.flat_side(upper), &below) && self.reaches(self.flat_side(lower), &members)
+            }
+        };
+        Ok((self.peers.total(u64::from(!is_linked)) == 0).then_some(members))
+    }
+
+    /// Whether a beam is proven, within the window, to reach the strong component of `members`.
+    pub(super) fn reaches(&self, beam: Start, members: &[Spot]) -> bool {
+        let mut budget = FEW_STEPS.max(self.board.steps_for_all_wires() / STEP_SHARE);
+        Prover::new(&self.board, members).decide(&self.board, beam, &mut budget) == Verdict::ReachesCore
+    }
+
+    /// The beam of the window that splits at `splitter`.
+    fn flat_side(&self, splitter: Spot) -> Start {
+        core::flat_side(&self.board, splitter)
+    }
+
+    fn search_top_rows(&self) -> Result<Vec<Spot>> {
+        let rows = self.own.start..self.own.start + self.halo;
+        let (board, first_block) = (self.part(rows.clone()), self.blocks(rows).start);
+        let found = core::search(&board, EdgeStarts::new(board.width, board.height), ProgressRef::default())?;
+        Ok(found.into_iter().flatten().map(|spot| Spot::new(first_block + spot.block(), spot.bit())).collect())
+    }
+}
