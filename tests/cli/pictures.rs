@@ -22,8 +22,12 @@ fn png(bytes: Vec<u8>) -> (usize, usize, Vec<[u8; 3]>) {
     (info.width as usize, info.height as usize, pixels.as_chunks().0.to_vec())
 }
 
-/// What the screen shows after each frame.
-fn screens(bytes: Vec<u8>) -> Vec<Vec<[u8; 3]>> {
+/// The heights of the strip under an animation, and under a time view.
+const LABEL_HEIGHT: usize = 20;
+const COLOR_BAR_HEIGHT: usize = 48;
+
+/// What the screen shows after each frame: the grid, and the label under it.
+fn screens(bytes: Vec<u8>) -> Vec<[Vec<[u8; 3]>; 2]> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let frames = options.read_info(Cursor::new(bytes)).unwrap().into_iter();
@@ -34,21 +38,22 @@ fn screens(bytes: Vec<u8>) -> Vec<Vec<[u8; 3]>> {
         for (shown, pixel) in screen.iter_mut().zip(frame.buffer.chunks(4)).filter(|(_, pixel)| pixel[3] != 0) {
             shown.copy_from_slice(&pixel[..3]);
         }
-        screen.clone()
+        let (grid, label) = screen.split_at(screen.len() - LABEL_HEIGHT * usize::from(frame.width));
+        [grid.to_vec(), label.to_vec()]
     };
     frames.map(show).collect()
 }
 
 fn orange_by_frame(bytes: Vec<u8>) -> Vec<usize> {
-    screens(bytes).iter().map(|screen| screen.iter().filter(|&&pixel| pixel == ORANGE).count()).collect()
+    screens(bytes).iter().map(|[grid, _]| grid.iter().filter(|&&pixel| pixel == ORANGE).count()).collect()
 }
 
-/// The color of each cell of an image, in reading order, at a spot that no optic and no gap between seats covers.
+/// The color of each cell of a time view, in reading order, at a spot that no optic and no gap between seats covers.
 fn cell_colors(bytes: Vec<u8>, cols: usize) -> Vec<[u8; 3]> {
     let (width, height, pixels) = png(bytes);
     let side = width / cols;
     let color = |cell: usize| pixels[(cell / cols * side + side / 4) * width + cell % cols * side + side * 3 / 8];
-    (0..height / side * cols).map(color).collect()
+    (0..(height - COLOR_BAR_HEIGHT) / side * cols).map(color).collect()
 }
 
 /// Holds that tiles of one time look alike, that later ones are darker, and that those with none are `untimed`.
@@ -165,7 +170,7 @@ fn bad_regions_and_views_are_wrong_usage() {
         ("beam beam.txt --show --region 0,0,0", "no size"),
         ("beam beam.txt --show --region -1,0,5", "count from 0"),
         ("beam beam.txt --view path --animate a.gif", "needs --show or --image"),
-        ("beam beam.txt --view time --show --image a.png", "--image without --show"),
+        ("beam beam.txt --view time --show", "needs --image"),
         ("seats seats.txt --view time", "needs --image"),
         ("seats seats.txt --view path --show", "time"),
     ] {
@@ -175,12 +180,47 @@ fn bad_regions_and_views_are_wrong_usage() {
 }
 
 #[test]
-fn beside_show_the_view_governs_only_the_text() {
+fn the_view_governs_the_text_and_the_image() {
     let desk = Desk::new();
-    for args in ["--image lit.png", "--image shown.png --show --view path", "--image path.png --view path"] {
-        desk.run(&format!("beam beam.txt {args}")).ok();
+    for (puzzle, view, text_view) in
+        [("beam", "path", "path"), ("beam", "time", "energized"), ("seats", "time", "occupied")]
+    {
+        let run = |args: String| desk.run(&format!("{puzzle} {puzzle}.txt {args}")).ok();
+        run("--image default.png".into());
+        run(format!("--image alone.png --view {view}"));
+        let text = run(format!("--image shown.png --view {view} --show"));
+        assert_eq!(text, run(format!("--view {text_view} --show")));
+        assert!(desk.read("shown.png") == desk.read("alone.png") && desk.read("shown.png") != desk.read("default.png"));
     }
-    assert!(desk.read("lit.png") == desk.read("shown.png") && desk.read("lit.png") != desk.read("path.png"));
+}
+
+#[test]
+fn a_time_view_has_a_color_bar_within_the_largest_size() {
+    let desk = Desk::new();
+    for args in ["beam beam.txt", "seats seats.txt", "seats --size 1x3000", "beam --size 1300 --part 2"] {
+        desk.run(&format!("{args} --view time --image a.png")).ok();
+        let (width, height, pixels) = png(desk.read("a.png"));
+        let lines: Vec<_> = pixels.chunks(width).skip(height - COLOR_BAR_HEIGHT).collect();
+        let has_text = |lines: &[&[[u8; 3]]]| lines.concat().contains(&[255; 3]);
+        let bar_colors: HashSet<_> = lines[22].iter().collect();
+        assert!(bar_colors.contains(&YELLOW) && bar_colors.len() > 100, "{args}");
+        assert!(has_text(&lines[..20]) && has_text(&lines[28..]) && width.max(height) <= 1200, "{args}");
+    }
+}
+
+#[test]
+fn each_frame_is_labelled_with_its_generation_or_time() {
+    let desk = Desk::new();
+    let labels = |args: &str| -> Vec<_> {
+        desk.run(&format!("{args} --animate a.gif")).ok();
+        screens(desk.read("a.gif")).into_iter().map(|[_, label]| label).collect()
+    };
+    let seats = labels("seats seats.txt");
+    assert_eq!((seats.len(), seats.iter().collect::<HashSet<_>>().len()), (6, 6));
+    assert!(labels("seats seats.txt --generations 3").last() == Some(&seats[3]));
+    // The last frame is the one before it without the pale new light.
+    let beam = labels("beam beam.txt");
+    assert_eq!(beam.iter().collect::<HashSet<_>>().len(), beam.len() - 1);
 }
 
 #[test]
@@ -244,7 +284,8 @@ fn an_animation_ends_on_the_colors_of_its_last_state() {
     let desk = Desk::new();
     let last_screen = |args: &str| {
         desk.run(&format!("{args} --animate a.gif")).ok();
-        screens(desk.read("a.gif")).pop().unwrap()
+        let [grid, _] = screens(desk.read("a.gif")).pop().unwrap();
+        grid
     };
     // With 25 cells under a pixel, there are far more colors than a frame can have.
     desk.write("end.txt", desk.run("seats --size 3200x200 --part 1 --show").ok());

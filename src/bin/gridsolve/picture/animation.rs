@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::canvas::Mix;
-use super::{Color, Picture};
+use super::caption;
+use super::image::{Color, Picture};
 
 /// The most frames before the last.
 pub const FRAMES: usize = 48;
@@ -19,9 +20,14 @@ const UNCHANGED: u8 = 0;
 const MOST_COLORS: usize = 255;
 
 /// At least one frame. All have one size.
-pub struct Animation(pub(super) Vec<Picture>);
+pub struct Animation(Vec<Picture>);
 
 impl Animation {
+    /// Each frame comes with the words to put under it.
+    pub(super) fn new(frames: Vec<(Picture, String)>) -> Self {
+        Self(caption::label_frames(frames))
+    }
+
     pub fn gif(&self) -> Result<Vec<u8>> {
         let Self(pictures) = self;
         let encode = |(index, picture): (usize, &Picture)| {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use gridsolve::{Grid, Region};
 use rayon::prelude::*;
 
-use super::{Color, Picture};
+use super::caption::{COLOR_BAR_HEIGHT, LINE_HEIGHT};
+use super::image::{Color, Picture};
 
-/// The longest side of an image and of an animation, in pixels.
+/// The longest side of an image and of an animation, in pixels, with any caption.
 const IMAGE_SIDE: usize = 1200;
 const ANIMATION_SIDE: usize = 640;
 /// The shortest side, so that a grid of one row can still be seen.
@@ -38,15 +39,20 @@ pub struct Spot {
 
 impl Canvas {
     pub fn for_image(region: Region) -> Self {
-        Self::new(region, IMAGE_SIDE)
+        Self::new(region, IMAGE_SIDE, IMAGE_SIDE)
+    }
+
+    pub fn for_image_with_color_bar(region: Region) -> Self {
+        Self::new(region, IMAGE_SIDE, IMAGE_SIDE - COLOR_BAR_HEIGHT)
     }
 
     pub fn for_animation(region: Region) -> Self {
-        Self::new(region, ANIMATION_SIDE)
+        Self::new(region, ANIMATION_SIDE, ANIMATION_SIDE - LINE_HEIGHT)
     }
 
-    fn new(region: Region, longest_side: usize) -> Self {
-        let most_cells = region.width.max(region.height);
+    fn new(region: Region, widest: usize, highest: usize) -> Self {
+        let is_wide = region.width * highest >= region.height * widest;
+        let (longest_side, most_cells) = if is_wide { (widest, region.width) } else { (highest, region.height) };
         let cell = (longest_side / most_cells).min(LARGEST_CELL);
         let divide = |cells: Range<usize>| -> Vec<Range<usize>> {
             let pixels = if cell > 0 { cells.len() * cell } else { cells.len() * longest_side / most_cells };

@@ -4,10 +4,11 @@ use fearless_simd::{Level, dispatch};
 use gridsolve::seats::{Run, Simulation, Snapshot, Solver};
 use gridsolve::{Grid, Region, Result};
 
-use super::animation::FRAMES;
+use super::animation::{Animation, FRAMES};
+use super::bit_rows::column_masks;
 use super::canvas::{Canvas, Mix, Spot};
+use super::image::{Color, NIGHT, Picture};
 use super::time::TimeMap;
-use super::{Animation, Color, NIGHT, Picture, column_masks};
 
 /// These differ in brightness as well as in hue. The orange is Okabe and Ito's.
 const FLOOR: Color = [255, 255, 255];
@@ -26,16 +27,17 @@ pub fn animation(grid: &Grid, region: Region, mut simulation: Simulation, length
     let interval = length.div_ceil(FRAMES as u64).max(1);
     for generation in (0..length).step_by(interval as usize).chain([last]) {
         simulation.advance(generation - simulation.report().generation)?;
-        frames.push(painter.paint(&simulation.window(region)?));
+        frames.push((painter.paint(&simulation.window(region)?), format!("generation {generation}")));
     }
-    Ok(Animation(frames))
+    Ok(Animation::new(frames))
 }
 
 /// The generation from which each seat is final.
 pub fn time(grid: &Grid, region: Region, solver: &Solver, run: Run) -> Result<Picture> {
     let mut times = TimeMap::new(region);
     solver.times(run, region, |row, col, time| times.record(row, col, time))?;
-    let mut picture = times.paint(|spot, color| color.filter(|_| is_on_seat(grid, spot)).unwrap_or(NIGHT));
+    let (picture, ramp) = times.paint(|spot, color| color.filter(|_| is_on_seat(grid, spot)).unwrap_or(NIGHT));
+    let mut picture = ramp.explain(picture, "generation from which a seat is final");
     let ramp = picture.legend.map(|ramp| format!("the generation from which a seat is final: {ramp}; "));
     picture.legend = Some(ramp.unwrap_or_default() + "white still flips, and black is floor");
     Ok(picture)

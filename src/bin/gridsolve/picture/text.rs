@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use gridsolve::seats::Snapshot;
 use gridsolve::{Grid, Region, Tiles};
 
-use super::add_where_set;
 use super::beam::Headings;
+use super::bit_rows::add_where_set;
 use crate::system::console::{self, Out};
 
 /// Terminal styles. Yellow against blue is a pair that color-blind readers tell apart.

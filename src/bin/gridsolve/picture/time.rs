@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::bins::Bins;
 use super::canvas::{Canvas, Mix, Spot};
-use super::{Color, NIGHT, Picture};
+use super::caption::{self, Tick};
+use super::image::{Color, NIGHT, Picture};
 
 /// The color of a cell whose time never comes.
 const NEVER: Color = [235, 235, 235];
@@ -41,7 +42,7 @@ impl TimeSum {
 
 impl TimeMap {
     pub fn new(region: Region) -> Self {
-        let canvas = Canvas::for_image(region);
+        let canvas = Canvas::for_image_with_color_bar(region);
         let bins = Bins::new(&canvas);
         Self { sums: vec![TimeSum::default(); bins.len()], canvas, bins }
     }
@@ -57,15 +58,13 @@ impl TimeMap {
     }
 
     /// Where cells have room for it, `detail` colors each pixel, given the color of its cell if that was recorded.
-    ///
-    /// The legend is such as "yellow 0, green 12, teal 30, blue 41, purple 77", or `None` if no cell has a time.
-    pub fn paint(&self, detail: impl Fn(Spot, Option<Color>) -> Color + Sync) -> Picture {
+    pub fn paint(&self, detail: impl Fn(Spot, Option<Color>) -> Color + Sync) -> (Picture, Ramp) {
         let ramp = Ramp::new(self.sums.iter().filter_map(TimeSum::mean).collect());
         let recorded = |sum: &TimeSum| {
             let color = sum.mean().map_or(NEVER, |time| ramp.color(time));
             Mix::of_all([color, NEVER], [sum.timed, sum.never].map(|cells| u64::from(cells) * RECORDED_WEIGHT))
         };
-        let mut picture = match self.canvas.detailed_cell {
+        let picture = match self.canvas.detailed_cell {
             Some(side) => {
                 let color = |sum: &TimeSum| (sum.timed + sum.never > 0).then(|| recorded(sum).color());
                 let colors: Vec<Option<Color>> = self.sums.iter().map(color).collect();
@@ -77,15 +76,15 @@ impl TimeMap {
                 (recorded(sum) + Mix::of(NIGHT, ground)).color()
             }),
         };
-        picture.legend = ramp.legend();
-        picture
+        (picture, ramp)
     }
 }
 
 /// Spreads the times of a picture over the ramp, from the first to the last.
 ///
-/// They are spaced by time and by area together, so neither a burst nor a long last ray takes all the colors.
-struct Ramp {
+/// A time's place is the mean of two shares: how much of the whole time has passed, and how much of the picture is
+/// earlier. By time alone, one slow ray would leave the rest in one color; by area alone, that ray would be in one.
+pub struct Ramp {
     /// In rising order, with the first time and the last.
     quantiles: Vec<u64>,
     /// Those before the last time.
@@ -109,17 +108,32 @@ impl Ramp {
     }
 
     fn color(&self, time: u64) -> Color {
-        colorous::VIRIDIS.eval_continuous(1.0 - self.place(time) * (1.0 - DARKEST)).into_array()
+        color_at(self.place(time))
     }
 
-    /// With few times, a color that none of them is near is left out.
-    fn legend(&self) -> Option<String> {
-        let stop = |(index, name): (usize, &&str)| {
+    /// Adds the color bar, and a legend such as "yellow 0, green 12, teal 30, blue 41, purple 77". A picture in which no
+    /// cell has a time gets neither.
+    pub fn explain(&self, picture: Picture, title: &str) -> Picture {
+        let stops = self.stops();
+        if stops.is_empty() {
+            return picture;
+        }
+        let ticks: Vec<Tick> = stops.iter().map(|&(_, value)| Tick { place: self.place(value), value }).collect();
+        let words: Vec<String> = stops.iter().map(|(name, time)| format!("{name} {time}")).collect();
+        Picture { legend: Some(words.join(", ")), ..caption::with_color_bar(picture, title, color_at, &ticks) }
+    }
+
+    /// The named colors, each with its time. With few times, a color that none of them is near is left out.
+    fn stops(&self) -> Vec<(&'static str, u64)> {
+        let stop = |(index, name): (usize, &'static str)| {
             let distance = |time: u64| (self.place(time) * (RAMP_NAMES.len() - 1) as f64 - index as f64).abs();
             let nearest = self.quantiles.iter().min_by(|&&one, &&other| distance(one).total_cmp(&distance(other)))?;
-            (distance(*nearest) < 0.5).then(|| format!("{name} {nearest}"))
+            (distance(*nearest) < 0.5).then_some((name, *nearest))
         };
-        let stops: Vec<String> = RAMP_NAMES.iter().enumerate().filter_map(stop).collect();
-        (!stops.is_empty()).then(|| stops.join(", "))
+        RAMP_NAMES.into_iter().enumerate().filter_map(stop).collect()
     }
+}
+
+fn color_at(place: f64) -> Color {
+    colorous::VIRIDIS.eval_continuous(1.0 - place * (1.0 - DARKEST)).into_array()
 }

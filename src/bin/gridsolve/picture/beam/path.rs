@@ -3,9 +3,10 @@
 use gridsolve::beam::{Heading, Solver, Start};
 use gridsolve::{Grid, Region, Result, Tiles};
 
-use super::{ORANGE, SKY_BLUE, WHITE, is_on_optic, with_ring};
+use super::look::{ORANGE, SKY_BLUE, WHITE, is_on_optic, with_ring};
+use crate::picture::bit_rows::add_where_set;
 use crate::picture::canvas::{Canvas, Spot};
-use crate::picture::{Color, NIGHT, Picture, add_where_set};
+use crate::picture::image::{Color, NIGHT, Picture};
 
 /// Sets of headings, with a bit for each.
 const NORTH: u8 = 1 << Heading::North as u8;

@@ -1,17 +1,18 @@
 //! The light spreading, as an animation.
 //!
-//! Frames are spaced by time and by tiles together, so neither a burst nor a long last ray takes them all. The light is
+//! Frames are spaced evenly by the mean of two shares: that of the time passed, and that of the tiles lit. The light is
 //! played only once, and its end is not known until then. So more moments are kept than there will be frames, and they are
 //! thinned as it goes.
 
 use gridsolve::beam::{Solver, Start};
 use gridsolve::{Grid, Region, Result};
 
-use super::{DARK, LIT, Look, SKY_BLUE, paint_lit, with_ring};
-use crate::picture::animation::FRAMES;
+use super::look::{DARK, LIT, Look, SKY_BLUE, paint_lit, with_ring};
+use crate::picture::animation::{Animation, FRAMES};
 use crate::picture::bins::Bins;
+use crate::picture::bit_rows::count_bits;
 use crate::picture::canvas::{Canvas, Mix};
-use crate::picture::{Animation, Picture, count_bits};
+use crate::picture::image::Picture;
 
 /// Light that has arrived since the frame before.
 const FRESH: Look = Look { ground: [255, 244, 200], optic: LIT.optic };
@@ -27,12 +28,16 @@ pub fn animation(grid: &Grid, region: Region, solver: &Solver, start: Start) -> 
 
     let painter = FramePainter { grid, canvas: &canvas, bins: &bins, optics: canvas.count_not_empty(grid) };
     let (mut frames, mut before) = (Vec::new(), vec![0; bins.len()]);
+    let (first_time, steps) = (recording.first_time, recording.now.steps);
+    let label = |steps: u64| first_time.map_or("no light".into(), |first| format!("time {}", first + steps - 1));
     for moment in recording.finish() {
-        frames.push(painter.paint(&before, &moment.lit));
+        frames.push((painter.paint(&before, &moment.lit), label(moment.steps)));
         before = moment.lit;
     }
-    frames.push(paint_lit(grid, &canvas, &lit));
-    Ok(Animation(frames.into_iter().map(|frame| with_ring(frame, region, start, SKY_BLUE)).collect()))
+    frames.push((paint_lit(grid, &canvas, &lit), label(steps)));
+    Ok(Animation::new(
+        frames.into_iter().map(|(frame, label)| (with_ring(frame, region, start, SKY_BLUE), label)).collect(),
+    ))
 }
 
 /// The light up to some time.
