@@ -1,7 +1,7 @@
 //! The command line, end to end.
 
 mod bench;
-mod interface_1_0;
+mod documented;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;

@@ -5,6 +5,7 @@ mod agree;
 #[path = "../common/arrivals.rs"]
 mod arrivals;
 mod beam;
+mod documented;
 mod generate;
 mod input;
 #[path = "../common/reference.rs"]

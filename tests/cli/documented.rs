@@ -1,4 +1,4 @@
-//! What scripts written against release 1.0 rely on: its flags, JSON fields, CSV columns, error kinds and exit codes.
+//! What the manual of release 1.1 shows of the command: its flags, JSON fields, CSV columns, error kinds and exit codes.
 //!
 //! Later releases may add fields, and columns at the end, so those are let through.
 
@@ -40,7 +40,16 @@ fn beam_json() {
         "part2": { "engine": "graph", "energized": 51, "start": start(3, "south") },
         "seconds": { "read": "<number>", "solve": "<number>" },
     });
-    assert_has(&one_object(&desk, "beam beam.txt --json -j 3 --simd scalar --engine graph"), &expected);
+    let actual = one_object(&desk, "beam beam.txt --json -j 3 --simd scalar --engine graph");
+    assert_has(&actual, &expected);
+    assert_has(&actual["phases"][0], &json!({ "name": "read", "seconds": "<number>", "cpu_seconds": "<number>" }));
+    assert!(actual.get("peak_bytes").is_some(), "{actual}");
+
+    let recipe = json!({
+        "pattern": "mirrors", "seed": 4, "density": 0.5, "transpose": true, "settling": false, "tiles": null, "repeat": null,
+    });
+    let generated = one_object(&desk, "beam --size 9x7 --pattern mirrors --seed 4 --density 0.5 --transpose --json");
+    assert_has(&generated, &json!({ "file": null, "width": 9, "height": 7, "generated": recipe }));
 
     let single = one_object(&desk, "day16 beam.txt --json --start 0,3,south --no-mmap --threads 1");
     assert_has(&single, &json!({ "result": { "engine": "<text>", "energized": 51, "start": start(3, "south") } }));
@@ -112,23 +121,26 @@ fn error_kinds() {
 #[test]
 fn bench_json() {
     let desk = Desk::new();
-    let point = |threads: u64, serial_fraction: Value| {
+    let point = |threads: u64| {
         json!({
             "threads": threads, "width": 20, "height": 20, "answer": "170 from 0,0,east; 170 from 0,0,east",
             "median": "<number>", "spread": "<number>", "cells_per_second": "<number>",
-            "speedup": "<number>", "efficiency": "<number>", "serial_fraction": serial_fraction,
+            "speedup": "<number>", "efficiency": "<number>", "speedup_low": null, "speedup_high": null,
             "samples": { "read": ["<number>", "<number>"], "solve": ["<number>", "<number>"] },
         })
     };
     let expected = json!({
         "version": 1, "puzzle": "beam", "file": null,
-        "generated": { "pattern": "random", "seed": 0, "density": null, "transpose": false },
-        "part": null, "scaling": "strong", "runs": 2, "warmup": 1,
+        "generated": { "pattern": "random", "seed": 0, "transpose": false },
+        "part": null, "scaling": "strong", "runs": 2, "warmup": 1, "gridsolve": "<text>", "date": "<text>",
         "machine": { "cpu": "<text>", "logical_cores": "<number>", "simd": "<text>" },
-        "series": [{ "engine": "trace", "points": [point(1, Value::Null), point(2, json!("<number>"))] }],
+        "series": [{ "engine": "trace", "stopped": "runs", "points": [point(1), point(2)] }],
     });
     let actual = one_object(&desk, "bench beam --size 20 --runs 2 -j 2 --engine trace --json");
     assert_has(&actual, &expected);
+    let points = &actual["series"][0]["points"];
+    assert!(points[0]["serial_fraction"].is_null(), "{actual}");
+    assert!(["serial_fraction", "peak_bytes", "phases"].iter().all(|field| points[1].get(field).is_some()), "{actual}");
     assert!(actual["warnings"][0].is_string() && actual["machine"].get("physical_cores").is_some(), "{actual}");
 
     let args = "bench seats --size 9 --weak --part 2 --runs 1 --warmup 0 --seed 3 --density 0.5 --transpose --json";
@@ -153,8 +165,9 @@ fn csv_columns() {
 
     let samples = desk.run("bench seats seats.txt --runs 2 -j 1 --part 1 --engine bits --simd scalar --csv -").ok();
     let mut reader = csv::Reader::from_reader(samples.as_bytes());
-    let titles = "version,puzzle,file,part,scaling,cpu,simd,engine,width,height,threads,run,read_seconds,solve_seconds";
-    assert!(reader.headers().unwrap().iter().take(14).eq(titles.split(',')), "{samples}");
+    let titles = "version,puzzle,file,part,scaling,cpu,simd,engine,width,height,threads,run,read_seconds,solve_seconds,\
+                  peak_bytes,gridsolve,date,report";
+    assert!(reader.headers().unwrap().iter().take(18).eq(titles.split(',')), "{samples}");
     let records: Vec<_> = reader.records().map(Result::unwrap).collect();
     assert_eq!(records.len(), 2);
     for (record, run) in records.iter().zip(["1", "2"]) {
@@ -196,13 +209,15 @@ fn exit_codes() {
 
 #[test]
 fn flags() {
-    let both = "--part --threads -j --simd --json --quiet -q --time --no-mmap --show --image --animate --mpi --engine";
-    let recipe = "--size --seed --density --pattern --transpose --threads -j";
+    let both = "--part --threads -j --simd --json --quiet -q --time --no-mmap --show --image --animate --engine \
+                --region --view --size --seed --density --pattern --tiles --repeat --transpose";
+    let recipe = "--size --seed --density --pattern --tiles --repeat --transpose --threads -j";
     for (command, shared, own) in [
-        ("beam", both, "--start --all-starts --view"),
+        ("beam", both, "--start --all-starts"),
         ("seats", both, "--rule --tolerance --generations --history"),
         ("generate", recipe, "--settling --output -o"),
-        ("bench", recipe, "--engine --part --weak --runs --warmup --simd --json --csv --plot"),
+        ("bench", recipe, "--engine --part --weak --runs --warmup --simd --json --csv --plot --plot-kind --max-time"),
+        ("report", "--csv", "--plot --plot-kind"),
     ] {
         let help = Desk::new().run(&format!("{command} --help")).ok();
         let options = help.lines().map(str::trim_start).filter(|line| line.starts_with('-'));
@@ -210,5 +225,35 @@ fn flags() {
         for flag in shared.split(' ').chain(own.split(' ')) {
             assert!(listed.contains(&flag), "{command} has no {flag}");
         }
+    }
+}
+
+/// The command lines that the pages show, on smaller grids.
+#[test]
+fn command_lines() {
+    let desk = Desk::new();
+    desk.write("study.json", desk.run("bench beam --size 20,80 --engine graph --max-time 0.1 --json").ok());
+    let lines = [
+        "beam --size 100 --seed 1 --time",
+        "beam --size 100 --part 2 --view time --image whole.png",
+        "beam --size 100 --part 2 --view path --image window.png --region 50,50,60x40",
+        "beam --size 40 --tiles //| --density 1 --all-starts",
+        "seats --size 100 --part 2 --animate settling.gif",
+        "seats --size 50 --repeat seats.txt --generations 0 --show",
+        "generate seats --size 96 --settling -j 1 -o a.txt.gz",
+        "bench beam --size 30 --engine trace,graph --runs 1 --plot scaling.svg",
+        "bench seats seats.txt --threads 1,2,4 --runs 1 --csv samples.csv",
+        "report study.json study.json --plot both.svg",
+    ];
+    let each = |prefix: &'static str, names: &'static str| names.split(' ').map(move |name| format!("{prefix} {name}"));
+    let lines = (lines.map(String::from).into_iter())
+        .chain(each("report study.json --plot a.svg --plot-kind", "speedup efficiency size phases"))
+        .chain(each("completions", "bash zsh fish elvish powershell"))
+        .chain(each("beam beam.txt --simd", "auto scalar sse2 sse4.2 avx2 avx512 neon"))
+        .chain(each("beam --size 30 --pattern", "random mirrors splitters dashes path stairs loops fan fork"))
+        .chain(each("seats --size 30 --pattern", "random mixed corridor rooms aisles far"));
+    for line in lines {
+        let ran = desk.run(&line);
+        assert_eq!(ran.code, 0, "{line}: {ran:?}");
     }
 }
