@@ -45,7 +45,7 @@ pub(crate) fn for_each<T: Send>(
 /// Like [`for_each`], with scratch space that each of the `threads` workers makes once and reuses.
 ///
 /// Workers take the items in order, one at a time, so uneven items balance out. Rayon's own `for_each_init` would make
-/// the scratch space once per split.
+/// the scratch space once per split. Once a worker has failed, the others take no more items.
 pub(crate) fn for_each_with<T: Send, S>(
     threads: usize,
     items: impl Iterator<Item = T> + Send,
@@ -53,15 +53,16 @@ pub(crate) fn for_each_with<T: Send, S>(
     work: impl Fn(&mut S, usize, T) -> Result<()> + Sync,
 ) -> Result<()> {
     let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
-    let queue = Mutex::new(items.enumerate());
-    let next = || lock(&queue).next();
-    let worker = |_| {
+    let queue = Mutex::new(Some(items.enumerate()));
+    let next = || lock(&queue).as_mut()?.next();
+    let drain = || {
         let mut scratch = init()?;
         std::iter::from_fn(next).try_for_each(|(index, item)| {
             let _task = task_span(None);
             work(&mut scratch, index, item)
         })
     };
+    let worker = |_| drain().inspect_err(|_| *lock(&queue) = None);
     let _fork = fork_span();
     match threads {
         0 => Ok(()),
@@ -92,4 +93,19 @@ pub(crate) fn task_precedes(key: usize) {
 /// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Error, ErrorKind};
+
+    #[test]
+    fn one_failure_ends_endless_work() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+        let work =
+            |index, ()| if index == 50_000 { Err(Error::new(ErrorKind::OutOfMemory, "no room")) } else { Ok(()) };
+        let ended = pool.install(|| for_each(4, std::iter::repeat(()), work));
+        assert_eq!(ended.unwrap_err().kind(), ErrorKind::OutOfMemory);
+    }
 }

@@ -8,11 +8,11 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::{MmapMut, MmapOptions};
 
-use super::{HUGE_PAGE, MORE_MEMORY, ensure, headroom, refused};
+use super::{HUGE_PAGE, MORE_MEMORY, ensure, refused};
 use crate::Result;
 
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
-pub(super) const SMALLEST_MAP: usize = 256 << 10;
+const SMALLEST_MAP: usize = 256 << 10;
 /// Faults on small pages for so many bytes take several times as long as clearing a huge page.
 const WORTH_A_HUGE_PAGE: usize = 512 << 10;
 /// Every buffer begins on a cache line, so that no vector of the widest kind straddles two.
@@ -62,7 +62,7 @@ impl<T: Zeroable> Buffer<T> {
 
     fn new(len: usize, pages: Pages) -> Result<Self> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
-        let allocate = |bytes| headroom::keep(peak_length(bytes, pages), || Block::new(bytes, pages));
+        let allocate = |bytes| Block::new(bytes, pages);
         let (mut block, offset) = Self::bytes(len).and_then(allocate).ok_or_else(|| refused::<T>(len))?;
         Ok(Self { first: block.at(offset), len, zeros_from: len, pages, block, items: PhantomData })
     }
@@ -79,8 +79,7 @@ impl<T: Zeroable> Buffer<T> {
             Block::Map(map) if cfg!(target_os = "linux") => {
                 let offset = self.first.addr().get() - map.as_ptr().addr();
                 let length = map_length(bytes, self.pages);
-                let more = (offset + length).saturating_sub(map.len());
-                if headroom::keep(more, || remap(map, offset + length).then_some(())).is_some() {
+                if remap(map, offset + length) {
                     self.first = self.block.at(offset);
                     self.zeros_from = self.zeros_from.min(length.div_ceil(size_of::<T>()));
                 } else if growth > 0 {
@@ -157,11 +156,6 @@ fn map_length(bytes: usize, pages: Pages) -> usize {
 /// A length that holds `length` from the start of a huge page, wherever it is mapped.
 fn padded_length(length: usize) -> usize {
     length.next_multiple_of(HUGE_PAGE) + HUGE_PAGE
-}
-
-/// The most that is taken while a block is made for `bytes`.
-fn peak_length(bytes: usize, pages: Pages) -> usize {
-    if pages == Pages::Huge && bytes >= WORTH_A_HUGE_PAGE { padded_length(bytes) } else { bytes }
 }
 
 /// Returns whether the map now has this length.

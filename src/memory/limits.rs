@@ -19,25 +19,10 @@ fn machine() -> Option<u64> {
 }
 
 /// What `ulimit -v` and `ulimit -d` leave.
-pub(super) fn caps() -> Option<u64> {
+fn caps() -> Option<u64> {
     let (limits, status) = (read_to_string("/proc/self/limits").ok()?, read_to_string("/proc/self/status").ok()?);
     let room = |(limit, used)| Some(field(&limits, limit)?.saturating_sub(field(&status, used)? * 1024));
     [("Max address space", "VmSize:"), ("Max data size", "VmData:")].into_iter().filter_map(room).min()
-}
-
-/// Whether the system may refuse a modest allocation. Without a cap, Unix grants it and looks for the pages later.
-#[cfg(unix)]
-pub(super) fn may_refuse() -> bool {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: the call only fills in `limit`.
-        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
-    })
-}
-
-#[cfg(not(unix))]
-pub(super) fn may_refuse() -> bool {
-    true
 }
 
 /// The least room in the process's groups and their ancestors. Cached files count as room, since they can be dropped,

@@ -2,7 +2,6 @@
 #![allow(dead_code, unused_imports)]
 
 mod buffer;
-mod headroom;
 mod limits;
 mod list;
 
@@ -12,7 +11,6 @@ use bytemuck::Zeroable;
 
 use crate::{Error, ErrorKind, Result};
 pub(crate) use buffer::Buffer;
-pub(crate) use headroom::forget_refusal;
 pub use limits::available_memory;
 pub(crate) use list::List;
 
@@ -28,10 +26,6 @@ pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller g
 /// Needs below this are not checked: asking the system costs a good part of solving such a grid.
 const UNCHECKED_BYTES: u64 = 32 << 20;
 
-/// A list that grows is copied up to this size, and so is held twice for a moment. A larger one is moved.
-/// This is the `M_MMAP_THRESHOLD` that the command sets.
-const LARGEST_COPIED_LIST: usize = 512 << 10;
-
 /// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.
 pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> {
     match (need >= UNCHECKED_BYTES).then(available_memory).flatten() {
@@ -44,15 +38,16 @@ pub(crate) fn ensure(need: u64, what: &dyn Display, remedy: &str) -> Result<()> 
     }
 }
 
+pub(crate) fn forget_refusal() {}
+
 /// Zeros on the heap, for items that must be dropped, which a [`Buffer`] cannot hold.
 pub(crate) fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    headroom::keep(len.saturating_mul(size_of::<T>()), || bytemuck::try_zeroed_vec(len).ok())
-        .ok_or_else(|| refused::<T>(len))
+    bytemuck::try_zeroed_vec(len).map_err(|()| refused::<T>(len))
 }
 
 /// One zeroed item on the heap, for a kind of which a grid may need many.
 pub(crate) fn boxed<T: Zeroable>() -> Result<Box<T>> {
-    headroom::keep(size_of::<T>(), || bytemuck::try_zeroed_box().ok()).ok_or_else(|| refused::<T>(1))
+    bytemuck::try_zeroed_box().map_err(|()| refused::<T>(1))
 }
 
 /// Makes room for `more` items in a list whose final size could not be foreseen.
@@ -68,10 +63,7 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 }
 
 pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    let growth = more.saturating_sub(items.capacity() - items.len()).saturating_mul(size_of::<T>());
-    let copied = if growth > 0 { LARGEST_COPIED_LIST.min(items.capacity() * size_of::<T>()) } else { 0 };
-    headroom::keep(growth.saturating_add(copied), || items.try_reserve_exact(more).ok())
-        .ok_or_else(|| refused::<T>(more))?;
+    items.try_reserve_exact(more).map_err(|_| refused::<T>(more))?;
     advise_huge_pages(items);
     Ok(())
 }
