@@ -7,16 +7,14 @@
 //! that lies outside the forks. By Brent's bound, p cores then need at most the span plus a p-th of the rest. That
 //! leaves out the bandwidth of memory and the time to wake a thread.
 
+mod recording;
+
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use gridsolve::generate::Generator;
 use gridsolve::{Grid, Puzzle, beam};
-use tracing::field::{Field, Visit};
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
+use recording::lane::Mark;
 
 const RUNS: usize = 5;
 
@@ -41,106 +39,75 @@ fn main() {
     }
 }
 
-/// In seconds, from a pool of so many `threads` of which only one is ever started.
+/// In seconds, with the work cut as for so many `threads`.
 fn work_and_span(path: &Path, threads: usize) -> (f64, f64) {
-    let measure = || {
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-        let _pool = builder.spawn_handler(|_| Ok(())).build().unwrap();
-        let (recorder, began) = (Arc::new(Recorder::default()), Instant::now());
-        let solve = || beam::solve(&Grid::open(Puzzle::Beam, path).unwrap()).unwrap();
-        tracing::subscriber::with_default(recorder.clone(), solve);
-        let (work, schedule) = (began.elapsed().as_secs_f64(), recorder.0.lock().unwrap());
-        (work, work - schedule.in_forks + schedule.in_chains)
-    };
-    std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
+    let marks =
+        recording::marks_as_if_on(threads, || _ = beam::solve(&Grid::open(Puzzle::Beam, path).unwrap()).unwrap());
+    let work = marks[marks.len() - 1].1;
+    let (mut span, mut depth, mut fork) = (work, 0, Fork::default());
+    for &(mark, time) in &marks[1..marks.len() - 1] {
+        match mark {
+            Mark::Precedes(key) => _ = fork.precede(Some(key), time),
+            Mark::End => {
+                depth -= 1;
+                fork.close(depth, time);
+                if depth == 0 {
+                    span += fork.longest_chain - (time - fork.began);
+                }
+            }
+            _ => {
+                if depth == 0 {
+                    fork = Fork { began: time, ..Fork::default() };
+                }
+                if let Mark::Task(key) = mark {
+                    fork.open_task(key, depth, time);
+                }
+                depth += 1;
+            }
+        }
+    }
+    (work, span)
 }
 
+/// An outermost fork. Chains are in seconds from its beginning, as if every task had a core of its own.
 #[derive(Default)]
-struct Recorder(Mutex<Schedule>);
-
-/// Times are in seconds. Within a fork they count from its beginning, as if every task had a core of its own.
-#[derive(Default)]
-struct Schedule {
-    in_forks: f64,
-    forked: Option<Instant>,
-    in_chains: f64,
-    /// Whether each open span is a task that is being timed. One inside another is part of that.
-    open: Vec<bool>,
+struct Fork {
+    began: f64,
+    /// The outermost open task. One inside it is part of it.
     task: Option<Task>,
-    /// For each key, when its next task may begin.
+    /// For each key, the chain that its next task must wait for.
     ready: HashMap<u64, f64>,
     longest_chain: f64,
 }
 
 struct Task {
     key: Option<u64>,
+    /// The marks that are open around it.
+    depth: usize,
     ready: f64,
-    began: Instant,
+    began: f64,
 }
 
-impl Schedule {
-    /// Lets the next task of `key` wait for what the current one has done so far, and returns when that is.
-    fn precede(&mut self, key: Option<u64>) -> f64 {
-        let now = self.task.as_ref().map_or(0.0, |task| task.ready + task.began.elapsed().as_secs_f64());
+impl Fork {
+    fn open_task(&mut self, key: Option<u64>, depth: usize, time: f64) {
+        let ready = key.and_then(|key| self.ready.get(&key)).copied().unwrap_or(0.0);
+        self.task.get_or_insert(Task { key, depth, ready, began: time });
+    }
+
+    fn close(&mut self, depth: usize, time: f64) {
+        if let Some(key) = self.task.as_ref().filter(|task| task.depth == depth).map(|task| task.key) {
+            self.longest_chain = self.precede(key, time).max(self.longest_chain);
+            self.task = None;
+        }
+    }
+
+    /// Lets the next task of `key` wait for what the current one has done so far, and returns that chain.
+    fn precede(&mut self, key: Option<u64>, time: f64) -> f64 {
+        let chain = self.task.as_ref().map_or(0.0, |task| task.ready + time - task.began);
         if let Some(key) = key {
             let ready = self.ready.entry(key).or_default();
-            *ready = ready.max(now);
+            *ready = ready.max(chain);
         }
-        now
+        chain
     }
-}
-
-impl Subscriber for Recorder {
-    fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target() == "gridsolve::task"
-    }
-
-    fn new_span(&self, span: &Attributes) -> Id {
-        let (mut schedule, mut key) = (self.0.lock().unwrap(), Key(None));
-        let is_timed = span.metadata().name() == "task" && schedule.task.is_none();
-        schedule.forked.get_or_insert_with(Instant::now);
-        schedule.open.push(is_timed);
-        if is_timed {
-            span.record(&mut key);
-            let ready = key.0.and_then(|key| schedule.ready.get(&key)).copied().unwrap_or(0.0);
-            schedule.task = Some(Task { key: key.0, ready, began: Instant::now() });
-        }
-        Id::from_u64(1)
-    }
-
-    fn event(&self, event: &Event) {
-        let mut key = Key(None);
-        event.record(&mut key);
-        self.0.lock().unwrap().precede(key.0);
-    }
-
-    fn exit(&self, _: &Id) {
-        let schedule = &mut *self.0.lock().unwrap();
-        if schedule.open.pop() == Some(true) {
-            let ended = schedule.precede(schedule.task.as_ref().and_then(|task| task.key));
-            schedule.task = None;
-            schedule.longest_chain = schedule.longest_chain.max(ended);
-        }
-        if schedule.open.is_empty() {
-            schedule.in_chains += std::mem::take(&mut schedule.longest_chain);
-            schedule.in_forks += schedule.forked.take().unwrap().elapsed().as_secs_f64();
-            schedule.ready.clear();
-        }
-    }
-
-    fn enter(&self, _: &Id) {}
-
-    fn record(&self, _: &Id, _: &Record) {}
-
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
-}
-
-struct Key(Option<u64>);
-
-impl Visit for Key {
-    fn record_u64(&mut self, _: &Field, value: u64) {
-        self.0 = Some(value);
-    }
-
-    fn record_debug(&mut self, _: &Field, _: &dyn std::fmt::Debug) {}
 }

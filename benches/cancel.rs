@@ -5,78 +5,65 @@
 //! A job whose name holds none of the NAMEs is left out. Each job is run once to see its phases, for at most [`PATIENCE`].
 //! It is then run again for each phase, and cancelled at the start and in the middle of that. It needs about 8 GB.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+mod recording;
+
+use std::time::Duration;
 
 use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{ErrorKind, Grid, Loader, Progress, Puzzle, Result, beam, seats};
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
+use recording::lane::Detail;
+use recording::recorder::{self, PhaseVisit, Recording};
 
 const SIDE: usize = 32_000;
 const PATIENCE: Duration = Duration::from_secs(4);
 /// A phase shorter than this cannot hold up a cancellation for long.
 const SHORT_PHASE: Duration = Duration::from_millis(20);
 
-/// The phases of the current run, each with when it began.
-static PHASES: Mutex<Vec<(&str, Instant)>> = Mutex::new(Vec::new());
-
-struct PhaseLog;
-
-impl Subscriber for PhaseLog {
-    fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target() == "gridsolve::phase"
-    }
-
-    fn new_span(&self, span: &Attributes) -> Id {
-        PHASES.lock().unwrap().push((span.metadata().name(), Instant::now()));
-        Id::from_u64(1)
-    }
-
-    fn record(&self, _: &Id, _: &Record) {}
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
-    fn event(&self, _: &Event) {}
-    fn enter(&self, _: &Id) {}
-    fn exit(&self, _: &Id) {}
-}
-
 type Job<'a> = &'a (dyn Fn(&Progress) -> Result<()> + Sync);
 
-/// Runs `job`, and cancels it `delay` after its phase number `phase` has begun. Returns how long it went on after that.
-fn latency(job: Job, phase: usize, delay: Duration) -> Duration {
-    PHASES.lock().unwrap().clear();
-    let progress = Progress::new();
+/// A run that was cancelled, unless it ended first.
+struct Cancelled {
+    phases: Vec<PhaseVisit>,
+    ended: Duration,
+    /// How long it went on after it was cancelled.
+    latency: Duration,
+}
+
+/// Runs `job`, and cancels it `delay` after its phase number `phase` has begun.
+fn cancel(job: Job, phase: usize, delay: Duration) -> Cancelled {
+    let (progress, recording) = (Progress::new(), Recording::new(Detail::Totals));
     std::thread::scope(|scope| {
-        let running = scope.spawn(|| job(&progress));
-        let is_due = || PHASES.lock().unwrap().get(phase).is_some_and(|(_, began)| began.elapsed() >= delay);
+        let running = scope.spawn(|| rayon::scope(|_| recording.record("other", || job(&progress)).0));
+        let is_due = || recording.visits().get(phase).is_some_and(|visit| recording.now() >= visit.start + delay);
         while !running.is_finished() && !is_due() {
             std::thread::sleep(Duration::from_millis(1));
         }
-        let cancelled = Instant::now();
+        let cancelled = recording.now();
         progress.cancel();
         if let Err(error) = running.join().unwrap() {
             assert_eq!(error.kind(), ErrorKind::Cancelled, "{error}");
         }
-        cancelled.elapsed()
+        let ended = recording.now();
+        Cancelled { phases: recording.visits(), ended, latency: ended - cancelled }
     })
 }
 
 fn measure(name: &str, job: Job) {
-    let at_patience = latency(job, 0, PATIENCE);
-    let phases = PHASES.lock().unwrap().clone();
-    let ends = phases.iter().skip(1).map(|&(_, began)| began).chain([Instant::now()]).collect::<Vec<_>>();
-    for (index, (&(phase, began), end)) in phases.iter().zip(ends).enumerate() {
-        let length = end - began;
+    let first = cancel(job, 0, PATIENCE);
+    let ends = first.phases.iter().skip(1).map(|next| next.start).chain([first.ended]);
+    for (index, (&PhaseVisit { name: phase, start }, end)) in first.phases.iter().zip(ends).enumerate() {
+        let length = end - start;
         if length >= SHORT_PHASE {
-            let worst = latency(job, index, Duration::ZERO).max(latency(job, index, length / 2));
-            let worst = if index + 1 == phases.len() { worst.max(at_patience) } else { worst };
+            let worst = cancel(job, index, Duration::ZERO).latency.max(cancel(job, index, length / 2).latency);
+            let was_cut_short = (start..=end).contains(&(first.ended - first.latency));
+            let worst = if was_cut_short { worst.max(first.latency) } else { worst };
             println!("{name:24}{phase:14}lasts {:6} ms, returns within {:4} ms", length.as_millis(), worst.as_millis());
         }
     }
 }
 
 fn main() {
-    tracing::subscriber::set_global_default(PhaseLog).unwrap();
+    recorder::subscribe(false);
     let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let is_wanted = |job: &str| names.is_empty() || names.iter().any(|name| job.contains(name));
     let on_grid = |name: &str, generator: Generator, job: &(dyn Fn(&Grid, &Progress) -> Result<()> + Sync)| {

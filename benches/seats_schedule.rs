@@ -10,15 +10,15 @@
 //! One interruption would lengthen the chain by all its time. The threads that never start have no measured speed, so the
 //! schedule is the same in every run, and each piece of it counts with its least time in several.
 
+mod recording;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use gridsolve::generate::Generator;
 use gridsolve::{Grid, Puzzle, seats};
 use rayon::ThreadPoolBuilder;
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
+use recording::lane::Mark;
 
 const RUNS: usize = 7;
 const CORES: [usize; 3] = [1, 16, 64];
@@ -111,68 +111,21 @@ fn handoff_seconds() -> f64 {
     times[times.len() / 2]
 }
 
-/// A solve in a pool of so many `threads`, of which only one is ever started.
+/// The forks of a solve whose work is cut as for so many `threads`. The last has no tasks, and holds the serial end.
 fn record(grid: &Grid, threads: usize) -> Vec<Fork> {
-    let measure = || {
-        let builder = ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-        let _pool = builder.spawn_handler(|_| Ok(())).build().unwrap();
-        let recorder = Arc::new(Recorder(Mutex::new(Recording { forks: Vec::new(), depth: 0, since: Instant::now() })));
-        tracing::subscriber::with_default(recorder.clone(), || seats::solve(grid).unwrap());
-        let recording = &mut *recorder.0.lock().unwrap();
-        recording.begin_fork();
-        std::mem::take(&mut recording.forks)
-    };
-    std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
-}
-
-struct Recorder(Mutex<Recording>);
-
-struct Recording {
-    forks: Vec<Fork>,
-    /// The open spans. The first is a fork, the second a task, and any others are part of that task.
-    depth: usize,
-    /// When the open task began, or else the last fork ended.
-    since: Instant,
-}
-
-impl Recording {
-    fn begin_fork(&mut self) {
-        self.forks.push(Fork { serial: self.since.elapsed().as_secs_f64(), tasks: Vec::new() });
-    }
-}
-
-impl Subscriber for Recorder {
-    fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target() == "gridsolve::task"
-    }
-
-    fn new_span(&self, _: &Attributes) -> Id {
-        Id::from_u64(1)
-    }
-
-    fn enter(&self, _: &Id) {
-        let recording = &mut *self.0.lock().unwrap();
-        match recording.depth {
-            0 => recording.begin_fork(),
-            1 => recording.since = Instant::now(),
+    let marks = recording::marks_as_if_on(threads, || _ = seats::solve(grid).unwrap());
+    // At depth 0 a mark is a fork, and at 1 a task. Deeper ones are part of that task. `since` is when the open task
+    // began, or else when the last fork ended.
+    let (mut forks, mut depth, mut since) = (Vec::<Fork>::new(), 0, 0.0);
+    for &(mark, time) in &marks[1..] {
+        match (mark, depth) {
+            (Mark::Precedes(_), _) => continue,
+            (_, 0) => forks.push(Fork { serial: time - since, tasks: Vec::new() }),
+            (_, 1) => since = time,
+            (Mark::End, 2) => forks.last_mut().unwrap().tasks.push(time - since),
             _ => {}
         }
-        recording.depth += 1;
+        depth += if mark == Mark::End { -1 } else { 1 };
     }
-
-    fn exit(&self, _: &Id) {
-        let recording = &mut *self.0.lock().unwrap();
-        recording.depth -= 1;
-        match recording.depth {
-            0 => recording.since = Instant::now(),
-            1 => recording.forks.last_mut().unwrap().tasks.push(recording.since.elapsed().as_secs_f64()),
-            _ => {}
-        }
-    }
-
-    fn event(&self, _: &Event) {}
-
-    fn record(&self, _: &Id, _: &Record) {}
-
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
+    forks
 }

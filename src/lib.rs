@@ -65,6 +65,7 @@ pub use error::{Error, ErrorKind, Remedy, Result};
 pub use grid::{Grid, Puzzle, Region};
 pub use input::{Loader, WatchedLoader};
 pub use memory::available_memory;
+pub use parallel::available_cores;
 pub use progress::Progress;
 pub use simd::Simd;
 pub use tiles::Tiles;

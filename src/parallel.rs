@@ -15,11 +15,17 @@ pub(crate) fn threads_for(cells: u64) -> usize {
     if cells < SMALL_GRID { 1 } else { rayon::current_num_threads() }
 }
 
+/// The cores that the process could use when this was first called, which is what the engines plan for.
+///
+/// The system counts those of the calling thread. So call this before binding threads to CPUs.
+pub fn available_cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}
+
 /// As many of `threads` as can run at once.
 pub(crate) fn within_cores(threads: usize) -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
-    if threads > 1 { threads.min(*CORES) } else { threads }
+    if threads > 1 { threads.min(available_cores()) } else { threads }
 }
 
 /// The bands to cut rows into for `threads`: several each, so that they can be grouped by load as the work moves. Bands
@@ -71,23 +77,34 @@ pub(crate) fn for_each_with<T: Send, S>(
     }
 }
 
-/// Marks the time from a fork to its join.
+/// Marks the time from a fork to its join. Outside the tasks that it runs meanwhile, the thread counts as waiting.
 #[inline]
 pub(crate) fn fork_span() -> tracing::span::EnteredSpan {
     tracing::trace_span!(target: "gridsolve::task", "fork").entered()
 }
 
-/// Marks a piece of work that runs beside others, so that a benchmark can find the longest chain of those that cannot.
-/// Tasks with the same `key` run in turn.
+/// Marks a piece of work that runs beside others. Tasks with the same `key` run in turn.
 #[inline]
 pub(crate) fn task_span(key: Option<usize>) -> tracing::span::EnteredSpan {
     tracing::trace_span!(target: "gridsolve::task", "task", key).entered()
 }
 
+/// Marks time in which a thread blocks or spins, so that it does not count as work.
+#[inline]
+#[allow(dead_code)]
+pub(crate) fn wait_span() -> tracing::span::EnteredSpan {
+    tracing::trace_span!(target: "gridsolve::task", "wait").entered()
+}
+
 /// Records that the next task with this `key` needs what the current one has done.
 #[inline]
 pub(crate) fn task_precedes(key: usize) {
-    tracing::trace!(target: "gridsolve::task", key);
+    tracing::trace!(target: "gridsolve::prediction", key);
+}
+
+/// Whether a benchmark is predicting a larger machine, and so wants the work cut for all the pool's threads.
+pub(crate) fn is_predicting() -> bool {
+    tracing::enabled!(target: "gridsolve::prediction", tracing::Level::TRACE)
 }
 
 /// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.

@@ -100,9 +100,8 @@ impl<'a> Prepared<'a> {
     }
 
     fn options(&self, tracking: Tracking) -> Options {
-        // Whoever records the tasks is predicting a larger machine, and gets the work cut as for all the pool's threads.
-        let is_recorded = tracing::enabled!(target: "gridsolve::task", tracing::Level::TRACE);
-        let threads = if is_recorded { self.solver.threads() } else { parallel::within_cores(self.solver.threads()) };
+        let threads = self.solver.threads();
+        let threads = if parallel::is_predicting() { threads } else { parallel::within_cores(threads) };
         Options { threads, counting: tracking != Tracking::Nothing }
     }
 }

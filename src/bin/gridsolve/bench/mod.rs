@@ -95,7 +95,7 @@ fn thread_counts(asked: &[usize]) -> Result<Vec<usize>> {
     let cores = pool::cores();
     let mut counts: Vec<usize> = match asked {
         [] => (0..=cores.ilog2()).map(|power| 1 << power).chain([cores]).collect(),
-        _ => asked.iter().map(|&threads| pool::resolve(threads)).chain([Ok(1)]).collect::<Result<_>>()?,
+        _ => asked.iter().map(|&threads| pool::resolve(threads, None)).chain([Ok(1)]).collect::<Result<_>>()?,
     };
     counts.sort_unstable();
     counts.dedup();

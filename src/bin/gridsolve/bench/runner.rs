@@ -51,7 +51,8 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(args: &'a BenchArgs, grids: &'a Grids<'a>, thread_counts: &[usize]) -> Result<Self> {
-        let pool = |&threads| if threads == 1 { Ok(Pool::Global) } else { pool::separate(threads).map(Pool::Separate) };
+        let pool =
+            |&threads| if threads == 1 { Ok(Pool::Global) } else { pool::separate(threads, None).map(Pool::Separate) };
         let pools = thread_counts.iter().map(pool).collect::<Result<_>>()?;
         Ok(Self { args, grids, pools, answers: HashMap::new(), skipped_lines: Vec::new(), memory_failure: None })
     }

@@ -34,7 +34,13 @@ impl Runs {
             let wall: Vec<f64> = of_runs().map(|phase| phase.map_or(0.0, |phase| phase.seconds)).collect();
             let cpu: Option<Vec<f64>> =
                 of_runs().map(|phase| phase.map_or(Some(0.0), |phase| phase.cpu_seconds)).collect();
-            Phase { name: name.into(), seconds: median(&wall), cpu_seconds: cpu.as_deref().map(median) }
+            Phase {
+                name: name.into(),
+                seconds: median(&wall),
+                cpu_seconds: cpu.as_deref().map(median),
+                workers: None,
+                busy: None,
+            }
         };
         phases::names(self.phases.iter().flatten()).into_iter().map(median_phase).collect()
     }
@@ -90,9 +96,17 @@ mod tests {
         let runs = |&(threads, side, times): &(usize, usize, [u64; 5])| {
             let mut runs = Runs::new(threads, Size { width: side, height: side });
             for time in times {
-                let phase = |name: &str| Phase { name: name.into(), seconds: time as f64, cpu_seconds: Some(1.0) };
+                let phase = |name: &str| Phase {
+                    name: name.into(),
+                    seconds: time as f64,
+                    cpu_seconds: Some(1.0),
+                    workers: None,
+                    busy: None,
+                };
                 let phases = if time == 30 { vec![phase("rare"), phase("usual")] } else { vec![phase("usual")] };
-                runs.push(Timings { read: Duration::ZERO, solve: Duration::from_secs(time), phases });
+                let mut timings = Timings::default();
+                (timings.solve, timings.phases) = (Duration::from_secs(time), phases);
+                runs.push(timings);
             }
             runs
         };

@@ -11,7 +11,6 @@ use super::json::{FailedJson, SolvedJson};
 use super::{Input, RunInfo, Solution};
 use crate::args::SolveArgs;
 use crate::system::{console, failure, usage};
-use crate::table::Table;
 use crate::{phases, units};
 
 /// Why an input was not seen through.
@@ -118,18 +117,7 @@ fn print_times(name: &str, RunInfo { timings, draw, traffic, .. }: &RunInfo) {
     let traffic = traffic.as_ref().map(|traffic| format!("; {traffic}")).unwrap_or_default();
     console::note(format_args!("{name}: read {}, solve {}{draw}{traffic}", time(timings.read), time(timings.solve)));
 
-    let total = (timings.read + timings.solve).as_secs_f64();
-    let mut table = Table::new(["  phase", "wall", "share", "CPU"]);
-    for phase in &timings.phases {
-        let cpu = phase.cpu_seconds.map_or("-".into(), units::seconds);
-        table.push([
-            format!("  {}", phase.name),
-            units::seconds(phase.seconds),
-            units::percent(phase.seconds / total),
-            cpu,
-        ]);
-    }
-    console::note(table);
+    console::note(timings.table());
     if let Some(peak) = usage::peak_bytes() {
         console::note(format_args!("  peak memory {}", units::bytes(peak)));
     }

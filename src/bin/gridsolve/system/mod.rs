@@ -2,6 +2,7 @@
 
 pub mod allocator;
 pub mod console;
+pub mod cpus;
 pub mod failure;
 pub mod output;
 pub mod pool;

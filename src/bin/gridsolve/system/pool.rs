@@ -1,14 +1,14 @@
-//! Thread pools of the size asked for.
+//! Thread pools of the size asked for, on the CPUs asked for.
 
 use std::fmt::Display;
 use std::io;
-use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 use memmap2::MmapMut;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use super::{allocator, failure};
+pub use super::cpus::CpuList;
+use super::{allocator, cpus, failure};
 
 /// More than any one machine has cores. Idle workers poll each other, so far more would never get to work.
 const MOST_THREADS: usize = 2048;
@@ -19,15 +19,20 @@ const BESIDE_STACK: usize = 64 << 10;
 /// The most by which the heap grows at once.
 const HEAP_STEP: usize = 1 << 20;
 
-/// The cores that this process may use.
+/// The cores that this process may use, however its threads have been bound since.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    gridsolve::available_cores()
 }
 
 /// The threads that a request stands for.
-pub fn resolve(asked: usize) -> Result<usize> {
+pub fn resolve(asked: usize, cpus: Option<&CpuList>) -> Result<usize> {
     let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok().filter(|&threads| threads > 0);
-    let threads = if asked > 0 { asked } else { from_environment().unwrap_or_else(cores) };
+    let listed = cpus.map(|cpus| cpus.as_slice().len());
+    let threads = if asked > 0 { asked } else { listed.or_else(from_environment).unwrap_or_else(cores) };
+    if let Some(listed) = listed.filter(|&listed| threads > listed) {
+        let remedy = "name a CPU once for each thread that is to run on it";
+        return Err(failure::usage(format!("{threads} threads are more than the {listed} in --cpus; {remedy}")));
+    }
     if threads > MOST_THREADS {
         let remedy = format!("this machine has {} cores, so try --threads {0}", cores());
         return Err(failure::usage(format!("{threads} threads are more than the limit of {MOST_THREADS}; {remedy}")));
@@ -38,20 +43,38 @@ pub fn resolve(asked: usize) -> Result<usize> {
 /// Starts the pool that this thread's parallel work runs in from now on. This thread becomes one of its workers, so
 /// work never has to enter it.
 pub fn start(asked: usize) -> Result<usize> {
-    let threads = resolve(asked)?;
+    start_on(asked, None)
+}
+
+/// Like [`start`], with each worker bound to its own of the `cpus`.
+pub fn start_on(asked: usize, cpus: Option<&CpuList>) -> Result<usize> {
+    let threads = resolve(asked, cpus)?;
     // `build_global` would wait for every thread to start, which takes longer than solving a small grid.
-    std::mem::forget(build(ThreadPoolBuilder::new().use_current_thread(), threads, threads - 1)?);
+    std::mem::forget(build(ThreadPoolBuilder::new().use_current_thread(), threads, threads - 1, cpus)?);
+    cpus.map_or(Ok(()), |cpus| cpus.pin_this_thread(0))?;
     Ok(threads)
 }
 
-/// A pool that this thread is no part of.
-pub fn separate(threads: usize) -> Result<ThreadPool> {
-    build(ThreadPoolBuilder::new(), threads, threads)
+/// A pool that this thread is no part of. Worker i runs on the ith of the `cpus`.
+pub fn separate(threads: usize, cpus: Option<&CpuList>) -> Result<ThreadPool> {
+    build(ThreadPoolBuilder::new(), threads, threads, cpus)
 }
 
-fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize) -> Result<ThreadPool> {
+fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize, cpus: Option<&CpuList>) -> Result<ThreadPool> {
     check_room(new_threads).map_err(|error| refusal(threads, &error))?;
-    let spawn = |worker: ThreadBuilder| std::thread::Builder::new().spawn(|| worker.run()).map(move_off_this_core);
+    if cpus.is_some() {
+        // The first count is the one that stays, and a bound thread would count one core.
+        cores();
+    }
+    let spawn = |worker: ThreadBuilder| {
+        let index = worker.index();
+        let thread = std::thread::Builder::new().spawn(|| worker.run())?;
+        match cpus {
+            Some(cpus) => cpus.pin(&thread, index)?,
+            None => cpus::move_off_this_cpu(&thread),
+        }
+        Ok(())
+    };
     let pool = builder.num_threads(threads).spawn_handler(spawn).build().map_err(|error| refusal(threads, &error))?;
     if allocator::is_capped() {
         // Every thread must have started before the work can take its room.
@@ -59,27 +82,6 @@ fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize) -> Resu
     }
     Ok(pool)
 }
-
-/// Linux may queue a new thread behind its parent, and take ten milliseconds to move it to an idle core. This moves it at
-/// once, and leaves it free to run anywhere.
-#[cfg(target_os = "linux")]
-fn move_off_this_core(thread: JoinHandle<()>) {
-    let (thread, size) = (std::os::unix::thread::JoinHandleExt::as_pthread_t(&thread), size_of::<libc::cpu_set_t>());
-    // SAFETY: zeros are an empty set, `size` is that of the sets, and the thread's handle lives until the end.
-    unsafe {
-        let mut allowed: libc::cpu_set_t = std::mem::zeroed();
-        let core = libc::sched_getcpu() as usize;
-        if core < 8 * size && libc::sched_getaffinity(0, size, &mut allowed) == 0 {
-            let mut others = allowed;
-            libc::CPU_CLR(core, &mut others);
-            libc::pthread_setaffinity_np(thread as _, size, &others);
-            libc::pthread_setaffinity_np(thread as _, size, &allowed);
-        }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn move_off_this_core(_: JoinHandle<()>) {}
 
 /// Fails unless `threads` more fit under the cap on memory. A thread that gets its stack but not the little that it
 /// needs next would abort the process.

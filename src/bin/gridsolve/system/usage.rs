@@ -1,27 +1,4 @@
-//! What the process has used so far.
-
-use std::time::Duration;
-
-/// The CPU time of all its threads together, where the system tells.
-#[cfg(unix)]
-pub fn cpu_time() -> Option<Duration> {
-    // SAFETY: all zeros is a valid `timespec`, and the call only fills it in.
-    let time = unsafe {
-        let mut time: libc::timespec = std::mem::zeroed();
-        (libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) == 0).then_some(time)?
-    };
-    Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-}
-
-#[cfg(not(unix))]
-pub fn cpu_time() -> Option<Duration> {
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-    let (pid, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
-    let only_cpu = ProcessRefreshKind::nothing().with_cpu();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_cpu);
-    Some(Duration::from_millis(system.process(pid)?.accumulated_cpu_time()))
-}
+//! The memory that the process has used so far.
 
 /// Its peak resident memory, where the system tells.
 ///
