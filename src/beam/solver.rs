@@ -40,10 +40,10 @@ pub struct Report {
     /// The engine that ran. It is never `Auto`. A single start is the same flood with any engine, and names the one
     /// that was asked for, or `Trace`.
     pub engine: Engine,
+    /// The number of tiles that the start energizes.
+    pub energized: u64,
     /// The start.
     pub start: Start,
-    /// The number of tiles that it energizes.
-    pub energized: u64,
 }
 
 /// Solves both parts with the defaults.

@@ -1,5 +1,6 @@
 //! The command line, end to end.
 
+mod batch;
 mod bench;
 mod documented;
 #[cfg(target_os = "linux")]

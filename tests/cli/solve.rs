@@ -51,7 +51,7 @@ fn json_has_the_promised_fields() {
         report("day11 seats.txt --json -j 1 --simd scalar --engine csr --rule sight --tolerance 4 --generations 1"),
         json!({
             "version": 1, "file": "seats.txt", "puzzle": "seats", "width": 10, "height": 10, "threads": 1, "simd": "scalar",
-            "warnings": [],
+            "warnings": [], "seats": 71,
             "result": {
                 "engine": "csr", "rule": "sight", "tolerance": 4, "outcome": "running", "generation": 1,
                 "occupied": 71, "occupied_next": 4,
@@ -141,6 +141,9 @@ fn wrong_usage_exits_with_2() {
         ("beam beam.txt --threads 1000000", "limit of 2048"),
         ("generate beam --size 0", "from 1 up"),
         ("generate beam --size 5 --pattern corridor", "no beam pattern"),
+        ("generate beam --size 5 --seed 1..2", "writes one grid"),
+        ("beam beam.txt --show --csv a.csv", "--csv"),
+        ("seats seats.txt --history --csv a.csv", "--csv"),
         #[cfg(not(feature = "mpi"))]
         ("beam beam.txt --mpi", "--features mpi"),
     ] {
@@ -179,7 +182,7 @@ fn a_recipe_gives_the_answers_of_its_file() {
     let report = desk.run("beam --size 9x4 --seed 5 --tiles / --json").json().remove(0);
     assert_eq!((report.get("file"), &report["width"]), (Some(&Value::Null), &json!(9)));
     let expected = json!({
-        "pattern": "random", "seed": 5, "density": null, "transpose": false, "settling": false, "tiles": "/", "repeat": null,
+        "pattern": "random", "seed": 5, "density": 0.1, "transpose": false, "settling": false, "tiles": "/", "repeat": null,
     });
     assert_eq!(report["generated"], expected);
 }
@@ -219,6 +222,62 @@ fn quiet_gives_each_of_several_files_a_line() {
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(Desk::new().run(&format!("completions {shell}")).ok().contains("all-starts"), "{shell}");
+    }
+}
+
+#[test]
+fn each_puzzle_lists_only_its_own_patterns() {
+    let desk = Desk::new();
+    let completions = desk.run("completions fish").ok();
+    for (puzzle, own, other) in [("beam", "stairs", "corridor"), ("seats", "corridor", "stairs")] {
+        let entries =
+            completions.split("\ncomplete ").filter(|entry| entry.contains(&format!("subcommand {puzzle}\"")));
+        let helps = ["-h", "--help"].map(|flag| desk.run(&format!("{puzzle} {flag}")).ok());
+        for text in helps.into_iter().chain([entries.collect()]) {
+            assert!(text.contains(own) && text.contains("uniform") && !text.contains(other), "{text}");
+            assert_eq!(text.contains("--mpi") || text.contains("-l mpi"), cfg!(feature = "mpi"));
+        }
+    }
+}
+
+#[test]
+fn the_manual_page_has_every_subcommand() {
+    let page = Desk::new().run("man").ok();
+    assert_eq!(page.matches(".TH gridsolve 1").count(), 1);
+    for part in ["GRIDSOLVE BEAM", "GRIDSOLVE SEATS", "GRIDSOLVE BENCH", r"\-\-all\-starts", r"\-\-tolerance"] {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_bad_file_to_repeat_gets_its_json_error() {
+    let desk = Desk::new();
+    desk.write("bad.txt", "..\n.x\n..\n");
+    for (options, kind, line) in
+        [("9 --repeat bad.txt", "bad-tile", json!(2)), ("9,10 --repeat none", "io", json!(null))]
+    {
+        let ran = desk.run(&format!("beam --json --size {options}"));
+        let [report] = &ran.json()[..] else { panic!("{ran:?}") };
+        assert_eq!([&report["error"]["kind"], &report["error"]["line"]], [&json!(kind), &line]);
+        ran.fails(1, report["generated"]["repeat"].as_str().unwrap());
+    }
+}
+
+#[test]
+fn json_has_the_density_that_was_used() {
+    let desk = Desk::new();
+    for (recipe, density) in [
+        ("beam", json!(0.1)),
+        ("seats", json!(0.84)),
+        ("seats --density 0.25", json!(0.25)),
+        ("beam --pattern path", Value::Null),
+        ("beam --repeat beam.txt", Value::Null),
+    ] {
+        assert_eq!(
+            desk.run(&format!("{recipe} --size 9 --json")).json()[0]["generated"]["density"],
+            density,
+            "{recipe}"
+        );
     }
 }
 

@@ -168,6 +168,21 @@ fn part_1_of_a_default_beam_grid_lights_much_of_it() {
 }
 
 #[test]
+fn a_uniform_grid_is_the_random_one_with_nothing_planted() {
+    let uniform = |puzzle, side| Generator::new(puzzle, side, side).seed(4).pattern(Pattern::Uniform);
+    let (small, large) = (uniform(Puzzle::Beam, 100).grid().unwrap(), uniform(Puzzle::Beam, 300).grid().unwrap());
+    assert_eq!(small, Grid::from_fn(Puzzle::Beam, 100, 100, |row, col| large.tile(row, col).unwrap()).unwrap());
+
+    let empty = uniform(Puzzle::Beam, 100).density(1e-9);
+    assert_eq!(density(&empty.grid().unwrap()), 0.0);
+    assert!(density(&empty.pattern(Pattern::Random).grid().unwrap()) > 0.0);
+    for settling in [false, true] {
+        let seats = uniform(Puzzle::Seats, 100).settling(settling);
+        assert_eq!(seats.grid().unwrap(), seats.pattern(Pattern::Random).grid().unwrap());
+    }
+}
+
+#[test]
 fn options_that_cannot_apply_are_refused() {
     let (beam, seats) = (Generator::new(Puzzle::Beam, 5, 5), Generator::new(Puzzle::Seats, 5, 5));
     let motif = Grid::from_text(Puzzle::Seats, "L.").unwrap();

@@ -28,6 +28,11 @@ impl<'a> Recipes<'a> {
         Ok(Self { puzzle, args, motif: motif.map(Arc::new) })
     }
 
+    /// The first recipe without its file, to describe one that could not be loaded.
+    pub fn first_unloaded(puzzle: Puzzle, args: &'a RecipeArgs) -> Recipe<'a> {
+        Self { puzzle, args, motif: None }.get(0)
+    }
+
     pub fn len(&self) -> u64 {
         (self.densities() * self.args.seed.len()).saturating_mul(self.args.pattern.len() as u64)
     }
@@ -52,7 +57,6 @@ impl<'a> Recipes<'a> {
     }
 
     /// Fails if the options of any recipe do not go together. That depends on its pattern, but not on its numbers.
-    #[allow(dead_code)]
     pub fn check(&self) -> Result<()> {
         let first = self.get(0);
         let generator = first.generator(Size { width: 1, height: 1 });
@@ -131,7 +135,6 @@ impl Recipe<'_> {
     }
 
     /// The options that make the grid, as they are typed in a shell.
-    #[allow(dead_code)]
     pub fn name(&self, size: Size) -> String {
         let mut name =
             format!("--size {}", if size.width == size.height { &size.width as &dyn Display } else { &size });

@@ -14,7 +14,7 @@ pub use bench::{BenchArgs, ExportArgs, PlotKind, ReportArgs};
 pub use generate::GenerateArgs;
 pub use recipe::RecipeArgs;
 pub use solve::{BeamArgs, BeamView, SeatsArgs, SeatsView, SolveArgs};
-pub use values::{Size, Values};
+pub use values::{MOST_GRIDS, Size, Values};
 
 /// Fast, exact solvers for two grid puzzles, at any size
 #[derive(Parser)]
@@ -26,6 +26,7 @@ pub use values::{Size, Values};
   gridsolve beam input.txt
   gridsolve seats input.txt --part 2 --quiet
   gridsolve beam --size 10000 --seed 1 --time
+  gridsolve seats --size 100,300 --density 0.5..0.9:0.05 --seed 1..20 --csv runs.csv
   gridsolve bench seats --size 2000 --plot scaling.svg
 
 Exit codes: 0 solved, 1 bad input or an I/O failure, 2 wrong usage."
@@ -44,6 +45,7 @@ pub enum Command {
         visible_alias = "day16",
         after_help = "Examples:
   gridsolve beam input.txt
+  gridsolve beam inputs/*.txt --csv -
   gridsolve beam input.txt --start 0,3,south --show --view path
   gridsolve beam --size 10000 --tiles '//|' --time
   gridsolve beam input.txt --part 2 --image best.png --view time"
@@ -54,6 +56,7 @@ pub enum Command {
         visible_alias = "day11",
         after_help = "Examples:
   gridsolve seats input.txt
+  gridsolve seats --size 100,300 --density 0.5..0.9:0.05 --seed 1..20 --csv runs.csv
   gridsolve seats input.txt --rule sight --tolerance 4 --history
   gridsolve seats input.txt --generations 3 --show
   gridsolve seats --size 10000 --part 2 --image corner.png --region 0,0,200"

@@ -7,13 +7,15 @@ use gridsolve::beam::{self, Start};
 use gridsolve::{Puzzle, Region, Simd, seats};
 
 use super::recipe::{RECIPE_HEADING, RecipeArgs, patterns};
-use super::values::{Size, one_of};
+use super::values::{Size, Values, one_of};
+use crate::system::pool::CpuList;
 
 // The options that both puzzles take.
 #[derive(Args)]
 #[command(group(ArgGroup::new("format").args(["json", "quiet", "show"])))]
 #[command(group(ArgGroup::new("drawing").args(["show", "image", "animate"]).multiple(true)))]
 #[command(mut_group("RecipeArgs", |recipe| recipe.requires("size")))]
+#[command(mut_arg("seed", |arg| arg.help("The seed of the random tiles, or a list such as 1..20")))]
 pub struct SolveArgs {
     /// The grids to solve; `-` or none reads standard input
     #[arg(value_name = "FILE", conflicts_with_all = ["size", "RecipeArgs"])]
@@ -24,19 +26,28 @@ pub struct SolveArgs {
     /// The number of threads; 0 takes RAYON_NUM_THREADS, or else every core
     #[arg(short = 'j', long, value_name = "N", default_value_t = 0)]
     pub threads: usize,
-    /// Cap the vector instructions used
+    /// Bind the threads to these CPUs in order, written as for `taskset -c`, such as 0,2,4-7
+    #[arg(long, value_name = "LIST")]
+    pub cpus: Option<CpuList>,
+    /// Use no vector instructions above this level
     #[arg(long, value_name = "LEVEL", default_value_t, value_parser = one_of(Simd::ALL, Simd::name))]
     pub simd: Simd,
-    /// Print one JSON object for each file, one on a line
+    /// Print one JSON object for each grid, one on a line
     #[arg(long)]
     pub json: bool,
-    /// Print the answers alone, one on a line; with several files, a line for each file
+    /// Print the answers alone, one on a line; with several grids, a line for each grid
     #[arg(short, long)]
     pub quiet: bool,
-    /// Print the wall and CPU time of each phase, and the peak memory, on standard error
+    /// Save a row for each grid; with `-`, print the rows in place of the results
+    #[arg(long, value_name = "FILE", conflicts_with = "show")]
+    pub csv: Option<PathBuf>,
+    /// Print the time of each phase, and the peak memory, on standard error
     #[arg(long)]
     pub time: bool,
-    /// Read the file instead of mapping it, which is safer if it may be cut short meanwhile
+    /// Save what each thread did and when, to open at ui.perfetto.dev
+    #[arg(long, value_name = "FILE.json")]
+    pub timeline: Option<PathBuf>,
+    /// Read files instead of mapping them into memory
     #[arg(long)]
     pub no_mmap: bool,
     /// Print the resulting grid, with the answer on standard error
@@ -53,11 +64,11 @@ pub struct SolveArgs {
     pub region: Option<Region>,
     /// Share the work among the ranks of an MPI job
     #[cfg(feature = "mpi")]
-    #[arg(long, conflicts_with_all = ["show", "image", "animate"])]
+    #[arg(long, conflicts_with_all = ["show", "image", "animate", "timeline", "cpus"])]
     pub mpi: bool,
-    /// Solve a generated grid in place of a file: N for a square, or WIDTHxHEIGHT
+    /// Solve generated grids in place of files: N for a square, WIDTHxHEIGHT, or a list such as 50,100..500:100
     #[arg(long, help_heading = RECIPE_HEADING)]
-    pub size: Option<Size>,
+    pub size: Option<Values<Size>>,
     #[command(flatten)]
     pub recipe: RecipeArgs,
 }
@@ -68,16 +79,16 @@ pub struct SolveArgs {
 pub struct BeamArgs {
     #[command(flatten)]
     pub common: SolveArgs,
-    /// How the edge starts are counted
+    /// The method for part 2: trace follows each start, and graph shares work among them
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(beam::Engine::ALL, beam::Engine::name))]
     pub engine: beam::Engine,
-    /// One start on any tile, in place of the two parts, such as 0,3,south
+    /// Solve one start on any tile, in place of the two parts, such as 0,3,south
     #[arg(long, value_name = "ROW,COL,HEADING", conflicts_with_all = ["part", "all_starts"])]
     pub start: Option<Start>,
     /// Print the count of every edge start, as CSV
-    #[arg(long, conflicts_with_all = ["part", "format"])]
+    #[arg(long, conflicts_with_all = ["part", "format", "csv"])]
     pub all_starts: bool,
-    /// What --show draws, or without that, --image [default: energized]
+    /// What --show and --image draw [default: energized]
     #[arg(long, value_enum)]
     pub view: Option<BeamView>,
 }
@@ -97,20 +108,20 @@ pub enum BeamView {
 pub struct SeatsArgs {
     #[command(flatten)]
     pub common: SolveArgs,
-    /// How generations are computed
+    /// The method: csr keeps a table of neighbors, and bits computes on packed rows
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(seats::Engine::ALL, seats::Engine::name))]
     pub engine: seats::Engine,
-    /// One run under this rule, in place of the two parts
+    /// Run this rule, in place of the two parts: a seat's neighbors are those beside it, or the first in sight
     #[arg(long, value_parser = one_of(seats::Rule::ALL, seats::Rule::name), conflicts_with = "part")]
     pub rule: Option<seats::Rule>,
-    /// The occupied neighbors that empty a seat, 1 to 9, in place of the rule's 4 or 5
+    /// How many occupied neighbors empty a seat, from 1 to 9 [default: 4 for adjacent, 5 for sight]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=9), requires = "rule", conflicts_with = "part")]
     pub tolerance: Option<u8>,
     /// Report generation N instead of the last
     #[arg(long, value_name = "N")]
     pub generations: Option<u64>,
     /// Print the occupied seats of every generation, as CSV
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with_all = ["format", "csv"])]
     pub history: bool,
     /// What --image draws [default: occupied]
     #[arg(long, value_enum)]

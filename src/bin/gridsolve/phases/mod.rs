@@ -51,7 +51,6 @@ pub struct Timings {
 
 impl Timings {
     /// Like the default, but keeps what [`timeline`](Self::timeline) needs.
-    #[allow(dead_code)]
     pub fn with_timeline() -> Self {
         subscribe();
         let slices_per_lane = timeline::MOST_SLICES / rayon::current_num_threads();
@@ -90,7 +89,6 @@ impl Timings {
     }
 
     /// The file of `--timeline`, for timings that were made [`with_timeline`](Self::with_timeline).
-    #[allow(dead_code)]
     pub fn timeline(&self, title: &str) -> Vec<u8> {
         timeline::encode(self.recording.as_ref().expect("a timeline was asked for"), &self.ends, title)
     }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use gridsolve::seats::Outcome;
 use gridsolve::{beam, seats};
+use serde::Serialize;
 
 use crate::system::console::counted;
 
@@ -21,12 +22,24 @@ pub struct Answer {
     pub report: Report,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
 pub enum Report {
     Beam(beam::Report),
     /// A run to its end.
     Seats(seats::Report),
     /// A run to the generation of `--generations`.
     SeatsAt(seats::Report),
+}
+
+impl Report {
+    pub fn beam(&self) -> Option<&beam::Report> {
+        if let Self::Beam(report) = self { Some(report) } else { None }
+    }
+
+    pub fn seats(&self) -> Option<&seats::Report> {
+        if let Self::Seats(report) | Self::SeatsAt(report) = self { Some(report) } else { None }
+    }
 }
 
 impl Answer {
@@ -55,7 +68,7 @@ impl Display for Answer {
             Report::SeatsAt(report) => describe_generation(report),
         };
         write!(formatter, "{label}: {words}")?;
-        if let (Part::Custom, Report::Seats(report) | Report::SeatsAt(report)) = (self.part, &self.report) {
+        if let (Part::Custom, Some(report)) = (self.part, self.report.seats()) {
             write!(formatter, " (rule {}, tolerance {})", report.rule, report.tolerance)?;
         }
         Ok(())

@@ -1,124 +1,123 @@
-//! Printing what became of each input, and the exit code of them all.
+//! Several grids. Small ones are solved side by side, each on one thread, and large ones one at a time on all threads.
 
-use std::io::{self, Write};
-use std::time::Duration;
+use std::io::IsTerminal;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
-use gridsolve::Puzzle;
+use gridsolve::{ErrorKind, Grid};
 
-use super::answer::Answer;
-use super::json::{FailedJson, SolvedJson};
-use super::{Input, RunInfo, Solution};
-use crate::args::SolveArgs;
-use crate::system::{console, failure, usage};
-use crate::{phases, units};
+use super::command::PuzzleCommand;
+use super::input::Input;
+use super::inputs::Inputs;
+use super::printer::Printer;
+use super::printout::{Formatter, Printout};
+use super::side_by_side::{self, Jobs};
+use crate::args::Size;
+use crate::phases::Timings;
+use crate::system::progress::Bar;
 
-/// Why an input was not seen through.
-pub enum Failure {
-    /// This grid could not be read or solved. The others still may be.
-    Input(gridsolve::Error),
-    /// A result could not be written, which ends the batch.
-    Output(anyhow::Error),
-}
+/// The most cells of a small grid.
+const SMALL_CELLS: u64 = 1 << 22;
+/// In a short batch, the most cells of a small grid for each grid that a thread has to solve. A grid that is much larger
+/// than the rest would leave the other threads with nothing to do.
+const SMALL_CELLS_PER_TURN: u64 = 1 << 18;
+/// More memory for each cell than any engine takes.
+const BYTES_PER_CELL: u64 = 128;
+/// The memory that a thread needs beside that of its grid: a stack, a heap, and buffers rounded up to huge pages.
+const BYTES_PER_THREAD: u64 = 16 << 20;
 
-impl From<gridsolve::Error> for Failure {
-    fn from(error: gridsolve::Error) -> Self {
-        Self::Input(error)
-    }
-}
-
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Output(error)
-    }
-}
-
-pub struct Batch<'a> {
-    pub args: &'a SolveArgs,
-    pub puzzle: Puzzle,
-    pub threads: usize,
-    exit_code: u8,
-}
-
-impl<'a> Batch<'a> {
-    pub fn new(args: &'a SolveArgs, puzzle: Puzzle, threads: usize) -> Self {
-        if args.json || args.time {
-            phases::subscribe();
-        }
-        Self { args, puzzle, threads, exit_code: 0 }
-    }
-
-    /// Prints a solution in the format that the options ask for.
-    pub fn print(&self, input: &Input, info: &RunInfo, Solution { answers, listing }: Solution) -> Result<()> {
-        let name = input.name();
-        for warning in &info.warnings {
-            console::note(format_args!("gridsolve: warning: {name}: {warning}"));
-        }
-        if let Some(listing) = listing {
-            console::print(listing)?;
-            answers.iter().for_each(console::note);
-        } else if self.args.json {
-            print_json(&SolvedJson::new(self, input, info, &answers))?;
-        } else if self.args.quiet {
-            let numbers: Vec<String> = answers.iter().map(Answer::number).collect();
-            console::print(|out| match self.args.files.len() {
-                0 | 1 => writeln!(out, "{}", numbers.join("\n")),
-                _ => writeln!(out, "{}  {name}", numbers.join(" ")),
-            })?;
+/// Fails if the results cannot be printed, which ends the work.
+pub fn solve<C: PuzzleCommand>(
+    command: &C,
+    inputs: &Inputs,
+    formatter: &Formatter,
+    printer: &mut Printer,
+) -> Result<()> {
+    let batch = Batch { command, inputs, formatter, small_cells: small_cells(inputs.len()) };
+    let (bar, printed) = (Bar::new(), AtomicU64::new(0));
+    let results_share_the_terminal = std::io::stdout().is_terminal();
+    let mut print = |printout: Printout| {
+        printed.fetch_add(1, Relaxed);
+        if results_share_the_terminal || printout.has_notes() {
+            bar.suspend(|| printer.print(printout))
         } else {
-            console::print(|out| {
-                writeln!(out, "{name}: {}, {}", self.puzzle, info.size)?;
-                answers.iter().try_for_each(|answer| writeln!(out, "{answer}"))
-            })?;
+            printer.print(printout)
         }
-        if self.args.time {
-            print_times(&name, info);
-        }
-        Ok(())
-    }
-
-    /// Reports an input's failure, if it had one. Fails if the batch cannot go on.
-    pub fn record(&mut self, input: &Input, outcome: Result<(), Failure>) -> Result<()> {
-        let error = match outcome {
-            Ok(()) => return Ok(()),
-            Err(Failure::Output(error)) => return Err(error),
-            Err(Failure::Input(error)) => failure::advised(error),
-        };
-        let printed = if self.args.json { print_json(&FailedJson::new(input, &error)) } else { Ok(()) };
-        let error = match input.path() {
-            Some(path) => failure::placed(error, path),
-            None => error.into(),
-        };
-        self.exit_code = self.exit_code.max(failure::report(&error));
-        printed
-    }
-
-    /// Reports the error that ends the batch early, and returns the exit code.
-    pub fn abandon(self, error: &anyhow::Error) -> u8 {
-        self.exit_code.max(failure::report(error))
-    }
-
-    pub fn exit_code(self) -> u8 {
-        self.exit_code
-    }
-}
-
-fn print_json(object: &impl serde::Serialize) -> Result<()> {
-    console::print(|out| {
-        serde_json::to_writer(&mut *out, object).map_err(io::Error::from)?;
-        writeln!(out)
+    };
+    let count = || (printed.load(Relaxed), Some(inputs.len()));
+    bar.follow("solving", "grids", count, || match batch.small_cells {
+        0 => side_by_side::one_at_a_time(&batch, &mut print),
+        _ => side_by_side::run(&batch, &mut print),
     })
 }
 
-/// What `--time` prints.
-fn print_times(name: &str, RunInfo { timings, draw, traffic, .. }: &RunInfo) {
-    let time = |duration: Duration| units::seconds(duration.as_secs_f64());
-    let draw = draw.map(|draw| format!(", draw {}", time(draw))).unwrap_or_default();
-    let traffic = traffic.as_ref().map(|traffic| format!("; {traffic}")).unwrap_or_default();
-    console::note(format_args!("{name}: read {}, solve {}{draw}{traffic}", time(timings.read), time(timings.solve)));
+/// The most cells of a grid that is solved beside others, so that one on each thread fits in memory. It is 0 if there
+/// is no other thread.
+fn small_cells(grids: u64) -> u64 {
+    let threads = rayon::current_num_threads() as u64;
+    if threads == 1 {
+        return 0;
+    }
+    let room = gridsolve::available_memory().unwrap_or(u64::MAX) / threads;
+    let fitting = room.saturating_sub(BYTES_PER_THREAD) / BYTES_PER_CELL;
+    SMALL_CELLS.min(SMALL_CELLS_PER_TURN * grids / threads).min(fitting)
+}
 
-    console::note(timings.table());
-    if let Some(peak) = usage::peak_bytes() {
-        console::note(format_args!("  peak memory {}", units::bytes(peak)));
+struct Batch<'a, C> {
+    command: &'a C,
+    inputs: &'a Inputs<'a>,
+    formatter: &'a Formatter<'a>,
+    small_cells: u64,
+}
+
+impl<C: PuzzleCommand> Batch<'_, C> {
+    /// A stream's size is unknown, and streams must be read in order, so none is small.
+    fn looks_small(&self, input: &Input) -> bool {
+        match input {
+            Input::File(path) => path.metadata().map_or(true, |file| file.is_file() && file.len() <= self.small_cells),
+            Input::Stdin => false,
+            Input::Generated(_, size) => self.is_small(*size),
+        }
+    }
+
+    fn is_small(&self, size: Size) -> bool {
+        size.cells() <= self.small_cells as f64
+    }
+
+    fn solve(&self, input: &Input, grid: &Grid, timings: Timings) -> gridsolve::Result<Printout> {
+        let (info, solution) = self.command.solve_timed(grid, grid.region(), timings)?;
+        Ok(self.formatter.solved(input, &info, &solution))
+    }
+}
+
+impl<C: PuzzleCommand> Jobs for Batch<'_, C> {
+    type Output = Printout;
+
+    fn len(&self) -> u64 {
+        self.inputs.len()
+    }
+
+    fn run_small(&self, index: u64) -> Option<Printout> {
+        let (input, mut timings) = (self.inputs.get(index), Timings::default());
+        if !self.looks_small(&input) {
+            return None;
+        }
+        let solved = match self.command.load(&input, &self.command.loader(), &mut timings) {
+            // A small compressed file may hold a large grid.
+            Ok(grid) if !self.is_small(Size::of(&grid)) => return None,
+            loaded => loaded.and_then(|grid| self.solve(&input, &grid, timings)),
+        };
+        match solved {
+            // It may fit once it is alone.
+            Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge) => None,
+            _ => Some(solved.unwrap_or_else(|error| self.formatter.failed(&input, error))),
+        }
+    }
+
+    fn run_large(&self, index: u64) -> Printout {
+        let (input, mut timings) = (self.inputs.get(index), Timings::default());
+        let loaded = self.command.load(&input, &self.command.loader(), &mut timings);
+        let solved = loaded.and_then(|grid| self.solve(&input, &grid, timings));
+        solved.unwrap_or_else(|error| self.formatter.failed(&input, error))
     }
 }

@@ -6,8 +6,8 @@ use gridsolve::beam::{Report, Solver, Start};
 use gridsolve::{Answers, Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
-use super::{Listing, PuzzleCommand, Solution, Subject};
-use crate::args::{BeamArgs, BeamView, SolveArgs};
+use super::command::{Listing, PuzzleCommand, Solution, Subject, check_view};
+use crate::args::{BeamArgs, BeamView, Size, SolveArgs};
 use crate::picture::beam::Headings;
 use crate::picture::{self, Animation, Picture, text};
 
@@ -16,13 +16,18 @@ impl BeamArgs {
         Solver::new(grid).engine(self.engine).simd(self.common.simd)
     }
 
+    /// The one part to solve, or `None` for both.
+    fn part(&self) -> Option<u8> {
+        self.common.part.or(self.common.show.then_some(1))
+    }
+
     /// What the options ask for, given how to count one start and how to solve both parts.
     pub(super) fn answers(
         &self,
         one: impl FnOnce(Start) -> Result<Report>,
         both: impl FnOnce() -> Result<Answers<Report>>,
     ) -> Result<Vec<Answer>> {
-        let reports = match (self.start, self.common.part.or(self.common.show.then_some(1))) {
+        let reports = match (self.start, self.part()) {
             (Some(start), _) => vec![(Part::Custom, one(start)?)],
             (None, Some(1)) => vec![(Part::One, one(Start::PART1)?)],
             (None, Some(_)) => vec![(Part::Two, both()?.part2)],
@@ -41,11 +46,20 @@ impl PuzzleCommand for BeamArgs {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        self.view.map_or(Ok(()), |view| super::check_view(&self.common, view == BeamView::Time))
+        self.view.map_or(Ok(()), |view| check_view(&self.common, view == BeamView::Time))
     }
 
-    fn csv_flag(&self) -> Option<&'static str> {
+    fn listing_flag(&self) -> Option<&'static str> {
         self.all_starts.then_some("--all-starts")
+    }
+
+    fn is_custom(&self) -> bool {
+        self.start.is_some()
+    }
+
+    fn check_memory(&self, size: Size) -> Result<()> {
+        let counts_every_start = self.all_starts || (self.start.is_none() && self.part() != Some(1));
+        if counts_every_start { gridsolve::beam::check_memory(size.width, size.height) } else { Ok(()) }
     }
 
     fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> Result<Solution<'a>> {
@@ -70,8 +84,7 @@ impl PuzzleCommand for BeamArgs {
     }
 
     fn image(&self, Subject { grid, region, answer }: Subject) -> Result<Picture> {
-        // Beside `--show`, the view governs only the text.
-        let draw = match self.view.filter(|_| !self.common.show) {
+        let draw = match self.view {
             None | Some(BeamView::Energized) => picture::beam::energized,
             Some(BeamView::Path) => picture::beam::path,
             Some(BeamView::Time) => picture::beam::time,
@@ -86,10 +99,7 @@ impl PuzzleCommand for BeamArgs {
 
 /// The start that grids and pictures are about.
 fn drawn_start(answer: Option<&Answer>) -> Start {
-    match answer {
-        Some(Answer { report: answer::Report::Beam(report), .. }) => report.start,
-        _ => Start::PART1,
-    }
+    answer.and_then(|answer| answer.report.beam()).map_or(Start::PART1, |report| report.start)
 }
 
 /// Every start's count, as CSV.
@@ -100,5 +110,5 @@ pub(super) fn list_starts(mut reports: impl Iterator<Item = Report> + 'static) -
             writeln!(out, "{},{},{},{energized}", start.row, start.col, start.heading)
         })
     });
-    Solution { answers: Vec::new(), listing: Some(listing) }
+    Solution { listing: Some(listing), ..Solution::default() }
 }

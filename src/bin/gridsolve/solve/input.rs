@@ -1,15 +1,14 @@
 //! Where a grid comes from: a file, standard input or a recipe.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::Path;
 
-use anyhow::Result;
-use gridsolve::{Grid, Loader, Puzzle};
+use gridsolve::{Grid, Loader};
 
-use crate::args::{Size, SolveArgs};
+use crate::args::Size;
 use crate::phases::Timings;
-use crate::recipe::{Recipe, Recipes};
-use crate::system::{console, failure, progress};
+use crate::recipe::Recipe;
+use crate::system::progress;
 
 pub enum Input<'a> {
     File(&'a Path),
@@ -17,21 +16,7 @@ pub enum Input<'a> {
     Generated(Box<Recipe<'a>>, Size),
 }
 
-impl<'a> Input<'a> {
-    /// The inputs that the options name: at least one.
-    pub fn list(puzzle: Puzzle, args: &'a SolveArgs) -> Result<Vec<Self>> {
-        match (args.size, &args.files[..]) {
-            (Some(size), _) => Ok(vec![Self::Generated(Box::new(Recipes::load(puzzle, &args.recipe)?.get(0)), size)]),
-            (None, []) if io::stdin().is_terminal() => Err(failure::usage(format!(
-                "no grid given; name a FILE or pipe one in, as in `gridsolve {puzzle} input.txt`"
-            ))),
-            (None, []) => Ok(vec![Self::Stdin]),
-            (None, files) => {
-                Ok(files.iter().map(|path| if path == "-" { Self::Stdin } else { Self::File(path) }).collect())
-            }
-        }
-    }
-
+impl Input<'_> {
     /// The path as it was given, which is `-` for standard input.
     pub fn path(&self) -> Option<&Path> {
         match self {
@@ -39,11 +24,6 @@ impl<'a> Input<'a> {
             Self::Stdin => Some("-".as_ref()),
             Self::Generated(..) => None,
         }
-    }
-
-    /// The name for people.
-    pub fn name(&self) -> String {
-        self.path().map_or_else(|| "generated grid".into(), console::name)
     }
 
     pub fn load(&self, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid> {

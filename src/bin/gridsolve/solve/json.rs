@@ -2,108 +2,82 @@
 
 use std::borrow::Cow;
 
+use gridsolve::{ErrorKind, Puzzle, Simd};
 use serde::Serialize;
 
-use super::answer::{Answer, Part, Report};
-use super::{Batch, Input, RunInfo};
-use crate::args::Size;
+use super::answer::{Part, Report};
+use super::command::{RunInfo, Solution};
+use super::input::Input;
+use crate::args::{Size, SolveArgs};
 use crate::phases::Phase;
 use crate::recipe::RecipeJson;
+use crate::system::pool::CpuList;
 use crate::system::usage;
 
 /// The version of the format.
 const VERSION: u32 = 1;
 
+pub fn line(object: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(object).expect("the objects hold only text and numbers");
+    line.push(b'\n');
+    line
+}
+
 #[derive(Serialize)]
 pub struct SolvedJson<'a> {
     version: u32,
     file: Option<Cow<'a, str>>,
-    puzzle: &'static str,
+    puzzle: Puzzle,
     #[serde(flatten)]
     size: Size,
     threads: usize,
-    simd: &'static str,
+    simd: Simd,
     warnings: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
-    part1: Option<AnswerJson>,
+    part1: Option<&'a Report>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    part2: Option<AnswerJson>,
+    part2: Option<&'a Report>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<AnswerJson>,
+    result: Option<&'a Report>,
     seconds: SecondsJson,
     phases: &'a [Phase],
     peak_bytes: Option<u64>,
+    #[serde(flatten)]
+    generated: Option<GeneratedJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    generated: Option<RecipeJson>,
+    seats: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpus: Option<&'a CpuList>,
 }
 
 impl<'a> SolvedJson<'a> {
-    pub fn new(batch: &Batch, input: &'a Input, info: &'a RunInfo, answers: &[Answer]) -> Self {
-        let answer = |part| answers.iter().find(|answer| answer.part == part).map(AnswerJson::new);
+    pub fn new(
+        args: &'a SolveArgs,
+        puzzle: Puzzle,
+        threads: usize,
+        input: &'a Input,
+        info: &'a RunInfo,
+        solution: &'a Solution,
+    ) -> Self {
         Self {
             version: VERSION,
             file: file(input),
-            puzzle: batch.puzzle.name(),
+            puzzle,
             size: info.size,
-            threads: batch.threads,
-            simd: batch.args.simd.resolve().name(),
+            threads,
+            simd: args.simd.resolve(),
             warnings: &info.warnings,
-            part1: answer(Part::One),
-            part2: answer(Part::Two),
-            result: answer(Part::Custom),
+            part1: solution.report(Part::One),
+            part2: solution.report(Part::Two),
+            result: solution.report(Part::Custom),
             seconds: SecondsJson { read: info.timings.read.as_secs_f64(), solve: info.timings.solve.as_secs_f64() },
             phases: &info.timings.phases,
             peak_bytes: usage::peak_bytes(),
             generated: generated(input),
+            seats: info.seats,
+            cpus: args.cpus.as_ref(),
         }
     }
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum AnswerJson {
-    Beam {
-        engine: &'static str,
-        energized: u64,
-        start: StartJson,
-    },
-    Seats {
-        engine: &'static str,
-        rule: &'static str,
-        tolerance: u8,
-        outcome: &'static str,
-        generation: u64,
-        occupied: u64,
-        occupied_next: u64,
-    },
-}
-
-impl AnswerJson {
-    fn new(answer: &Answer) -> Self {
-        match answer.report {
-            Report::Beam(report) => Self::Beam {
-                engine: report.engine.name(),
-                energized: report.energized,
-                start: StartJson { row: report.start.row, col: report.start.col, heading: report.start.heading.name() },
-            },
-            Report::Seats(report) | Report::SeatsAt(report) => Self::Seats {
-                engine: report.engine.name(),
-                rule: report.rule.name(),
-                tolerance: report.tolerance,
-                outcome: report.outcome.name(),
-                generation: report.generation,
-                occupied: report.occupied,
-                occupied_next: report.occupied_next,
-            },
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct StartJson {
-    row: usize,
-    col: usize,
-    heading: &'static str,
 }
 
 #[derive(Serialize)]
@@ -112,30 +86,33 @@ struct SecondsJson {
     solve: f64,
 }
 
+/// The fields that only a recipe has.
+#[derive(Serialize)]
+struct GeneratedJson {
+    generated: RecipeJson,
+    name: String,
+}
+
 #[derive(Serialize)]
 pub struct FailedJson<'a> {
     version: u32,
     file: Option<Cow<'a, str>>,
     error: ErrorJson,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    generated: Option<RecipeJson>,
+    #[serde(flatten)]
+    generated: Option<GeneratedJson>,
 }
 
 impl<'a> FailedJson<'a> {
     pub fn new(input: &'a Input, error: &gridsolve::Error) -> Self {
-        let error = ErrorJson {
-            kind: error.kind().name(),
-            line: error.line(),
-            column: error.column(),
-            message: error.to_string(),
-        };
+        let error =
+            ErrorJson { kind: error.kind(), line: error.line(), column: error.column(), message: error.to_string() };
         Self { version: VERSION, file: file(input), error, generated: generated(input) }
     }
 }
 
 #[derive(Serialize)]
 struct ErrorJson {
-    kind: &'static str,
+    kind: ErrorKind,
     line: Option<u64>,
     column: Option<u64>,
     message: String,
@@ -145,9 +122,7 @@ fn file<'a>(input: &'a Input) -> Option<Cow<'a, str>> {
     input.path().map(|path| path.to_string_lossy())
 }
 
-fn generated(input: &Input) -> Option<RecipeJson> {
-    match input {
-        Input::Generated(recipe, _) => Some(recipe.to_json()),
-        Input::File(_) | Input::Stdin => None,
-    }
+fn generated(input: &Input) -> Option<GeneratedJson> {
+    let Input::Generated(recipe, size) = input else { return None };
+    Some(GeneratedJson { generated: recipe.to_json(), name: recipe.name(*size) })
 }

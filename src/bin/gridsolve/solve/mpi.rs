@@ -4,9 +4,15 @@ use anyhow::Result;
 use gridsolve::Loader;
 use gridsolve::cluster::Cluster;
 
-use super::{Batch, Failure, Input, PuzzleCommand, RunInfo, Solution, beam, seats};
+use super::command::{PuzzleCommand, RunInfo, Solution};
+use super::input::Input;
+use super::inputs::Inputs;
+use super::printer::Printer;
+use super::printout::Formatter;
+use super::{beam, seats};
 use crate::args::{BeamArgs, SeatsArgs, Size};
 use crate::phases::Timings;
+use crate::system::output::{Format, Output};
 use crate::system::{console, failure, pool};
 
 type Solved = gridsolve::Result<(RunInfo, Solution<'static>)>;
@@ -39,26 +45,27 @@ fn join() -> Result<Cluster> {
 
 fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
     let args = command.common();
-    super::check(command)?;
+    command.check()?;
     let names_no_grid = args.files.is_empty() && args.size.is_none();
     if names_no_grid || args.files.iter().chain(&args.recipe.repeat).any(|path| path == "-") {
         return Err(failure::usage("--mpi cannot read standard input; name a file that every rank can open"));
     }
     let threads = agree(cluster, pool::start(args.threads))?;
-    let inputs = agree(cluster, Input::list(C::PUZZLE, args))?;
-    let loader = super::loader(C::PUZZLE, args);
+    let inputs = agree(cluster, Inputs::new(command))?;
+    let csv_path = args.csv.as_deref().filter(|_| cluster.rank() == 0);
+    let [csv] = agree(cluster, Output::create_all([(csv_path, Format::Csv)], inputs.paths()))?;
+    let formatter = Formatter::new(command, &inputs, threads, csv.as_ref());
+    let mut printer = agree(cluster, Printer::new(&formatter, csv))?;
 
-    let mut batch = Batch::new(args, C::PUZZLE, threads);
-    for input in &inputs {
-        let outcome = match command.solve_on(cluster, &loader, input) {
-            Ok((info, solution)) => batch.print(input, &info, solution).map_err(Failure::Output),
-            Err(error) => Err(Failure::Input(error)),
+    let printed = (0..inputs.len()).try_for_each(|index| {
+        let input = inputs.get(index);
+        let printed = match command.solve_on(cluster, &command.loader(), &input) {
+            Ok((info, solution)) => printer.print_listed(formatter.solved(&input, &info, &solution), solution.listing),
+            Err(error) => printer.print(formatter.failed(&input, error)),
         };
-        if let Err(error) = agree(cluster, batch.record(input, outcome)) {
-            return Ok(batch.abandon(&error));
-        }
-    }
-    Ok(batch.exit_code())
+        agree(cluster, printed)
+    });
+    Ok(printer.finish(printed))
 }
 
 /// Fails on every rank if `result` has on any.
@@ -83,11 +90,14 @@ impl ClusterCommand for BeamArgs {
             if self.all_starts {
                 return band.all_starts().map(beam::list_starts);
             }
-            Ok(Solution { answers: self.answers(|start| band.start(start), || band.solve())?, listing: None })
+            Ok(Solution { answers: self.answers(|start| band.start(start), || band.solve())?, ..Solution::default() })
         })?;
         let size = Size { width: band.width(), height: band.height() };
         let warnings = band.warnings().map(str::to_owned).collect();
-        Ok((RunInfo { size, warnings, timings, draw: None, traffic: Some(describe_traffic(cluster)) }, solution))
+        Ok((
+            RunInfo { size, seats: None, warnings, timings, draw: None, traffic: Some(describe_traffic(cluster)) },
+            solution,
+        ))
     }
 }
 
@@ -108,8 +118,9 @@ impl ClusterCommand for SeatsArgs {
             Ok(Solution { answers: answers.collect::<gridsolve::Result<_>>()?, listing: None })
         })?;
         let size = Size { width: band.width(), height: band.height() };
+        let seats = self.reports_seats().then(|| band.count());
         let traffic = Some(describe_traffic(cluster));
-        Ok((RunInfo { size, warnings: Vec::new(), timings, draw: None, traffic }, solution))
+        Ok((RunInfo { size, seats, warnings: Vec::new(), timings, draw: None, traffic }, solution))
     }
 }
 

@@ -6,8 +6,8 @@ use gridsolve::seats::{Outcome, Report, Run, Snapshot, Solver};
 use gridsolve::{Grid, Progress, Puzzle, Region, Result};
 
 use super::answer::{self, Answer, Part};
-use super::{Listing, PuzzleCommand, Solution, Subject};
-use crate::args::{SeatsArgs, SeatsView, SolveArgs};
+use super::command::{Listing, PuzzleCommand, Solution, Subject, check_view};
+use crate::args::{SeatsArgs, SeatsView, Size, SolveArgs};
 use crate::picture::{self, Animation, Picture, text};
 
 impl SeatsArgs {
@@ -53,11 +53,19 @@ impl PuzzleCommand for SeatsArgs {
         if self.common.mpi && self.engine == gridsolve::seats::Engine::Csr {
             return Err(crate::system::failure::usage("--engine csr cannot work across ranks; --mpi uses bits"));
         }
-        self.view.map_or(Ok(()), |view| super::check_view(&self.common, view == SeatsView::Time))
+        self.view.map_or(Ok(()), |view| check_view(&self.common, view == SeatsView::Time))
     }
 
-    fn csv_flag(&self) -> Option<&'static str> {
+    fn listing_flag(&self) -> Option<&'static str> {
         self.history.then_some("--history")
+    }
+
+    fn is_custom(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    fn check_memory(&self, _size: Size) -> Result<()> {
+        Ok(())
     }
 
     fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> Result<Solution<'a>> {
@@ -90,9 +98,9 @@ impl PuzzleCommand for SeatsArgs {
 
     fn animation(&self, Subject { grid, region, answer }: Subject) -> Result<Animation> {
         let (solver, (_, run)) = (self.solver(grid), self.runs()[0]);
-        let report = match answer {
-            Some(Answer { report: answer::Report::Seats(report) | answer::Report::SeatsAt(report), .. }) => *report,
-            _ => solver.run(run)?,
+        let report = match answer.and_then(|answer| answer.report.seats()) {
+            Some(&report) => report,
+            None => solver.run(run)?,
         };
         let whole_run = Run::new(report.rule).tolerance(report.tolerance);
         let is_past_the_end = self.generations.is_some() && report.outcome != Outcome::Running;
@@ -107,5 +115,5 @@ pub(super) fn list_history(history: Vec<u64>) -> Solution<'static> {
         writeln!(out, "generation,occupied")?;
         history.iter().enumerate().try_for_each(|(generation, occupied)| writeln!(out, "{generation},{occupied}"))
     });
-    Solution { answers: Vec::new(), listing: Some(listing) }
+    Solution { listing: Some(listing), ..Solution::default() }
 }

@@ -47,19 +47,38 @@ pub fn in_file(error: gridsolve::Error, path: &Path) -> anyhow::Error {
     placed(advised(error), path)
 }
 
+/// The line and column of `error` in words, if it has them.
+pub fn place(error: &gridsolve::Error) -> Option<String> {
+    error.line().zip(error.column()).map(|(line, column)| format!("line {line}, column {column}"))
+}
+
 /// Puts the file, and the line and column if there are any, in front of `error`.
 pub fn placed(error: gridsolve::Error, path: &Path) -> anyhow::Error {
-    let place = error.line().zip(error.column()).map(|(line, column)| format!(", line {line}, column {column}"));
+    let place = place(&error).map(|place| format!(", {place}"));
     anyhow::Error::new(error).context(console::name(path) + &place.unwrap_or_default())
 }
 
-/// Prints `error`, and returns the exit code for it. A closed pipe is no failure: the reader has what it wanted.
+/// Whether a reader has closed its pipe. That is no failure: it has what it wanted.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let from_library = || error.downcast_ref::<gridsolve::Error>()?.io_kind();
+    error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(from_library) == Some(io::ErrorKind::BrokenPipe)
+}
+
+/// The line that tells the user of `error`.
+pub fn message(error: &anyhow::Error) -> String {
+    format!("gridsolve: {}", describe(error))
+}
+
+pub fn exit_code(error: &anyhow::Error) -> u8 {
+    let kind = error.downcast_ref().map(gridsolve::Error::kind);
+    if error.is::<Usage>() || kind == Some(ErrorKind::BadOption) { 2 } else { 1 }
+}
+
+/// Prints `error`, and returns the exit code for it.
 pub fn report(error: &anyhow::Error) -> u8 {
-    let library = error.downcast_ref::<gridsolve::Error>();
-    let io_kind = error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(|| library?.io_kind());
-    if io_kind == Some(io::ErrorKind::BrokenPipe) {
+    if is_closed_pipe(error) {
         return 0;
     }
-    console::note(format_args!("gridsolve: {}", describe(error)));
-    if error.is::<Usage>() || library.is_some_and(|error| error.kind() == ErrorKind::BadOption) { 2 } else { 1 }
+    console::note(message(error));
+    exit_code(error)
 }

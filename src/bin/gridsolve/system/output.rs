@@ -17,7 +17,6 @@ pub enum Format {
     Gif,
     Svg,
     Csv,
-    #[allow(dead_code)]
     Timeline,
 }
 

@@ -65,7 +65,6 @@ impl Bar {
     }
 
     /// Takes the bar off the terminal while `print` writes to it.
-    #[allow(dead_code)]
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         let Some(line) = &self.0 else { return print() };
         let line = line.lock().unwrap_or_else(PoisonError::into_inner);

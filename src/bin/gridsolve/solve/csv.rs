@@ -1,0 +1,125 @@
+//! The rows of `--csv`, one for each grid. Columns keep their names and their order, and new ones go at the end.
+
+use gridsolve::Puzzle;
+
+use super::answer::{Part, Report};
+use super::command::{RunInfo, Solution};
+use super::input::Input;
+use crate::args::Size;
+use crate::system::{console, failure};
+
+/// What chooses the columns.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    pub puzzle: Puzzle,
+    /// Whether `result` takes the place of the two parts.
+    pub is_custom: bool,
+}
+
+/// A column's name, and its value in one row if it has one.
+type Cell = (&'static str, Option<String>);
+
+impl Columns {
+    pub fn header(self) -> Vec<u8> {
+        encode(self.cells(&Input::Stdin, None, None).iter().map(|&(name, _)| name))
+    }
+
+    pub fn solved(self, input: &Input, info: &RunInfo, solution: &Solution) -> Vec<u8> {
+        encode_values(&self.cells(input, Some((info, solution)), None))
+    }
+
+    pub fn failed(self, input: &Input, error: &gridsolve::Error) -> Vec<u8> {
+        encode_values(&self.cells(input, None, Some(error)))
+    }
+
+    fn cells(
+        self,
+        input: &Input,
+        solved: Option<(&RunInfo, &Solution)>,
+        error: Option<&gridsolve::Error>,
+    ) -> Vec<Cell> {
+        let (info, solution) = solved.unzip();
+        let (recipe, size) = match input {
+            Input::Generated(recipe, size) => (Some(recipe.to_json()), Some(*size)),
+            _ => (None, info.map(|info| info.size)),
+        };
+        let recipe = recipe.as_ref();
+        let with_pattern = recipe.filter(|recipe| recipe.tiles.is_none() && recipe.repeat.is_none());
+        let mut cells = vec![
+            cell("file", input.path().map(|path| console::cell(&path.to_string_lossy()))),
+            cell("width", size.map(|Size { width, .. }| width)),
+            cell("height", size.map(|Size { height, .. }| height)),
+            cell("pattern", with_pattern.map(|recipe| &recipe.pattern)),
+            cell("density", recipe.and_then(|recipe| recipe.density)),
+            cell("seed", recipe.map(|recipe| recipe.seed)),
+        ];
+        let report = |part| solution?.report(part);
+        let parts: &[Part] = if self.is_custom { &[Part::Custom] } else { &[Part::One, Part::Two] };
+        if self.puzzle == Puzzle::Beam {
+            cells.extend(parts.iter().map(|&part| energized(part, report(part))));
+            cells.extend(best_start(report(Part::Two)));
+        } else {
+            cells.push(cell("seats", info.and_then(|info| info.seats)));
+            cells.extend(parts.iter().flat_map(|&part| seats_run(part, report(part))));
+        }
+        cells.extend([
+            cell("read_seconds", info.map(|info| format!("{:.9}", info.timings.read.as_secs_f64()))),
+            cell("solve_seconds", info.map(|info| format!("{:.9}", info.timings.solve.as_secs_f64()))),
+            cell("error", error.map(describe)),
+        ]);
+        cells
+    }
+}
+
+fn cell(name: &'static str, value: Option<impl ToString>) -> Cell {
+    (name, value.map(|value| value.to_string()))
+}
+
+/// The columns of a part. A beam has only the first.
+fn names(part: Part) -> [&'static str; 4] {
+    match part {
+        Part::One => ["part1", "part1_next", "part1_outcome", "part1_generation"],
+        Part::Two => ["part2", "part2_next", "part2_outcome", "part2_generation"],
+        Part::Custom => ["result", "result_next", "result_outcome", "result_generation"],
+    }
+}
+
+fn energized(part: Part, report: Option<&Report>) -> Cell {
+    let [name, ..] = names(part);
+    cell(name, report.and_then(Report::beam).map(|report| report.energized))
+}
+
+fn best_start(report: Option<&Report>) -> [Cell; 3] {
+    let start = report.and_then(Report::beam).map(|report| report.start);
+    [
+        cell("best_row", start.map(|start| start.row)),
+        cell("best_col", start.map(|start| start.col)),
+        cell("best_heading", start.map(|start| start.heading)),
+    ]
+}
+
+fn seats_run(part: Part, report: Option<&Report>) -> [Cell; 4] {
+    let [occupied, next, outcome, generation] = names(part);
+    let report = report.and_then(Report::seats);
+    [
+        cell(occupied, report.map(|report| report.occupied)),
+        cell(next, report.map(|report| report.occupied_next)),
+        cell(outcome, report.map(|report| report.outcome)),
+        cell(generation, report.map(|report| report.generation)),
+    ]
+}
+
+fn describe(error: &gridsolve::Error) -> String {
+    let place = failure::place(error).map(|place| place + ": ").unwrap_or_default();
+    console::cell(&format!("{place}{error}"))
+}
+
+fn encode_values(cells: &[Cell]) -> Vec<u8> {
+    encode(cells.iter().map(|(_, value)| value.as_deref().unwrap_or_default()))
+}
+
+fn encode<'a>(fields: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(fields).expect("a vector takes any bytes");
+    writer.into_inner().expect("a vector takes any bytes")
+}
