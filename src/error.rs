@@ -48,8 +48,6 @@ impl_names!(ErrorKind, "kind of error");
 pub enum Remedy {
     /// Solve the grid as one of this puzzle.
     OtherPuzzle(Puzzle),
-    /// Save the grid as plain rows, which the ranks of a cluster can share.
-    PlainCopy,
 }
 
 /// A failure, with its place in the input where it has one.
@@ -57,15 +55,15 @@ pub enum Remedy {
 /// It displays as the cause alone: the caller knows the file's name, and puts it and the place in front. If reading or
 /// writing failed, it displays as the [`io::Error`] does, and that is its [`source`](std::error::Error::source).
 #[derive(Debug)]
-pub struct Error(Box<Details>);
+pub struct Error(pub(crate) Box<Details>);
 
 /// Boxed, so that a `Result` costs the engines' loops no more than a pointer.
 #[derive(Debug)]
-struct Details {
+pub(crate) struct Details {
     kind: ErrorKind,
-    cause: String,
+    pub cause: String,
     /// The text at fault. It may be empty.
-    excerpt: String,
+    pub excerpt: String,
     place: Option<(u64, u64)>,
     remedy: Option<Remedy>,
     /// It is only ever read, so no panic can leave it half changed.
@@ -91,6 +89,12 @@ impl Error {
 
     pub(crate) fn with_excerpt(mut self, excerpt: String) -> Self {
         self.0.excerpt = excerpt;
+        self
+    }
+
+    /// The error with `prefix` ahead of its cause.
+    pub(crate) fn with_prefix(mut self, prefix: &str) -> Self {
+        self.0.cause.insert_str(0, prefix);
         self
     }
 
@@ -150,58 +154,5 @@ impl From<io::Error> for Error {
         let mut error = Self::new(ErrorKind::Io, io.to_string());
         error.0.io = Some(AssertUnwindSafe(io));
         error
-    }
-}
-
-/// An error on its way from one rank of a cluster to the others.
-#[cfg(feature = "mpi")]
-mod wire {
-    use bytemuck::{Pod, Zeroable};
-
-    use super::{Error, ErrorKind, Puzzle, Remedy};
-
-    const REMEDIES: [Option<Remedy>; 4] = [
-        None,
-        Some(Remedy::OtherPuzzle(Puzzle::Beam)),
-        Some(Remedy::OtherPuzzle(Puzzle::Seats)),
-        Some(Remedy::PlainCopy),
-    ];
-
-    /// What comes before the cause and the excerpt.
-    #[derive(Clone, Copy, Pod, Zeroable)]
-    #[repr(C)]
-    struct Header {
-        kind: usize,
-        remedy: usize,
-        /// It is 0 for an error with no place.
-        line: u64,
-        column: u64,
-        cause_len: usize,
-    }
-
-    impl Error {
-        /// All but the I/O source.
-        pub(crate) fn to_bytes(&self) -> Vec<u8> {
-            let (line, column) = self.0.place.unwrap_or_default();
-            let remedy = REMEDIES.iter().position(|&remedy| remedy == self.0.remedy).unwrap_or(0);
-            let header = Header { kind: self.kind() as usize, remedy, line, column, cause_len: self.0.cause.len() };
-            [bytemuck::bytes_of(&header), self.0.cause.as_bytes(), self.0.excerpt.as_bytes()].concat()
-        }
-
-        /// The error that [`to_bytes`](Self::to_bytes) was given.
-        pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
-            let (header, texts) = bytes.split_at(size_of::<Header>());
-            let Header { kind, remedy, line, column, cause_len } = bytemuck::pod_read_unaligned(header);
-            let [cause, excerpt] = [&texts[..cause_len], &texts[cause_len..]].map(String::from_utf8_lossy);
-            let mut error = Self::new(ErrorKind::ALL[kind], cause).with_excerpt(excerpt.into_owned());
-            error.0.remedy = REMEDIES[remedy];
-            if line > 0 { error.at(line, column) } else { error }
-        }
-
-        /// The error with `prefix` ahead of its cause.
-        pub(crate) fn with_prefix(mut self, prefix: &str) -> Self {
-            self.0.cause.insert_str(0, prefix);
-            self
-        }
     }
 }

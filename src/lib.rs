@@ -42,11 +42,13 @@
 //!
 //! - `cli`, on by default, builds the `gridsolve` command. With `default-features = false`, its dependencies stay out.
 //! - `serde` makes reports and the other plain values serializable. An enum is stored as its name.
+//! - `zstd`, which `cli` turns on, lets a [`Loader`] unpack zstd. It needs a C compiler to build.
 //! - `mpi` adds the module `cluster`, which shares a grid among the ranks of an MPI job.
 
 pub mod beam;
 #[cfg(feature = "mpi")]
 pub mod cluster;
+mod display;
 mod error;
 pub mod generate;
 mod grid;
@@ -63,7 +65,7 @@ mod tiles;
 
 pub use error::{Error, ErrorKind, Remedy, Result};
 pub use grid::{Grid, Puzzle, Region};
-pub use input::{Loader, WatchedLoader};
+pub use input::Loader;
 pub use memory::available_memory;
 pub use parallel::available_cores;
 pub use progress::Progress;

@@ -1,12 +1,14 @@
-//! Sending plain data between ranks, in messages that stay below MPI's limit on counts.
+//! Sending plain data and errors between ranks, in messages that stay below MPI's limit on counts.
 
 use bytemuck::Pod;
 use mpi::collective::SystemOperation;
 use mpi::request::Request;
 use mpi::traits::*;
 
-use super::Cluster;
-use crate::{Result, memory};
+use super::errors;
+use super::job::{Cluster, Traffic};
+use crate::Result;
+use crate::memory::List;
 
 /// The most bytes in one message. MPI counts in 32 bits, and a rank that is out of memory must still be able to take a
 /// message in, so that its sender is not left waiting.
@@ -18,6 +20,31 @@ fn items_per_message<T>() -> usize {
 }
 
 impl Cluster {
+    /// Passes `result` on if it is `Ok` on every rank. If not, every rank gets the error of the lowest that failed, so
+    /// none is left waiting for it.
+    pub fn agree<T>(&self, result: Result<T>) -> Result<T> {
+        let mut failed = 0;
+        let own = if result.is_err() { self.world.rank() } else { i32::MAX };
+        self.world.all_reduce_into(&own, &mut failed, SystemOperation::min());
+        if failed == i32::MAX {
+            return result;
+        }
+        let mut bytes = result.err().map(|error| errors::to_bytes(&error)).unwrap_or_default();
+        bytes.resize(self.one_from_each(bytes.len())[failed as usize], 0);
+        self.broadcast(failed as usize, &mut bytes);
+        let error = errors::from_bytes(&bytes);
+        let is_local = failed > 0 && error.line().is_none();
+        Err(if is_local { error.with_prefix(&format!("on rank {failed}: ")) } else { error })
+    }
+
+    /// The traffic since the last call, or since joining. This is collective too.
+    pub fn take_traffic(&self) -> Traffic {
+        let own = self.traffic.take();
+        let mut sums = [own.messages, own.bytes];
+        self.sum(&mut sums);
+        Traffic { messages: sums[0], bytes: sums[1], ..own }
+    }
+
     /// Replaces each value by its sum over all the ranks.
     pub(super) fn sum(&self, values: &mut [u64]) {
         for values in values.chunks_mut(items_per_message::<u64>()) {
@@ -49,9 +76,9 @@ impl Cluster {
     /// Sends each of the `parts` to its rank, and returns what each of the `senders` sends.
     ///
     /// Only those ranks take part. So an error is this rank's alone, and comes after every message has been taken in.
-    pub(super) fn send_and_receive<T: Pod>(&self, parts: &[(usize, &[T])], senders: &[usize]) -> Result<Vec<Vec<T>>> {
+    pub(super) fn send_and_receive<T: Pod>(&self, parts: &[(usize, &[T])], senders: &[usize]) -> Result<Vec<List<T>>> {
         let (full, mut traffic) = (items_per_message::<T>(), self.traffic.get());
-        let received: Vec<Result<Vec<T>>> = mpi::request::scope(|scope| {
+        let received: Vec<Result<List<T>>> = mpi::request::scope(|scope| {
             let mut requests = Vec::new();
             for &(rank, items) in parts {
                 // The last message is short, if need be empty, which tells that it is the last.
@@ -71,16 +98,13 @@ impl Cluster {
         received.into_iter().collect()
     }
 
-    fn receive<T: Pod>(&self, sender: usize) -> Result<Vec<T>> {
-        let (mut items, mut outcome) = (Vec::new(), Ok(()));
+    fn receive<T: Pod>(&self, sender: usize) -> Result<List<T>> {
+        let (mut items, mut outcome) = (List::default(), Ok(()));
         loop {
             let (bytes, _) = self.world.process_at_rank(sender as i32).receive_vec::<u8>();
-            let piece = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
+            let mut piece = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
             let is_last = piece.len() < items_per_message::<T>();
-            outcome = outcome.and_then(|()| memory::reserve(&mut items, piece.len()));
-            if outcome.is_ok() {
-                items.extend(piece);
-            }
+            outcome = outcome.and_then(|()| piece.try_for_each(|item| items.push(item)));
             if is_last {
                 return outcome.map(|()| items);
             }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::job::{Cluster, Traffic};
 use super::source::Source;
-use super::{Cluster, Traffic};
 use crate::generate::Generator;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
@@ -72,7 +72,7 @@ impl Partition {
 
 /// This rank's rows of a seats grid.
 #[derive(Debug)]
-pub struct Band<'a> {
+pub struct SeatsBand<'a> {
     cluster: &'a Cluster,
     simd: Simd,
     partition: Partition,
@@ -81,35 +81,28 @@ pub struct Band<'a> {
     starts_empty: bool,
 }
 
-/// The name of [`Band`] that goes with [`BeamBand`](super::BeamBand).
-pub type SeatsBand<'a> = Band<'a>;
-
 impl Cluster {
     /// Reads this rank's band of a seats grid, with the loader's cap on vector instructions.
     ///
-    /// The file must be plain rows with LF or CRLF line ends.
+    /// A file that is not plain rows with LF or CRLF line ends is read whole by every rank, which then keeps its band.
     pub fn open_seats(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<SeatsBand<'_>> {
-        Ok(Band::new(self, &Source::file(self, loader, path.as_ref())?)?.simd(loader.simd))
+        Ok(SeatsBand::new(self, &Source::file(self, loader, path.as_ref())?)?.simd(loader.simd))
     }
 
     /// Makes this rank's band of a seats grid.
     pub fn generate_seats(&self, generator: Generator) -> Result<SeatsBand<'_>> {
-        Band::new(self, &Source::recipe(self, generator)?)
-    }
-
-    /// Another name for [`open_seats`](Self::open_seats).
-    pub fn open_band(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<Band<'_>> {
-        self.open_seats(loader, path)
+        SeatsBand::new(self, &Source::recipe(self, generator)?)
     }
 }
 
-impl<'a> Band<'a> {
+impl<'a> SeatsBand<'a> {
     fn new(cluster: &'a Cluster, source: &Source) -> Result<Self> {
         let height = source.height;
         let mut partition = Partition { height, ranks: cluster.ranks(), slope: 1 };
         loop {
             let held = partition.held(cluster.rank());
-            let grid = source.rows(held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS))?;
+            let rows = held.start * BLOCK_ROWS..height.min(held.end * BLOCK_ROWS);
+            let Some(grid) = source.plain_rows(rows)? else { return Self::new(cluster, &source.loaded()?) };
             grid.expect(Puzzle::Seats)?;
             let (goes_on, threads) = (held.end < partition.bands(), parallel::threads_for(grid.cells()));
             let slope = survey::longest_sight(&grid, goes_on, Simd::Auto.level(), threads, ProgressRef::default());
@@ -147,6 +140,11 @@ impl<'a> Band<'a> {
         let mut seats = [crate::seats::count_rows(&self.grid, row(own.start)..row(own.end))];
         self.cluster.sum(&mut seats);
         seats[0]
+    }
+
+    /// [`Grid::warnings`] of the whole grid.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.grid.warnings()
     }
 
     /// [`Solver::solve`](crate::seats::Solver::solve) on the whole grid.
@@ -209,8 +207,8 @@ struct RankRun<'a> {
 }
 
 impl<'a> RankRun<'a> {
-    fn new(band: &Band<'a>, local: Box<dyn BlockAutomaton + 'a>, rule: Rule, tracking: Tracking) -> Self {
-        let Band { cluster, partition, .. } = *band;
+    fn new(band: &SeatsBand<'a>, local: Box<dyn BlockAutomaton + 'a>, rule: Rule, tracking: Tracking) -> Self {
+        let SeatsBand { cluster, partition, .. } = *band;
         let (rank, ranks) = (cluster.rank(), 0..cluster.ranks());
         let mut run = Self {
             cluster,
@@ -289,7 +287,7 @@ impl<'a> RankRun<'a> {
     }
 
     /// Sends each holder its part of `blocks`, and returns those that each owner sends.
-    fn exchange(&self, blocks: &[SentBlock]) -> Result<Vec<Vec<SentBlock>>> {
+    fn exchange(&self, blocks: &[SentBlock]) -> Result<Vec<memory::List<SentBlock>>> {
         let place = |band| blocks.partition_point(|block| (block.band as usize) < band);
         let part = |&holder: &usize| {
             let bands = self.partition.copied(self.cluster.rank(), holder);
@@ -299,10 +297,13 @@ impl<'a> RankRun<'a> {
     }
 
     /// Puts the blocks that other ranks sent into the ghost zones.
-    fn catch_up(&mut self, blocks: Vec<Vec<SentBlock>>) -> Result<()> {
+    fn catch_up(&mut self, blocks: Vec<memory::List<SentBlock>>) -> Result<()> {
         let (first, limit) = (self.partition.held(self.cluster.rank()).start as u32, self.limit());
         let place = |block: &SentBlock| Place { band: block.band - first + 1, strip: block.strip };
-        self.local.as_shared().catch_up(&mut blocks.iter().flatten().map(|block| (place(block), block.occupied)), limit)
+        self.local.as_shared().catch_up(
+            &mut blocks.iter().flat_map(|blocks| blocks.iter()).map(|block| (place(block), block.occupied)),
+            limit,
+        )
     }
 }
 
@@ -328,7 +329,7 @@ impl Automaton for RankRun<'_> {
         }
         self.cluster.agree(outcome)?;
         self.cluster.traffic.update(|traffic| Traffic { generations: traffic.generations + total, ..traffic });
-        self.cluster.count_meeting();
+        self.cluster.count_barrier();
         // Sums modulo 2^64 are the same with and without a sign.
         self.cluster.sum(bytemuck::cast_slice_mut(&mut stretch.gains));
         Ok(Stretch { last_change: self.cluster.max(stretch.last_change), ..stretch })

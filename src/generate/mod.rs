@@ -130,6 +130,12 @@ impl<'a> Generator<'a> {
         (self.width, self.height)
     }
 
+    /// All that decides the grid: the options as text, and the motif.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn description(&self) -> (String, Option<&'a Grid>) {
+        (format!("{:?}", Self { progress: ProgressRef::default(), ..*self }), self.motif)
+    }
+
     /// Some rows, at least one, as a grid of their own. The limit on cells holds for those rows alone.
     pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid> {
         self.check()?;

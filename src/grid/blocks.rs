@@ -1,20 +1,21 @@
 //! A beam grid as bitboards of 8×8 tiles.
 //!
-//! The tile at (row, col) is bit `row % 8 * 8 + col % 8` of block `row / 8 * stride + col / 8`. A *strip* is the blocks
-//! of eight rows. Every tile right of the grid is a side wall, and each strip has at least one column of those. The
-//! other tiles below the grid, if the last strip has any, are a bottom wall. So a strip is packed from its own rows alone.
+//! The tile at (row, col) is bit `row % 8 * 8 + col % 8` of block `row / 8 * stride + col / 8`. A *block row* is the
+//! blocks of eight rows. Every tile right of the grid is a side wall, and each block row has at least one column of
+//! those. The other tiles below the grid, if the last block row has any, are a bottom wall. So a block row is packed
+//! from its own rows alone.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u8x64, u64x8};
 
-use super::text::{self, LANES, Text};
+use super::tile_rows::{self, LANES, TileRows};
 use crate::prefetch::prefetch;
 
 /// The rows, and the columns, of a block.
 pub(super) const SIDE: usize = 8;
-/// Up to so many blocks in a strip, packing them one by one is faster than filling most of a vector with nothing.
+/// Up to so many blocks in a block row, packing them one by one is faster than filling most of a vector with nothing.
 const NARROW_STRIDE: usize = 3;
-/// How far ahead each of a strip's rows is prefetched.
+/// How far ahead each of a block row's rows is prefetched.
 const PREFETCH_DISTANCE: usize = 1 << 10;
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
@@ -48,21 +49,21 @@ impl Block {
         self.stops[0] & self.stops[1]
     }
 
-    /// The text of one of the block's rows. What it has for a wall means nothing.
+    /// The tiles of one of the block's rows. What stands for a wall means nothing.
     #[inline(always)]
-    pub(super) fn row_text(&self, row: usize) -> [u8; SIDE] {
+    pub(super) fn row_tiles(&self, row: usize) -> [u8; SIDE] {
         let [vertical, horizontal] = self.stops;
-        let change = |tiles: u64, tile: u8| text::spread((tiles >> (row * SIDE)) as u8) * u64::from(tile ^ b'.');
+        let change = |tiles: u64, tile: u8| tile_rows::spread((tiles >> (row * SIDE)) as u8) * u64::from(tile ^ b'.');
         let splitters = change(vertical & !horizontal, b'-') ^ change(horizontal & !vertical, b'|');
         let mirrors = change(self.mirrors() & !self.variant, b'/') ^ change(self.variant, b'\\');
-        (text::FLOOR ^ splitters ^ mirrors).to_le_bytes()
+        (tile_rows::FLOOR ^ splitters ^ mirrors).to_le_bytes()
     }
 
     /// The block with walls outside its first `rows` and `cols`.
     #[inline(always)]
     pub(super) fn walled(self, rows: usize, cols: usize) -> Self {
-        let side = !(text::low_bits(cols.min(SIDE)) * FIRST_COLUMN);
-        let bottom = !text::low_bits(rows * SIDE) & !side;
+        let side = !(tile_rows::low_bits(cols.min(SIDE)) * FIRST_COLUMN);
+        let bottom = !tile_rows::low_bits(rows * SIDE) & !side;
         let inside = !(side | bottom);
         Self {
             stops: [self.stops[0] & inside | bottom, self.stops[1] & inside | side],
@@ -71,28 +72,28 @@ impl Block {
     }
 }
 
-/// The blocks in a strip.
+/// The blocks in a block row.
 pub(super) fn stride(width: usize) -> usize {
     (width + 1).div_ceil(SIDE)
 }
 
-/// Packs `text` into strips of `stride` blocks, and returns whether it is all tiles.
+/// Packs `source` into block rows of `stride` blocks, and returns whether it is all tiles.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Block]) -> bool {
+pub(super) fn pack<S: Simd>(simd: S, source: TileRows, stride: usize, blocks: &mut [Block]) -> bool {
     if stride <= NARROW_STRIDE {
-        return pack_narrow(simd, text, stride, blocks);
+        return pack_narrow(simd, source, stride, blocks);
     }
     let zero = u8x64::splat(simd, 0);
     let (mut bad_inside, mut bad_border) = (zero, 0);
-    for (strip, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
-        let rows = SIDE.min(text.height - top);
-        let inner = if rows == SIDE { text.width / LANES } else { 0 };
-        let (inside, border) = strip.split_at_mut(inner * SIDE);
+    for (block_row, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
+        let rows = SIDE.min(source.height - top);
+        let inner = if rows == SIDE { source.width / LANES } else { 0 };
+        let (inside, border) = block_row.split_at_mut(inner * SIDE);
         // The last row stands in for those below it, until walls replace them.
-        let start = |row: usize| (top + row.min(rows - 1)) * text.pitch;
+        let start = |row: usize| (top + row.min(rows - 1)) * source.pitch;
         let lines = eight(
             #[inline(always)]
-            |row| &text.bytes[start(row)..].as_chunks::<LANES>().0[..inner],
+            |row| &source.bytes[start(row)..].as_chunks::<LANES>().0[..inner],
         );
 
         for (index, out) in inside.as_chunks_mut().0[..inner].iter_mut().enumerate() {
@@ -109,13 +110,13 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Bl
         for (out, left) in border.chunks_mut(SIDE).zip((inner * LANES..).step_by(LANES)) {
             let (packed, bad) = pack_eight(eight(
                 #[inline(always)]
-                |row| text.load(simd, start(row) + left),
+                |row| source.load(simd, start(row) + left),
             ));
-            let cols = text.width - left;
+            let cols = source.width - left;
             for (index, out) in out.iter_mut().enumerate() {
                 *out = packed[index].walled(rows, cols.saturating_sub(index * SIDE));
             }
-            bad_border |= !bad.simd_eq(0).to_bitmask() & text::low_bits(cols);
+            bad_border |= !bad.simd_eq(0).to_bitmask() & tile_rows::low_bits(cols);
         }
     }
     bad_inside.simd_eq(0).all_true() && bad_border == 0
@@ -123,15 +124,15 @@ pub(super) fn pack<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Bl
 
 /// [`pack`] for a narrow grid. A vector holds one block's tiles, so each comparison gives one of its words.
 #[inline(always)]
-fn pack_narrow<S: Simd>(simd: S, text: Text, stride: usize, blocks: &mut [Block]) -> bool {
+fn pack_narrow<S: Simd>(simd: S, source: TileRows, stride: usize, blocks: &mut [Block]) -> bool {
     let mut faults = 0;
-    for (strip, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
-        for (block, left) in strip.iter_mut().zip((0..).step_by(SIDE)) {
-            let tiles = text.load_square(simd, top * text.pitch + left);
+    for (block_row, top) in blocks.chunks_exact_mut(stride).zip((0..).step_by(SIDE)) {
+        for (block, left) in block_row.iter_mut().zip((0..).step_by(SIDE)) {
+            let tiles = source.load_square(simd, top * source.pitch + left);
             let backslash = tiles.simd_eq(b'\\').to_bitmask();
             let mirrors = backslash | tiles.simd_eq(b'/').to_bitmask();
             let stops = [mirrors | tiles.simd_eq(b'-').to_bitmask(), mirrors | tiles.simd_eq(b'|').to_bitmask()];
-            *block = Block { stops, variant: backslash }.walled(text.height - top, text.width - left);
+            *block = Block { stops, variant: backslash }.walled(source.height - top, source.width - left);
             // Only `.` and what is no tile have no stop, now that the walls stand.
             faults |= !(block.stops[0] | block.stops[1] | tiles.simd_eq(b'.').to_bitmask());
         }

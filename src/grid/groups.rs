@@ -1,27 +1,28 @@
-//! Packing tiles that are made in vector registers, 64 at a time, so that they never become text.
+//! Packing tiles that are made in vector registers, 64 at a time, so that they never become bytes.
 
 use fearless_simd::{Level, i8x64, prelude::*, u8x64, u16x32};
 
 use super::blocks::{Block, SIDE};
 use super::packed::{Batch, Census};
-use super::text::{LANES, low_bits};
-use super::{Puzzle, Region};
+use super::puzzle::Puzzle;
+use super::region::Region;
+use super::tile_rows::{LANES, low_bits};
 use crate::simd::dispatch;
 
 /// A part of a grid that is filled group by group. A *group* is the tiles of one word: a block of 8×8 for beam, and 64
 /// of a row for seats.
 pub(crate) struct Groups<'p> {
     batch: Batch<'p>,
-    /// The groups in a strip.
+    /// The groups in a block row.
     stride: usize,
     any_occupied: bool,
 }
 
 impl<'p> Groups<'p> {
     pub(super) fn new(batch: Batch<'p>) -> Self {
-        let strip_words = batch.words.len() / batch.region.height.div_ceil(batch.puzzle.strip_rows());
+        let block_row_words = batch.words.len() / batch.region.height.div_ceil(batch.puzzle.block_height());
         let group_words = if batch.puzzle == Puzzle::Beam { size_of::<Block>() / size_of::<u64>() } else { 1 };
-        Self { batch, stride: strip_words / group_words, any_occupied: false }
+        Self { batch, stride: block_row_words / group_words, any_occupied: false }
     }
 
     pub fn region(&self) -> Region {
@@ -30,7 +31,7 @@ impl<'p> Groups<'p> {
 
     /// The rows and the columns of one group.
     pub fn shape(&self) -> (usize, usize) {
-        let rows = self.batch.puzzle.strip_rows();
+        let rows = self.batch.puzzle.block_height();
         (rows, LANES / rows)
     }
 

@@ -1,71 +1,28 @@
 //! A validated grid, packed into bits.
 //!
-//! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`text`] that is
-//! read from the input, or [`painted`] by a function, or else from [`groups`] of tiles. No text is kept, so the
-//! engines see only bits.
+//! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`tile_rows`],
+//! which hold a byte for each tile, or from [`groups`] of tiles in vector registers. The reader supplies the first, and
+//! [`painted`] gets both from a function. The bytes are not kept, so the engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;
 mod groups;
 pub(crate) mod packed;
 mod painted;
+mod puzzle;
 mod region;
-mod text;
-mod unpacked;
+mod size;
+mod tile_rows;
 
-use std::io::Write;
-use std::path::Path;
-
-use crate::names::impl_names;
 use crate::progress::ProgressRef;
-use crate::{Error, ErrorKind, Loader, Result, Tiles};
+use crate::{Error, ErrorKind, Result, Tiles};
 pub(crate) use blocks::Block;
 pub(crate) use groups::Groups;
 use packed::Packed;
+pub use puzzle::Puzzle;
+pub(crate) use puzzle::spell;
 pub use region::Region;
-
-/// Which puzzle a grid belongs to, and so which tiles it may hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Puzzle {
-    /// Mirrors and splitters: `.`, `/`, `\`, `|` and `-`.
-    Beam,
-    /// Floor and seats: `.`, `L` and `#`.
-    Seats,
-}
-
-impl_names!(Puzzle, "puzzle");
-
-impl Puzzle {
-    #[inline(always)]
-    pub(crate) fn tiles(self) -> &'static [u8] {
-        match self {
-            Self::Beam => br"./\|-",
-            Self::Seats => b".L#",
-        }
-    }
-}
-
-/// Tiles for a message, apart by spaces.
-pub(crate) fn spell(tiles: &[u8]) -> String {
-    tiles.iter().map(|&tile| char::from(tile).to_string()).collect::<Vec<_>>().join(" ")
-}
-
-/// The most rows, and the most columns: a row or column number and a direction fit in 32 bits.
-const MAX_SIDE: u64 = 2_000_000_000;
-/// The most cells: blocks of 8×8 are numbered in 32 bits, however thin the grid.
-const MAX_CELLS: u64 = 100_000_000_000;
-
-/// Fails if a grid of this size is past the limit.
-pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
-    let (width, height) = (width as u64, height as u64);
-    if width.max(height) <= MAX_SIDE && width * height <= MAX_CELLS {
-        return Ok(());
-    }
-    let limit = format!("{MAX_SIDE} rows or columns and {MAX_CELLS} cells");
-    Err(Error::new(ErrorKind::TooLarge, format!("{width}x{height} is past the limit of {limit}; use a smaller grid")))
-}
+pub(crate) use size::check_size;
 
 /// A rectangle of valid tiles, from 1×1 up.
 ///
@@ -77,16 +34,6 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Opens a file with the defaults of [`Loader`], which maps a large one into memory.
-    pub fn open(puzzle: Puzzle, path: impl AsRef<Path>) -> Result<Self> {
-        Loader::new(puzzle).open(path)
-    }
-
-    /// Reads a grid from its text, owned or borrowed. The grid does not hold on to it.
-    pub fn from_text(puzzle: Puzzle, text: impl AsRef<[u8]>) -> Result<Self> {
-        Loader::new(puzzle).unwatched().borrow(text.as_ref())
-    }
-
     /// The grid whose tile at each row and column is the one that `tile` gives. A large one is made in parallel.
     ///
     /// ```
@@ -117,7 +64,7 @@ impl Grid {
         watch: ProgressRef,
         paint: impl Fn(Region, &mut [u8]) + Sync,
     ) -> Result<Self> {
-        Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?, Vec::new()))
+        Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?))
     }
 
     /// The grid whose groups of tiles `fill` makes, a batch at a time. `watch` counts rows.
@@ -128,18 +75,15 @@ impl Grid {
         watch: ProgressRef,
         fill: impl Fn(&mut Groups) + Sync,
     ) -> Result<Self> {
-        Ok(Self::new(painted::pack_groups(puzzle, width, height, watch, &fill)?, Vec::new()))
-    }
-}
-
-impl Grid {
-    pub(crate) fn new(packed: Packed, warnings: Vec<String>) -> Self {
-        Self { packed: packed.finish(), warnings }
+        Ok(Self::new(painted::pack_groups(puzzle, width, height, watch, &fill)?))
     }
 
-    /// Reads a grid from its text.
-    pub fn from_bytes(puzzle: Puzzle, text: &[u8]) -> Result<Self> {
-        Loader::new(puzzle).borrow(text)
+    pub(crate) fn new(packed: Packed) -> Self {
+        Self { packed: packed.finish(), warnings: Vec::new() }
+    }
+
+    pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
+        Self { warnings, ..self }
     }
 
     /// The puzzle whose tiles the grid holds.
@@ -183,11 +127,6 @@ impl Grid {
         self.packed.unpack(row, col, out);
     }
 
-    /// Writes the grid as plain rows with LF line ends, in little memory whatever its size.
-    pub fn write_to(&self, mut out: impl Write) -> Result<()> {
-        Ok(unpacked::for_each_piece(&self.packed, |text| out.write_all(text)).and_then(|()| out.flush())?)
-    }
-
     /// What was skipped to read the grid, in words for people.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings.iter().map(String::as_str)
@@ -219,7 +158,7 @@ impl Grid {
         bytemuck::cast_slice(&self.packed.words)
     }
 
-    /// The blocks in a strip.
+    /// The blocks in a block row.
     #[inline]
     pub(crate) fn stride(&self) -> usize {
         blocks::stride(self.width())
@@ -262,7 +201,24 @@ impl Grid {
                 packed.census.any_occupied |= *out != 0;
             }
         }
-        Ok(Grid::new(packed, Vec::new()))
+        Ok(Grid::new(packed))
+    }
+}
+
+impl Region {
+    /// The part of the window that lies in `grid`. Fails if the window is empty or begins outside.
+    pub fn cut_to(self, grid: &Grid) -> Result<Self> {
+        let Self { row, col, .. } = self;
+        let (width, height) = (grid.width(), grid.height());
+        if self.width == 0 || self.height == 0 {
+            return Err(Error::new(ErrorKind::BadOption, "a region has at least one row and one column"));
+        }
+        if row >= height || col >= width {
+            let corner = format!("the last row is {} and the last column {}", height - 1, width - 1);
+            let message = format!("the region begins at row {row}, column {col}, outside the grid: {corner}");
+            return Err(Error::new(ErrorKind::BadOption, message));
+        }
+        Ok(Self { row, col, height: self.height.min(height - row), width: self.width.min(width - col) })
     }
 }
 
@@ -276,12 +232,6 @@ impl PartialEq for Grid {
 }
 
 impl Eq for Grid {}
-
-impl std::fmt::Display for Grid {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        unpacked::for_each_piece(&self.packed, |text| formatter.write_str(&String::from_utf8_lossy(text)))
-    }
-}
 
 impl std::fmt::Debug for Grid {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

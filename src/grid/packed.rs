@@ -8,9 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::bit_rows;
 use super::blocks::{self, Block};
-use super::text::{LANES, Text};
-use super::{Puzzle, Region, bit_rows};
+use super::puzzle::Puzzle;
+use super::region::Region;
+use super::size::check_size;
+use super::tile_rows::{LANES, TileRows};
 use crate::memory::Buffer;
 use crate::simd::dispatch;
 use crate::{Error, Result, memory, parallel};
@@ -21,7 +24,7 @@ const LARGEST_BATCH: usize = 2 << 20;
 const SMALLEST_BATCH: usize = 64 << 10;
 /// The batches for each thread, so that one that starts late or runs slowly holds up no other.
 const BATCHES_PER_THREAD: usize = 8;
-/// The cells in a piece of a batch, whose text and bits fit in the first-level cache.
+/// The cells in a piece of a batch, whose bytes and bits fit in the first-level cache.
 pub(crate) const PIECE: usize = 32 << 10;
 /// A grid of unknown height grows by this part of its size: often, so that it can come near a limit on memory.
 const GROWTH_DIVISOR: usize = 4;
@@ -67,8 +70,8 @@ impl Sum for Census {
 
 /// Why packing stopped.
 pub(crate) enum Stop {
-    /// The text is not plain tiles, somewhere from the strip at this row on.
-    NotPlain {
+    /// A byte is no tile, somewhere from the block row at this row on.
+    BadTile {
         row: usize,
     },
     Failed(Error),
@@ -81,25 +84,25 @@ impl From<Error> for Stop {
 }
 
 impl Puzzle {
-    /// The rows that are packed together.
-    pub(crate) fn strip_rows(self) -> usize {
+    /// The rows that are packed together, as a *block row*. For seats, that is a single row.
+    pub(crate) fn block_height(self) -> usize {
         match self {
             Self::Beam => blocks::SIDE,
             Self::Seats => 1,
         }
     }
 
-    /// The words of a strip of this width.
-    fn strip_words(self, width: usize) -> usize {
+    /// The words of a block row of this width.
+    fn block_row_words(self, width: usize) -> usize {
         match self {
             Self::Beam => blocks::stride(width) * size_of::<Block>() / size_of::<u64>(),
             Self::Seats => bit_rows::stride(width),
         }
     }
 
-    /// The words of `cols` columns of a strip, where those are whole vectors.
+    /// The words of `cols` columns of a block row, where those are whole vectors.
     fn inner_words(self, cols: usize) -> usize {
-        self.strip_words(cols) - self.strip_words(0)
+        self.block_row_words(cols) - self.block_row_words(0)
     }
 }
 
@@ -120,7 +123,7 @@ impl Packed {
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Result<Self> {
         let (words, occupied) = (Buffer::default(), Buffer::default());
         let mut packed = Self { puzzle, width, height, words, occupied, census: Census::default() };
-        super::check_size(width, height)?;
+        check_size(width, height)?;
         packed.ensure_words(packed.words_for(height), &"the grid")?;
         packed.words = Buffer::dense(packed.words_for(height))?;
         if puzzle == Puzzle::Seats {
@@ -131,7 +134,7 @@ impl Packed {
 
     /// Makes room for `height` rows, or fails if they are past the limit on size or on memory.
     pub fn reserve(&mut self, height: usize) -> Result<()> {
-        super::check_size(self.width, height)?;
+        check_size(self.width, height)?;
         self.ensure_words(self.words_for(height), &"the rest of the grid")?;
         self.resize(in_huge_pages(self.words_for(height)).max(self.words.len()))
     }
@@ -154,7 +157,7 @@ impl Packed {
         memory::ensure(bytes as u64, what, memory::MORE_MEMORY)
     }
 
-    /// Drops the rows from `height` on, which begins a strip. They must not be in the census.
+    /// Drops the rows from `height` on, which begins a block row. They must not be in the census.
     pub fn truncate(&mut self, height: usize) {
         let dropped = self.words_for(height)..self.words_for(self.height);
         // A page that is only read does not become resident.
@@ -173,7 +176,7 @@ impl Packed {
     }
 
     fn words_for(&self, height: usize) -> usize {
-        self.puzzle.strip_words(self.width) * height.div_ceil(self.puzzle.strip_rows())
+        self.puzzle.block_row_words(self.width) * height.div_ceil(self.puzzle.block_height())
     }
 
     /// Whether every tile is `.`.
@@ -184,7 +187,7 @@ impl Packed {
         }
     }
 
-    /// Has `pack` fill `rows`, which begin a strip, batch by batch.
+    /// Has `pack` fill `rows`, which begin a block row, batch by batch.
     ///
     /// It fails as the first batch that fails, and the census is then as before.
     pub fn fill(
@@ -194,7 +197,7 @@ impl Packed {
         pack: impl Fn(Batch) -> Result<Census, Stop> + Sync,
     ) -> Result<(), Stop> {
         let Self { puzzle, width, .. } = *self;
-        debug_assert!(rows.start.is_multiple_of(puzzle.strip_rows()) && rows.end <= self.height);
+        debug_assert!(rows.start.is_multiple_of(puzzle.block_height()) && rows.end <= self.height);
         let region = Region { row: rows.start, col: 0, height: rows.len(), width };
         let part = self.words_for(rows.start)..self.words_for(rows.end);
         let (words, occupied) = (&mut self.words[part.clone()], self.occupied.get_mut(part).unwrap_or_default());
@@ -233,18 +236,19 @@ impl Packed {
 
     /// Writes the tiles of `row` from column `left` on.
     pub fn unpack(&self, row: usize, left: usize, out: &mut [u8]) {
-        let stride = self.puzzle.strip_words(self.width);
-        let strip = row / self.puzzle.strip_rows() * stride..(row / self.puzzle.strip_rows() + 1) * stride;
+        let stride = self.puzzle.block_row_words(self.width);
+        let block_row = row / self.puzzle.block_height() * stride..(row / self.puzzle.block_height() + 1) * stride;
         match self.puzzle {
             Puzzle::Beam => {
-                let blocks: &[Block] = bytemuck::cast_slice(&self.words[strip]);
-                unpack_by_eights(left, out, |index| blocks[index].row_text(row % blocks::SIDE));
+                let blocks: &[Block] = bytemuck::cast_slice(&self.words[block_row]);
+                unpack_by_eights(left, out, |index| blocks[index].row_tiles(row % blocks::SIDE));
             }
             Puzzle::Seats => {
-                let (seats, occupied) = (&self.words[strip.clone()], self.occupied.get(strip).unwrap_or_default());
+                let (seats, occupied) =
+                    (&self.words[block_row.clone()], self.occupied.get(block_row).unwrap_or_default());
                 let byte = |words: &[u64], index: usize| words.get(index / 8).map_or(0, |word| word >> (index % 8 * 8));
                 unpack_by_eights(left, out, |index| {
-                    bit_rows::byte_text(byte(seats, index) as u8, byte(occupied, index) as u8)
+                    bit_rows::eight_tiles(byte(seats, index) as u8, byte(occupied, index) as u8)
                 });
             }
         }
@@ -257,7 +261,7 @@ fn in_huge_pages(words: usize) -> usize {
     if words < HUGE_PAGE / 8 { words } else { words.next_multiple_of(HUGE_PAGE) }
 }
 
-/// Fills `out` from column `left` on, where `eight(i)` is the text from column `8 * i` on.
+/// Fills `out` from column `left` on, where `eight(i)` is the tiles from column `8 * i` on.
 #[inline(always)]
 fn unpack_by_eights(left: usize, out: &mut [u8], eight: impl Fn(usize) -> [u8; 8]) {
     let (head, rest) = out.split_at_mut(out.len().min(left.next_multiple_of(8) - left));
@@ -273,7 +277,7 @@ fn unpack_by_eights(left: usize, out: &mut [u8], eight: impl Fn(usize) -> [u8; 8
     }
 }
 
-/// A part of a grid that is packed on its own: whole strips, or some columns of one strip.
+/// A part of a grid that is packed on its own: whole block rows, or some columns of one block row.
 pub(crate) struct Batch<'p> {
     pub(crate) puzzle: Puzzle,
     pub region: Region,
@@ -290,10 +294,10 @@ impl<'p> Batch<'p> {
     /// Cuts the batch into those of about so many `cells`.
     fn split(self, cells: usize) -> impl Iterator<Item = Batch<'p>> {
         let Self { puzzle, region, mut words, mut occupied } = self;
-        let strip_rows = puzzle.strip_rows();
-        let strip_words = words.len() / region.height.div_ceil(strip_rows).max(1);
-        let rows = (cells / (region.width * strip_rows)).max(1) * strip_rows;
-        let cols = (cells / strip_rows).next_multiple_of(LANES);
+        let block_height = puzzle.block_height();
+        let block_row_words = words.len() / region.height.div_ceil(block_height).max(1);
+        let rows = (cells / (region.width * block_height)).max(1) * block_height;
+        let cols = (cells / block_height).next_multiple_of(LANES);
         let (bottom, right) = (region.rows().end, region.cols().end);
         let corners =
             region.rows().step_by(rows).flat_map(move |row| region.cols().step_by(cols).map(move |col| (row, col)));
@@ -302,7 +306,7 @@ impl<'p> Batch<'p> {
             let len = if part.cols().end < right {
                 puzzle.inner_words(cols)
             } else {
-                part.height.div_ceil(strip_rows) * strip_words - puzzle.inner_words(col - region.col)
+                part.height.div_ceil(block_height) * block_row_words - puzzle.inner_words(col - region.col)
             };
             let words = words.split_off_mut(..len).expect("the parts add up to the batch");
             Batch { puzzle, region: part, words, occupied: occupied.split_off_mut(..len).unwrap_or_default() }
@@ -311,18 +315,18 @@ impl<'p> Batch<'p> {
 
     /// Validates and packs the batch's tiles, whose rows are `pitch` apart in `bytes`.
     pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Result<Census, Stop> {
-        let text = Text { bytes, pitch, width: self.region.width, height: self.region.height };
+        let source = TileRows { bytes, pitch, width: self.region.width, height: self.region.height };
         let census = match self.puzzle {
             Puzzle::Beam => {
                 let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.words);
-                let stride = blocks.len() / text.height.div_ceil(blocks::SIDE);
-                dispatch!(level, simd => blocks::pack(simd, text, stride, blocks).then(#[inline(always)] || Census::of(blocks)))
+                let stride = blocks.len() / source.height.div_ceil(blocks::SIDE);
+                dispatch!(level, simd => blocks::pack(simd, source, stride, blocks).then(#[inline(always)] || Census::of(blocks)))
             }
             Puzzle::Seats => {
-                let found = dispatch!(level, simd => bit_rows::pack(simd, text, self.words, self.occupied));
+                let found = dispatch!(level, simd => bit_rows::pack(simd, source, self.words, self.occupied));
                 found.all_tiles.then_some(Census { any_occupied: found.any_occupied, ..Census::default() })
             }
         };
-        census.ok_or(Stop::NotPlain { row: self.region.row })
+        census.ok_or(Stop::BadTile { row: self.region.row })
     }
 }

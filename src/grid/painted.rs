@@ -1,14 +1,15 @@
-//! Packing tiles that a function makes. If it writes them as text, that never leaves the cache.
+//! Packing tiles that a function makes. If it writes a byte for each, those never leave the cache.
 
 use fearless_simd::Level;
 
 use super::groups::Groups;
 use super::packed::{Batch, Census, PIECE, Packed, Stop};
-use super::text::LANES;
-use super::{Puzzle, Region};
+use super::puzzle::{Puzzle, spell};
+use super::region::Region;
+use super::tile_rows::LANES;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
-use crate::{Error, ErrorKind, Result, memory, parallel};
+use crate::{Error, ErrorKind, Result, parallel};
 
 /// Writes the tiles of a region, with nothing between its rows.
 type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
@@ -19,17 +20,17 @@ pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: ProgressR
     let level = Level::new();
     let packed = by_batches(puzzle, width, height, watch, &|batch| {
         // A vector may be loaded from the last tile on.
-        let mut text = vec![0; PIECE.min(batch.region.width * batch.region.height) + LANES];
+        let mut source = vec![0; PIECE.min(batch.region.width * batch.region.height) + LANES];
         let pieces = batch.pieces().map(|piece| {
             let region = piece.region;
-            paint(region, &mut text[..region.width * region.height]);
-            piece.pack(&text, region.width, level)
+            paint(region, &mut source[..region.width * region.height]);
+            piece.pack(&source, region.width, level)
         });
         pieces.sum()
     });
     packed.map_err(|stop| match stop {
         Stop::Failed(error) => error,
-        Stop::NotPlain { row } => first_bad_tile(puzzle, Region { row, col: 0, height: height - row, width }, paint),
+        Stop::BadTile { row } => first_bad_tile(puzzle, Region { row, col: 0, height: height - row, width }, paint),
     })
 }
 
@@ -47,7 +48,7 @@ pub(super) fn pack_groups(
     });
     packed.map_err(|stop| match stop {
         Stop::Failed(error) => error,
-        Stop::NotPlain { .. } => unreachable!("every code stands for a tile"),
+        Stop::BadTile { .. } => unreachable!("every code stands for a tile"),
     })
 }
 
@@ -62,7 +63,6 @@ fn by_batches(
         return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column").into());
     }
     phase!("generate");
-    memory::forget_refusal();
     let mut packed = Packed::new(puzzle, width, height)?;
     watch.expect(height as u64);
     packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {
@@ -77,7 +77,7 @@ fn by_batches(
 
 /// Names the first byte in `region` that is no tile, in reading order.
 fn first_bad_tile(puzzle: Puzzle, region: Region, paint: &Paint) -> Error {
-    let rule = format!("is no {puzzle} tile (those are {})", super::spell(puzzle.tiles()));
+    let rule = format!("is no {puzzle} tile (those are {})", spell(puzzle.tiles()));
     for (row, col) in region.rows().flat_map(|row| region.cols().map(move |col| (row, col))) {
         let mut tile = [0];
         paint(Region { row, col, height: 1, width: 1 }, &mut tile);

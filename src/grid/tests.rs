@@ -1,8 +1,8 @@
 //! The packed forms, against their definitions.
 
-use super::{Block, Grid, Loader, Puzzle};
-use crate::Simd;
+use super::{Block, Grid, Puzzle};
 use crate::generate::{Generator, Pattern};
+use crate::{Loader, Simd};
 
 /// Sizes at each side of a block and of a vector, and those that are cut into batches of rows and of columns.
 fn sizes() -> impl Iterator<Item = (usize, usize)> {

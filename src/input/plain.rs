@@ -7,9 +7,9 @@ use std::ops::Range;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::format::Alphabet;
-use super::meter::Meter;
-use super::{Loader, decode};
+use super::alphabet::Alphabet;
+use super::bytes::meter::Meter;
+use super::text::line::after_marks;
 use crate::grid::packed::{Batch, Census, Packed, Stop};
 use crate::grid::{Grid, Region};
 use crate::{Result, parallel};
@@ -21,7 +21,7 @@ const PROBED_ROWS: usize = 4;
 const PROBED_TILES: usize = 4 << 10;
 
 /// Text that is all at hand.
-pub(super) trait WholeText: Sync {
+pub(crate) trait WholeText: Sync {
     fn bytes(&self) -> &[u8];
 
     /// Announces that these bytes have been read.
@@ -35,21 +35,21 @@ impl WholeText for &[u8] {
 }
 
 /// The grid, or `None` if the text is not plain. Byte order marks may come before it, and blank lines after.
-pub(super) fn load(loader: &Loader, text: &dyn WholeText, meter: &Meter) -> Result<Option<Grid>> {
-    let alphabet = loader.alphabet();
+pub(super) fn load(alphabet: Alphabet, text: &dyn WholeText, meter: &Meter) -> Result<Option<Grid>> {
     let Some(layout) = Layout::guess(text, alphabet, meter) else { return meter.check().map(|()| None) };
-    let mut packed = Packed::new(loader.puzzle, layout.width, layout.height)?;
+    meter.check_length(text.bytes().len())?;
+    let mut packed = Packed::new(alphabet.puzzle, layout.width, layout.height)?;
     let threads = parallel::threads_for((layout.width * layout.height) as u64);
     if !layout.pack(text, &mut packed, 0, threads, alphabet.level, |bytes| meter.add(bytes))? {
         return Ok(None);
     }
     meter.reach(text.bytes().len())?;
-    Ok(Some(Grid::new(packed, Vec::new())))
+    Ok(Some(Grid::new(packed)))
 }
 
 /// Where the rows of a plain text lie.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub start: usize,
     pub width: usize,
     pub height: usize,
@@ -61,7 +61,12 @@ impl Layout {
     /// The layout of rows that end at `end`, given the first one and the bytes after it.
     pub fn fitting(first: Range<usize>, after: &[u8], end: usize) -> Option<Self> {
         let width = first.len();
-        let pitch = width + if after.starts_with(b"\r\n") { 2 } else { 1 };
+        let pitch = match after {
+            [b'\r', b'\n', ..] => width + 2,
+            [b'\n', ..] => width + 1,
+            _ if first.end == end => width + 1,
+            _ => return None,
+        };
         let below = end.checked_sub(first.end).filter(|below| width > 0 && below % pitch == 0)?;
         Some(Self { start: first.start, width, height: below / pitch + 1, pitch })
     }
@@ -69,7 +74,7 @@ impl Layout {
     /// The layout that `text` has if it is plain, judged by its two ends.
     fn guess(text: &dyn WholeText, alphabet: Alphabet, meter: &Meter) -> Option<Self> {
         let bytes = text.bytes();
-        let start = decode::after_marks(bytes);
+        let start = after_marks(bytes);
         let tail = bytes.len().saturating_sub(SEARCH);
         let end = tail + bytes[tail..].trim_ascii_end().len();
         let first_end = first_row_end(text, start..end.max(start), meter);
@@ -104,7 +109,7 @@ impl Layout {
                 census = census + piece.pack(&text.bytes()[self.offset(row, col)..], self.pitch, level)?;
                 if col + width == self.width && !self.lines_end(text.bytes(), row..(row + height).min(self.height - 1))
                 {
-                    return Err(Stop::NotPlain { row: top + row });
+                    return Err(Stop::BadTile { row: top + row });
                 }
             }
             self.spans(region).for_each(|span| text.release(span));
@@ -113,7 +118,7 @@ impl Layout {
         };
         match packed.fill(top..top + self.height, threads, pack_batch) {
             Ok(()) => Ok(true),
-            Err(Stop::NotPlain { .. }) => Ok(false),
+            Err(Stop::BadTile { .. }) => Ok(false),
             Err(Stop::Failed(error)) => Err(error),
         }
     }
@@ -153,7 +158,13 @@ fn first_row_end(text: &dyn WholeText, range: Range<usize>, meter: &Meter) -> us
         found.map(|offset| start + offset).or_else(|| meter.check().is_err().then_some(range.start))
     };
     let pieces = range.len().div_ceil(SEARCH);
-    let search_on =
-        || (pieces > 1).then(|| (1..pieces).into_par_iter().by_exponential_blocks().find_map_first(search))?;
-    search(0).or_else(search_on).unwrap_or(range.end)
+    if let Some(end) = search(0).or((pieces <= 1).then_some(range.end)) {
+        return end;
+    }
+    let _fork = parallel::fork_span();
+    let found = (1..pieces).into_par_iter().by_exponential_blocks().find_map_first(|index| {
+        let _task = parallel::task_span(None);
+        search(index)
+    });
+    found.unwrap_or(range.end)
 }

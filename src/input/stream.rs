@@ -1,167 +1,109 @@
-//! Reading a stream through a window, so that its text is never held whole.
+//! Reading a stream through a window, which holds a few lines of the text and not the whole.
 
-use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::Read;
 
-use super::decode::{Archive, Peeked};
-use super::meter::Meter;
-use super::scanner::{LONGEST_GAP, Scanner};
-use super::{Loader, foreign};
+use super::alphabet::Alphabet;
+use super::bytes::decode::Decoded;
+use super::bytes::foreign;
+use super::bytes::meter::Meter;
+use super::text::json;
+use super::text::line::after_marks;
+use super::text::scanner::Scanner;
 use crate::memory::{self, Buffer};
 use crate::{Error, ErrorKind, Grid, Result};
 
 /// The window's first size. Its text is still in the second-level cache when it is packed.
 const WINDOW: usize = 192 << 10;
-/// The most that is read at a time, so that cancelling is prompt however long the lines are.
-const LARGEST_READ: usize = 4 << 20;
-/// How far an archive is unpacked past a fault in its text, to see whether the archive's damage is the cause.
-const DAMAGE_SEARCH: u64 = 16 << 20;
 /// The bytes after which a file's need for memory is worked out from the share that has been read.
 const FORECAST_AFTER: usize = 16 << 20;
+/// The limit on the forms that are read whole.
+const LARGEST_WHOLE: usize = 1_000_000_000;
 
-pub(super) fn load(loader: &Loader, reader: &mut dyn Read, meter: &Meter) -> Result<Grid> {
-    let mut scanner = Scanner::new(loader.alphabet());
-    scan(&mut scanner, reader, meter)?;
-    scanner.finish()
+pub(super) fn load(alphabet: Alphabet, reader: &mut dyn Read, meter: &Meter) -> Result<Grid> {
+    let text = Decoded::new(reader, meter)?;
+    let mut window = Window { text, buffer: Buffer::dense(WINDOW)?, len: 0, is_last: false };
+    read(alphabet, &mut window).map_err(|error| window.text.damage_behind(&error).unwrap_or(error))
 }
 
-/// Feeds all the text in `reader` to `scanner`.
-pub(super) fn scan(scanner: &mut Scanner, reader: &mut dyn Read, meter: &Meter) -> Result<()> {
-    let tally = Tally::default();
-    let source = Source { reader, meter, tally: &tally, ended: false };
-    let bytes = Peeked::new(Box::new(source)).map_err(|error| tally.explain(error, None))?;
-    bytes.check_room()?;
-    let archive = bytes.archive();
-    let text = bytes.into_text().map_err(|error| tally.explain(error, archive))?;
-    foreign::refuse(&text.head)?;
-
-    let mut text = Text { reader: text.into_reader(), archive, meter, tally: &tally };
-    scan_windows(scanner, &mut text).map_err(|error| text.damage_behind(&error).unwrap_or(error))
+fn read(alphabet: Alphabet, window: &mut Window) -> Result<Grid> {
+    window.fill()?;
+    window.discard(after_marks(window.bytes()));
+    foreign::refuse(window.bytes())?;
+    if !json::may_begin(window.bytes()) {
+        return scan(alphabet, window);
+    }
+    window.take_in_all()?;
+    json::load(window.bytes(), alphabet)?.map_or_else(|| scan(alphabet, window), Ok)
 }
 
-fn scan_windows(scanner: &mut Scanner, text: &mut Text) -> Result<()> {
-    // Only text that has no known end needs a limit on what is read in vain.
-    let known_size = text.meter.size().filter(|_| text.archive.is_none());
-    let mut forecast_size = known_size;
-    let (mut window, mut len) = (Buffer::<u8>::dense(WINDOW)?, 0);
+fn scan(alphabet: Alphabet, window: &mut Window) -> Result<Grid> {
+    let (mut scanner, mut has_forecast) = (Scanner::new(alphabet), false);
     loop {
-        len += text.read_fully(&mut window[len..])?;
-        if len < window.len() {
-            return scanner.feed_last(&window[..len]);
+        window.discard(scanner.feed(window.bytes(), window.is_last)?);
+        if scanner.needs_whole_text {
+            window.take_in_all()?;
+            continue;
+        } else if window.is_last {
+            return scanner.finish();
         }
-        let taken = scanner.feed(&window)?;
-        window.copy_within(taken.., 0);
-        len -= taken;
-        if len > window.len() / 2 {
-            scanner.check_unfinished(&window[..len])?;
-            memory::ensure(len as u64, &format_args!("a line of over {len} bytes"), memory::MORE_MEMORY)?;
-            window.resize(2 * len)?;
-        }
-        if known_size.is_none() {
-            scanner.check_gap(&window[..len])?;
+        if window.len > window.buffer.len() / 2 {
+            scanner.check_unfinished(window.bytes())?;
+            window.grow(2 * window.len, &format!("a line of over {} bytes", window.len))?;
         }
         // The text that is still in the window has given no rows yet.
-        let position = text.tally.position.get().saturating_sub(len);
-        if let Some(size) = forecast_size.take_if(|_| position >= FORECAST_AFTER) {
-            scanner.reserve(size as f64 / position as f64)?;
+        if let Some((size, position)) = window.text.size_and_position()
+            && !has_forecast
+            && position >= FORECAST_AFTER + window.len
+        {
+            scanner.reserve(size as f64 / (position - window.len) as f64)?;
+            has_forecast = true;
         }
+        window.fill()?;
     }
 }
 
-/// What a [`Source`] tells past the decoders that own it.
-#[derive(Default)]
-struct Tally {
-    /// The bytes read.
-    position: Cell<usize>,
-    /// The position when text last came out.
-    fruitful_position: Cell<usize>,
-    failure: Cell<Option<Error>>,
+struct Window<'s> {
+    text: Decoded<'s>,
+    buffer: Buffer<u8>,
+    len: usize,
+    /// Whether the text ends in the window.
+    is_last: bool,
 }
 
-impl Tally {
-    /// The source's own failure if it has one, and else the decoder's `error`.
-    fn explain(&self, error: io::Error, archive: Option<Archive>) -> Error {
-        match (self.failure.take(), archive) {
-            (Some(failure), _) => failure,
-            (None, Some(archive)) => {
-                let cause =
-                    format!("this {archive} archive cannot be unpacked, and may be cut short or damaged ({error})");
-                Error::new(ErrorKind::NotAGrid, cause).at(1, 1)
+impl Window<'_> {
+    fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.len]
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        self.len += self.text.read_fully(&mut self.buffer[self.len..])?;
+        self.is_last = self.len < self.buffer.len();
+        Ok(())
+    }
+
+    fn discard(&mut self, len: usize) {
+        self.buffer.copy_within(len..self.len, 0);
+        self.len -= len;
+    }
+
+    /// `what` is the subject of the message if there is too little memory.
+    fn grow(&mut self, len: usize, what: &dyn std::fmt::Display) -> Result<()> {
+        memory::ensure((len - self.buffer.len()) as u64, what, memory::MORE_MEMORY)?;
+        self.buffer.resize(len)
+    }
+
+    /// Reads the rest of the text into the window.
+    fn take_in_all(&mut self) -> Result<()> {
+        let size = self.text.size_and_position().map_or(0, |(size, _)| size);
+        while !self.is_last {
+            if self.len.max(size) > LARGEST_WHOLE {
+                let cause = "JSON, and a beam grid in quotes, may have at most 1 GB; save the grid as plain rows";
+                return Err(Error::new(ErrorKind::TooLarge, cause));
             }
-            (None, None) => error.into(),
+            let wanted = if size > self.buffer.len() { size } else { 2 * self.buffer.len() };
+            self.grow(wanted.min(LARGEST_WHOLE) + 1, &"reading this text whole")?;
+            self.fill()?;
         }
-    }
-}
-
-/// The input's own bytes, counted. It is not asked again once it has ended, since a terminal would wait for more.
-struct Source<'s> {
-    reader: &'s mut dyn Read,
-    meter: &'s Meter<'s>,
-    tally: &'s Tally,
-    ended: bool,
-}
-
-impl Source<'_> {
-    fn try_read(&mut self, out: &mut [u8]) -> Result<usize> {
-        let len = loop {
-            match self.reader.read(out) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => self.meter.check()?,
-                outcome => break outcome?,
-            }
-        };
-        self.ended = len == 0;
-        let position = self.tally.position.get() + len;
-        self.tally.position.set(position);
-        self.meter.reach(position)?;
-        if position - self.tally.fruitful_position.get() > LONGEST_GAP {
-            let cause = format!("{} MB of this archive hold no text", LONGEST_GAP >> 20);
-            return Err(Error::new(ErrorKind::NotAGrid, cause).at(1, 1));
-        }
-        Ok(len)
-    }
-}
-
-impl Read for Source<'_> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.ended || out.is_empty() {
-            return Ok(0);
-        }
-        self.try_read(out).map_err(|failure| {
-            self.tally.failure.set(Some(failure));
-            io::ErrorKind::Other.into()
-        })
-    }
-}
-
-/// The decoded text.
-struct Text<'s> {
-    reader: Box<dyn Read + 's>,
-    archive: Option<Archive>,
-    meter: &'s Meter<'s>,
-    tally: &'s Tally,
-}
-
-impl Text<'_> {
-    /// Fills `out`, unless the text ends first. Returns the bytes read.
-    fn read_fully(&mut self, out: &mut [u8]) -> Result<usize> {
-        let mut len = 0;
-        while len < out.len() {
-            let end = out.len().min(len + LARGEST_READ);
-            match self.reader.read(&mut out[len..end]) {
-                Ok(0) => break,
-                Ok(read) => len += read,
-                Err(error) => return Err(self.tally.explain(error, self.archive.take())),
-            }
-            self.tally.fruitful_position.set(self.tally.position.get());
-            self.meter.check()?;
-        }
-        Ok(len)
-    }
-
-    /// The damage to an archive that may have caused `fault` in its text. Checksums come after the text that they cover.
-    fn damage_behind(&mut self, fault: &Error) -> Option<Error> {
-        let archive = self.archive.filter(|_| fault.line().is_some())?;
-        let error = io::copy(&mut self.reader.by_ref().take(DAMAGE_SEARCH), &mut io::sink()).err()?;
-        Some(self.tally.explain(error, Some(archive)))
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod bench;
 mod documented;
+mod input;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;

@@ -80,7 +80,7 @@ fn seats_equal_one_machine() {
         "60x120 --pattern aisles",
         "40x30 --pattern corridor --transpose",
         "2000x300 --density 0.7",
-        // These are taller than a band and its ghost zones.
+        // These are taller than a band and its halos.
         "60x700",
         "60x700 --density 0.3",
         "60x700 --density 0.03",
@@ -92,9 +92,13 @@ fn seats_equal_one_machine() {
     desk.write("crlf.txt", String::from_utf8(desk.read("4.txt")).unwrap().trim_end().replace('\n', "\r\n"));
     // Only one band has a `#`, and the bands in between have no seat.
     desk.write("apart.txt", format!("L.L\nLLL\n{}#LL\nLLL\n", "...\n".repeat(400)));
+    // These are read whole, the last after only one rank has found that its rows are not plain.
+    let tall = String::from_utf8(desk.read("11.txt")).unwrap();
+    desk.write("titled.txt", format!("My input\n{tall}"));
+    desk.write("late.txt", tall + &"l".repeat(60));
     for options in ["", " --rule sight --tolerance 3 --no-mmap", " --generations 37"] {
-        let args = format!("seats {files} crlf.txt apart.txt --json -j 2{options}");
-        let expected = answers(&desk.run(&args), recipes.len() + 2);
+        let args = format!("seats {files} crlf.txt apart.txt titled.txt late.txt --json -j 2{options}");
+        let expected = answers(&desk.run(&args), recipes.len() + 4);
         for count in 1..=4 {
             assert_eq!(answers(&ranks(&desk, count, &args), expected.len()), expected, "{count} ranks{options}");
         }
@@ -156,10 +160,7 @@ fn a_fault_ends_every_rank_with_one_error() {
     let rows = |last: &str| "LLLL\n".repeat(38) + last;
     desk.write("tile.txt", rows("LxLL\nLLLL\n"));
     desk.write("width.txt", rows("LLL\nLLLLL\n"));
-    desk.write("padded.txt", rows("LLLL \nLLLL\n"));
     desk.write("empty.txt", "");
-    desk.write("ended.txt", rows("\x1A"));
-    desk.write("cr.txt", "LL\rLL\r");
     desk.write("low.txt", "....\n".repeat(2000) + "..x.\n....\n");
     for (args, code, cause) in [
         ("seats tile.txt", 1, "tile.txt, line 39, column 2: 'x'"),
@@ -170,10 +171,7 @@ fn a_fault_ends_every_rank_with_one_error() {
         ("beam seats.txt", 1, "use `gridsolve seats`"),
         ("beam --size 9 --repeat missing.txt", 1, "missing.txt"),
         ("beam --size 100 --start 100,0,east", 2, "outside the grid"),
-        ("seats --size 100 --density 2", 2, "density"),
-        ("seats padded.txt", 2, "trailing spaces; make a plain copy"),
-        ("seats ended.txt", 2, "Ctrl-Z"),
-        ("seats cr.txt", 2, "line ends"),
+        ("seats --size 100 --density 2", 2, "the density must be"),
         ("seats /dev/null", 2, "pipe or a device"),
         ("seats -", 2, "standard input"),
         ("seats seats.txt --engine csr", 2, "--engine csr"),
@@ -205,13 +203,56 @@ fn ranks_must_see_the_same_grid() {
         let desk = Desk::new();
         let mut rows = vec!["....\n".to_owned(); 3072];
         desk.write("grid.txt", rows.concat());
-        // The first row of the last rank's band.
-        rows[2048] = format!("..{tile}.\n");
         std::fs::create_dir(desk.path("other")).unwrap();
+        desk.write("other/grid.txt", rows.concat());
+        let args = format!("{puzzle} grid.txt");
+        assert_eq!(with_odd_rank(&desk, "cd other", &args).ok(), desk.run(&args).ok());
+
+        // A row that only the last rank reads.
+        rows[3071] = format!("..{tile}.\n");
+        desk.write("other/grid.txt", rows.concat());
+        let ran = with_odd_rank(&desk, "cd other", &format!("{puzzle} --size 4x3072 --repeat grid.txt"));
+        assert_one_error(&ran, 1, "rank 2 sees another recipe than rank 1 does");
         for text in [rows.concat(), rows[1..].concat()] {
             desk.write("other/grid.txt", text);
             let ran = with_odd_rank(&desk, "cd other", &format!("{puzzle} grid.txt"));
             assert_one_error(&ran, 1, "rank 2 sees another file than rank 1 does");
         }
+    }
+}
+
+#[test]
+fn a_file_that_changes_while_the_ranks_read_it_is_an_error() {
+    let desk = Desk::new();
+    desk.write("grid.txt", (".".repeat(3999) + "\n").repeat(4000));
+    let file = std::fs::File::options().write(true).open(desk.path("grid.txt")).unwrap();
+    let try_in_time = |args: &str| {
+        std::thread::scope(|scope| {
+            let job = scope.spawn(|| ranks(&desk, 2, args));
+            while !job.is_finished() {
+                file.set_modified(std::time::SystemTime::now()).unwrap();
+                std::thread::sleep(std::time::Duration::from_micros(100));
+            }
+            Some(job.join().unwrap()).filter(|ran| ran.code != 0)
+        })
+    };
+    for args in ["beam grid.txt --part 1", "seats grid.txt"] {
+        let ran = (0..20).find_map(|_| try_in_time(args)).expect("no change came in time");
+        assert_one_error(&ran, 1, "changed while it was read");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ranks_that_are_bound_to_fewer_cores_than_threads_are_warned_once() {
+    let desk = Desk::new();
+    // SAFETY: the call has no preconditions.
+    let machine_cores = unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) };
+    // SAFETY: as above.
+    let core = unsafe { libc::sched_getcpu() }.to_string();
+    for (threads, warnings) in [("1", 0), ("2", usize::from(machine_cores > 1))] {
+        let args = ["-n", "3", "taskset", "-c", &core, BINARY, "beam", "beam.txt", "beam.txt", "--mpi", "-j", threads];
+        let ran = desk.finish(mpirun().args(args));
+        assert_eq!((ran.code, ran.err.matches("2 threads are bound to 1 core").count()), (0, warnings), "{ran:?}");
     }
 }

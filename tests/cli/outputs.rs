@@ -86,7 +86,7 @@ fn a_grid_is_compressed_as_its_name_says() {
     generate("a.txt.ZST").ok();
     let (gzip, zstd) = (desk.read("a.gz"), desk.read("a.txt.ZST"));
     let gzip: Box<dyn Read> = Box::new(flate2::read::GzDecoder::new(&gzip[..]));
-    for mut decoder in [gzip, Box::new(structured_zstd::decoding::StreamingDecoder::new(&zstd[..]))] {
+    for mut decoder in [gzip, Box::new(zstd::Decoder::new(&zstd[..]).unwrap())] {
         let mut text = Vec::new();
         decoder.read_to_end(&mut text).unwrap();
         assert!(text == desk.read("plain.txt"));

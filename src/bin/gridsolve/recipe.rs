@@ -70,7 +70,7 @@ impl<'a> Recipes<'a> {
 
 fn load_motif(puzzle: Puzzle, path: &Path) -> Result<Grid> {
     let loader = Loader::new(puzzle);
-    let motif = if path == "-" { loader.read(std::io::stdin().lock()) } else { loader.open(path) };
+    let motif = if path == "-" { loader.stdin() } else { loader.open(path) };
     let motif = motif.map_err(|error| failure::placed(error, path))?;
     for warning in motif.warnings() {
         console::note(format_args!("gridsolve: warning: {}: {warning}", console::name(path)));

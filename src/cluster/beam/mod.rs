@@ -13,7 +13,7 @@ mod window;
 use std::fmt;
 use std::path::Path;
 
-use super::Cluster;
+use super::job::Cluster;
 use super::source::Source;
 use crate::beam::counts::{Count, Wanted};
 use crate::beam::start::EdgeStarts;
@@ -39,14 +39,14 @@ impl Cluster {
     /// Reads this rank's band of a beam grid, with the loader's cap on vector instructions.
     ///
     /// A file that is not plain rows with LF or CRLF line ends is read whole by every rank.
-    pub fn open_beam(&self, loader: &Loader, path: impl AsRef<Path>) -> Result<BeamBand<'_>> {
+    pub fn open_beam<'a>(&'a self, loader: &Loader<'a>, path: impl AsRef<Path>) -> Result<BeamBand<'a>> {
         let source = Source::file(self, loader, path.as_ref())?;
-        Ok(BeamBand::new(self, source, |_| self.open(loader, &path))?.simd(loader.simd))
+        Ok(BeamBand::new(self, source)?.simd(loader.simd))
     }
 
     /// Makes this rank's band of a beam grid.
     pub fn generate_beam<'a>(&'a self, generator: Generator<'a>) -> Result<BeamBand<'a>> {
-        BeamBand::new(self, Source::recipe(self, generator)?, |source| source.rows(0..source.height))
+        BeamBand::new(self, Source::recipe(self, generator)?)
     }
 
     fn count_dealt(&self, solver: &Solver, wanted: fn(EdgeStarts) -> Wanted) -> Result<OwnCounts> {
@@ -89,13 +89,12 @@ struct OwnCounts {
 }
 
 impl<'a> BeamBand<'a> {
-    /// `whole` loads all of a grid that cannot be shared.
-    fn new(cluster: &'a Cluster, source: Source<'a>, whole: impl FnOnce(&Source) -> Result<Grid>) -> Result<Self> {
+    fn new(cluster: &'a Cluster, source: Source<'a>) -> Result<Self> {
         let partition = Partition::new(source.height, cluster.ranks());
         let rows = partition.map(|partition| source.plain_rows(partition.held(cluster.rank()))).transpose()?;
         let (grid, sharing) = match rows.flatten().zip(partition) {
             Some((grid, partition)) => (grid, Some((source, partition))),
-            None => (whole(&source)?, None),
+            None => (source.whole()?, None),
         };
         cluster.agree(grid.expect(Puzzle::Beam))?;
         Ok(Self { cluster, engine: Engine::Auto, simd: Simd::Auto, grid, sharing })
@@ -166,7 +165,7 @@ impl<'a> BeamBand<'a> {
                 });
             }
         }
-        let whole = source.rows(0..source.height).map_err(|error| match error.kind() {
+        let whole = source.whole().map_err(|error| match error.kind() {
             ErrorKind::OutOfMemory | ErrorKind::TooLarge => {
                 error.with_prefix("the edge starts cannot be counted in bands, so each rank needs the whole grid: ")
             }

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::cluster::Cluster;
+use crate::cluster::job::Cluster;
 use crate::{Result, memory};
 
 /// The other ranks. Every rank must make the same calls in the same order, and gets the same error.
@@ -23,14 +23,14 @@ impl Peers<'_> {
     pub fn total(&self, own: u64) -> u64 {
         let mut sum = [own];
         self.0.sum(&mut sum);
-        self.0.count_meeting();
+        self.0.count_barrier();
         sum[0]
     }
 
     /// Every rank's items, one after the other.
     pub fn all_gather<T: Pod>(&self, own: &[T]) -> Result<Vec<T>> {
         let (lens, mut all) = (self.0.one_from_each(own.len()), Vec::new());
-        self.0.count_meeting();
+        self.0.count_barrier();
         self.0.agree(memory::reserve_exact(&mut all, lens.iter().sum()))?;
         for (rank, len) in lens.into_iter().enumerate() {
             let first = all.len();
@@ -50,6 +50,7 @@ impl Peers<'_> {
         let parts: Vec<_> =
             neighbors.into_iter().zip(to_neighbors).filter_map(|(rank, items)| Some((rank?, items))).collect();
         let mut received = self.0.agree(self.0.send_and_receive(&parts, &senders))?.into_iter();
-        Ok(neighbors.map(|neighbor| neighbor.and_then(|_| received.next()).unwrap_or_default()))
+        Ok(neighbors
+            .map(|neighbor| neighbor.and_then(|_| received.next()).map(|items| items.to_vec()).unwrap_or_default()))
     }
 }

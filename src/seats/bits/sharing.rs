@@ -78,7 +78,7 @@ mod tests {
     fn each_task_is_done_once_and_speeds_are_relative() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
             let sharing = Sharing::new(3);
-            assert_eq!(sharing.speeds(), []);
+            assert!(sharing.speeds().is_empty());
             for count in [1, 2, 3, 10] {
                 let mut done = vec![0; count];
                 let work = |done: &mut u8| {

@@ -2,24 +2,38 @@
 
 use super::*;
 
-type Pack = fn(&[u8]) -> Vec<u8>;
-const FORMATS: [(&str, Pack); 2] = [("gzip", gzip), ("zstd", zstd)];
-
 #[test]
 fn members_and_frames_in_a_row_are_one_stream() {
     let clean = generated(Puzzle::Beam, 700, 600);
-    for (name, pack) in FORMATS {
+    for &(name, pack) in ARCHIVES {
         let parts = [&clean[..1], "", &clean[1..300_001], &clean[300_001..]];
         assert_reads_as(Puzzle::Beam, &parts.map(|part| pack(part.as_bytes())).concat(), &clean, 0, name);
     }
-    let skippable = b"\x50\x2A\x4D\x18\x02\0\0\0hi";
-    assert_reads_as(Puzzle::Seats, &[skippable, &zstd(b"L.\n")[..], skippable].concat(), "L.\n", 0, "skippable frames");
+}
+
+#[cfg(feature = "zstd")]
+#[test]
+fn skippable_frames_of_any_size_are_passed_over() {
+    for len in [2, 5000, 17 << 20] {
+        let skippable = [&b"\x50\x2A\x4D\x18"[..], &u32::to_le_bytes(len), &vec![7; len as usize]].concat();
+        assert_reads_as(Puzzle::Seats, &[&skippable[..], &zstd(b"L.\n"), &skippable].concat(), "L.\n", 0, "skippable");
+    }
+}
+
+#[test]
+fn a_zstd_frame_says_what_it_needs() {
+    // A header that names dictionary 7, and one with a window of 1 GiB. Then comes a last block of one raw byte.
+    for (header, need) in [(&b"\x01\x00\x07"[..], "needs a dictionary"), (b"\x00\xA0", "--long=31")] {
+        let frame = [b"\x28\xB5\x2F\xFD", header, b"\x09\0\0."].concat();
+        let error = Grid::from_text(Puzzle::Beam, frame).unwrap_err().to_string();
+        assert!(error.contains(if cfg!(feature = "zstd") { need } else { "the feature `zstd`" }), "{error}");
+    }
 }
 
 #[test]
 fn a_cut_or_damaged_archive_is_never_another_grid() {
     let (puzzle, clean) = EXAMPLES[0];
-    for (name, pack) in FORMATS {
+    for &(name, pack) in ARCHIVES {
         let packed = pack(clean.as_bytes());
         for len in 4..packed.len() {
             let error = Grid::from_bytes(puzzle, &packed[..len]).unwrap_err();

@@ -41,7 +41,7 @@ fn faults_name_their_place_and_cause() {
         (Seats, b"grid = \'\'\'L L .\nL L L\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"rows = [\"LL\",\n\"L.\",\n]\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"[\n\"LL\",\n\"L.\"] # the end\n", (BadTile, 3, 5), "code or markup"),
-        (Seats, b"\"LL\",\nL.\n", (BadTile, 1, 1), "code or markup"),
+        (Seats, b"\"LL\",\nL.\n", (BadTile, 2, 1), "the first row (line 1) is tiles in quotes"),
         (Seats, "my input is “L.\nLL\n".as_bytes(), (BadTile, 1, 1), "code or markup"),
         (Seats, b"auto grid = R\"(L.LL\nLLL.\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"LL\nL.)\"; // the end\n", (BadTile, 2, 3), "code or markup"),
@@ -55,29 +55,49 @@ fn faults_name_their_place_and_cause() {
         (Seats, b"L,L,L\nL,x,L\n", (BadTile, 2, 3), "'x' is no seats tile"),
         (Seats, b"L x L L\nL L L L\n", (BadTile, 1, 3), "'x' is no seats tile"),
         (Seats, b"L L L L\nL x L\n", (BadTile, 2, 3), "'x' is no seats tile"),
-        (Seats, b"L,L,L\nL;L;L\n", (BadTile, 2, 2), "where ',' should separate"),
-        (Seats, b"L,L,L\nLLL\n", (BadTile, 2, 2), "where ',' should separate"),
-        (Seats, b"L,L,L\nL,L,\n", (BadTile, 2, 4), "no tile follows"),
+        (Seats, b"L,L,L\nL;L;L\n", (BadTile, 2, 1), "with \";\" between them, but"),
+        (Seats, b"L,L,L\nLLL\n", (BadTile, 2, 1), "bare tiles, but"),
+        (Seats, b"L,L,L\nL,L,\n", (BadTile, 2, 5), "no tile follows"),
         (Seats, b"a,b,c\nL,L,L\n", (BadTile, 1, 1), "as wide as the rows"),
         (Seats, b"L,L\nL,L,L\n", (BadWidth, 2, 5), "3 wide, but the first row (line 1) is 2 wide"),
         (Beam, b"L L . L\nL L L L\n", (WrongPuzzle, 1, 1), "a seats grid"),
-        (Beam, b"[\n \"L.LL\"\n]\n", (WrongPuzzle, 2, 3), "a seats grid"),
+        (Beam, b"[\n \"L.LL\"\n]\n", (WrongPuzzle, 2, 2), "a seats grid"),
         (Seats, b"'LLLL',\n'LxL',\n", (BadTile, 2, 3), "'x'"),
         (Seats, b"'LL',\n'xy',\n", (BadTile, 2, 2), "as wide as the rows"),
-        (Seats, b"'LLLL'\n'LLLL'\nLLLL\n", (BadTile, 3, 1), "not in quotes"),
-        (Seats, b"'LLLL'\n'LLLL\n", (BadTile, 2, 1), "'\\''"),
+        (Seats, b"'LLLL'\n'LLLL'\nLLLL\n", (BadTile, 3, 1), "is tiles in quotes"),
+        (Seats, b"'LLLL'\n'LLLL\n", (BadTile, 2, 6), "no closing quote"),
         (Beam, b"'\\\\.'\n'..'\n'\\\\..'\n", (BadWidth, 3, 5), "3 wide"),
         (Beam, b"'.\\\\'\n'\\\\.'\n", (BadWidth, 1, 3), "ambiguous"),
         (Beam, b"[\n\".\\\\\",\n\"\\\\.\",\n]\n", (BadWidth, 2, 3), "ambiguous"),
         (Beam, b"\"\\/.\"\n\"..\"\n", (BadWidth, 2, 4), "2 wide"),
+        // Where the rows below agree, the first is the bad one.
+        (Beam, b"...\n....\n....\n", (BadWidth, 1, 4), "3 wide, but the next row (line 2) is 4 wide"),
+        (Beam, b"....\n ....\n ....\n", (BadIndent, 1, 1), "indented"),
+        (Seats, b"L L\nLL\nLL\n", (BadTile, 1, 1), "but the next row (line 2) is bare tiles"),
+        // What may be cut short.
+        (Seats, b"grid = \"\"\"\nLLL\n", (NotAGrid, 1, 1), "never closed"),
+        (Seats, b"rows = [\n'LLL',\n", (NotAGrid, 1, 1), "never closed"),
+        (Seats, b"'LLL',\n]\n", (NotAGrid, 2, 1), "never opened"),
+        (Seats, b"[\"LL\", \"L", (NotAGrid, 1, 1), "JSON is cut short"),
+        // JSON skips no item.
+        (Seats, b"[\n\"LL\",\n\"LL\",\nnull\n]", (BadTile, 1, 1), "row 3 of the JSON"),
+        (Seats, b"{\"rows\": [\"L\",\n\"LLLL\",\n\"LLLL\"\n]}", (BadWidth, 1, 11), "1 wide, but row 2 is 4 wide"),
+        (Seats, b"{\"a\": [\"LL\"], \"b\": [\"L.\"]}", (NotAGrid, 1, 1), "several lists"),
+        (Seats, b"[]", (NotAGrid, 1, 1), "no list of rows"),
         // Other kinds of file.
+        (Beam, b"{\"message\": \"Not Found\"}", (NotAGrid, 1, 1), "server's error reply"),
+        (Beam, b"404: Not Found", (NotAGrid, 1, 1), "server's error reply"),
+        (Beam, b"PK\x03\x04\x14\0[Content_Types].xml", (NotAGrid, 1, 1), "save it as CSV"),
+        (Beam, b".\0.\0\n\0", (NotAGrid, 1, 1), "UTF-16 with no byte order mark"),
+        (Seats, b"| L | . |\n| L | L |\n", (BadTile, 1, 1), "Markdown table"),
+        (Seats, b"1 LLL\n2 LLL\n", (BadTile, 1, 1), "line numbers"),
         (Seats, b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", (NotAGrid, 1, 1), "git lfs pull"),
         (Beam, b"\0GITCRYPT\0\x82\x83", (NotAGrid, 1, 1), "git-crypt unlock"),
         (Beam, b"BZh91AY&SY", (NotAGrid, 1, 1), "(bzip2)"),
         (Beam, b"\xFD7zXZ\0\0", (NotAGrid, 1, 1), "(xz)"),
         (Beam, b"7z\xBC\xAF\x27\x1C", (NotAGrid, 1, 1), "(7z)"),
         (Beam, b"%PDF-1.7\n", (NotAGrid, 1, 1), "binary"),
-        (Beam, b"\x89PNG\r\n\x1A\n\0\0\0", (NotAGrid, 1, 1), "image/png"),
+        (Beam, b"\x89PNG\r\n\x1A\n\0\0\0", (NotAGrid, 1, 1), "binary"),
         (Beam, b"\x1F\x8B\x08\0\0\0", (NotAGrid, 1, 1), "gzip"),
         (Beam, b"....\n..\0\0\0", (NotAGrid, 2, 3), "zero byte"),
         (Beam, b"PK\x03\x04", (NotAGrid, 1, 1), "zip"),
@@ -91,13 +111,16 @@ fn faults_name_their_place_and_cause() {
             "log in",
         ),
     ];
+    let mut wrong = Vec::new();
     for &(puzzle, text, expected, cause) in faults {
-        for outcome in every_way(puzzle, text) {
-            let error = outcome.expect_err(&String::from_utf8_lossy(text));
-            assert_eq!(summary(&error), expected, "{error}");
-            assert!(error.to_string().contains(cause) && !error.to_string().contains(char::is_control), "{error}");
-        }
+        let is_right = |error: &Error| {
+            let message = error.to_string();
+            summary(error) == expected && message.contains(cause) && !message.contains(char::is_control)
+        };
+        let outcome = every_way(puzzle, text).into_iter().find(|outcome| !outcome.as_ref().is_err_and(is_right));
+        wrong.extend(outcome.map(|outcome| format!("{}: {outcome:?}", text.escape_ascii())));
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

@@ -41,6 +41,23 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
         ("semicolons between", apart(";", "\n"), 0),
         ("raw quotes", each("\"", "\"\n"), 0),
         ("source code", format!("the_rows = (\n{}) # end\n", escaped('\'')), 2),
+        ("commas and spaces between", apart(", ", "\n"), 0),
+        ("quoted cells", apart("\",\"", "\"\r\n").lines().map(|row| format!("\"{row}\r\n")).collect(), 0),
+        ("JSON on one line", serde_json::json!(clean.lines().collect::<Vec<_>>()).to_string(), 0),
+        (
+            "JSON lists",
+            format!(
+                "{:#}",
+                serde_json::json!(clean.lines().map(|row| row.chars().collect()).collect::<Vec<Vec<char>>>())
+            ),
+            0,
+        ),
+        ("JSON string", serde_json::json!(clean).to_string(), 0),
+        (
+            "JSON object",
+            serde_json::json!({"size": [1, 2], "tags": ["day"], "rows": clean.lines().collect::<Vec<_>>()}).to_string(),
+            2,
+        ),
         ("JSON", json.replace('\n', "\r\n"), 0),
         ("JSON with escaped slashes", json.replace('/', r"\/"), 0),
     ];
@@ -48,20 +65,16 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
         texts.into_iter().map(|(name, text, warnings)| (name, text.into_bytes(), warnings)).collect();
     forms.push(("UTF-16 LE", utf16(&format!("\u{FEFF}{crlf}"), u16::to_le_bytes), 0));
     forms.push(("UTF-16 BE", utf16(&format!("\u{FEFF}{clean}"), u16::to_be_bytes), 0));
-    forms.push(("UTF-16 with no mark", utf16(&crlf, u16::to_le_bytes), 0));
-    forms.push(("UTF-16 with an added Ctrl-Z", [utf16(&crlf, u16::to_be_bytes), vec![0x1A]].concat(), 0));
+    forms.push(("UTF-16 with Ctrl-Z", utf16(&format!("\u{FEFF}{crlf}\x1A"), u16::to_le_bytes), 0));
+    forms.push(("a title in Latin-1", [b"\xDCbung 16\n", clean.as_bytes()].concat(), 1));
     forms
 }
 
 #[test]
 fn every_form_gives_the_clean_grid() {
     // The larger grids are mapped, and as streams they fill several windows. The widest outgrows a window.
-    let large = [
-        (Puzzle::Beam, 511, 900),
-        (Puzzle::Beam, 50_000, 10),
-        (Puzzle::Seats, 210_000, 3),
-        (Puzzle::Seats, 1, 110_000),
-    ];
+    let large =
+        [(Puzzle::Beam, 511, 900), (Puzzle::Beam, 50_000, 10), (Puzzle::Seats, 210_000, 3), (Puzzle::Seats, 2, 70_000)];
     let large = large.map(|(puzzle, width, height)| (puzzle, generated(puzzle, width, height)));
     for (puzzle, clean) in EXAMPLES.into_iter().chain(large.iter().map(|(puzzle, text)| (*puzzle, text.as_str()))) {
         for (name, text, warnings) in forms(clean) {
@@ -74,8 +87,7 @@ fn every_form_gives_the_clean_grid() {
 fn every_form_may_be_compressed() {
     for (puzzle, clean) in EXAMPLES {
         for (name, text, warnings) in forms(clean) {
-            assert_reads_as(puzzle, &gzip(&text), clean, warnings, name);
-            assert_reads_as(puzzle, &zstd(&text), clean, warnings, name);
+            ARCHIVES.iter().for_each(|(_, pack)| assert_reads_as(puzzle, &pack(&text), clean, warnings, name));
         }
     }
 }
@@ -94,7 +106,7 @@ fn a_backslash_in_quotes_means_what_gives_a_rectangle() {
         // The file is JSON.
         (r#"[~"\\.",~".\\"~]"#, r"\.~.\~", 0),
         (r#"[~"\/.",~".\/"~]"#, r"/.~./~", 0),
-        (r#"{"grid": [~"\\.",~".\\"~]}"#, r"\.~.\~", 2),
+        (r#"{"grid": [~"\\.",~".\\"~]}"#, r"\.~.\~", 0),
         (r#""\\.""#, r"\.~", 0),
     ];
     for (text, clean, warnings) in cases {
@@ -104,10 +116,40 @@ fn a_backslash_in_quotes_means_what_gives_a_rectangle() {
 
 #[test]
 fn real_titles_are_skipped_on_narrow_grids_too() {
-    let titles =
-        ["Day 11: L.LL and more", "# it's \"my\" input", "<h2>Seats</h2>", "\"L\"", "grid = \"\"\"", "```", "BMW"];
-    for title in titles {
-        assert_reads_as(Puzzle::Seats, format!("{title}\nL.LL\nLLL.\n").as_bytes(), "L.LL\nLLL.\n", 1, title);
+    let titles = [
+        "Day 11: L.L and more",
+        "# it's \"my\" input",
+        "<h2>Seats</h2>",
+        "BMW",
+        "## Small layout",
+        "--- Day 11 ---",
+        "Level 1",
+        "Input:",
+        "input.txt",
+        "#comment",
+        "// see https://example.org/2020/day/11",
+        "# a small hall, from https://example.org/2023/day/16/input - saved on 2023-12-16",
+        "4 2",
+        "4x2",
+        "[grid]",
+        "========",
+        "1) first try",
+        "Übung",
+        "第十一天的座位",
+    ];
+    for (puzzle, clean) in [(Puzzle::Seats, "L.LL\nLLL.\n"), (Puzzle::Beam, "..\\.../.\n.|...-..\n")] {
+        // The second grid is as wide as two of the titles, which are no prose.
+        for title in titles.into_iter().filter(|title| puzzle == Puzzle::Seats || title.len() != 8) {
+            assert_reads_as(puzzle, format!("{title}\n{clean}").as_bytes(), clean, 1, title);
+            assert_reads_as(puzzle, format!("{clean}\n{title}").as_bytes(), clean, 1, title);
+        }
+    }
+    for (above, below) in [("grid = \"\"\"", "\"\"\""), ("```", "```"), ("const grid = `", "`;"), ("[code]", "[/code]")]
+    {
+        assert_reads_as(Puzzle::Seats, format!("{above}\nL.L\nLLL\n{below}").as_bytes(), "L.L\nLLL\n", 2, above);
     }
     assert_reads_as(Puzzle::Beam, b"<pre><code>\n/\n-\n</code><br/></pre>\n", "/\n-\n", 2, "slashes in tags");
+    assert_reads_as(Puzzle::Beam, b"```text\n---\n...\n```", "---\n...\n", 2, "dashes under a fence");
+    assert_reads_as(Puzzle::Beam, b"My grid\n\n---\n...", "---\n...\n", 1, "dashes apart from the title");
+    assert_reads_as(Puzzle::Seats, b"Day 11\nL\n.\n", "L\n.\n", 1, "one column");
 }

@@ -107,3 +107,24 @@ fn a_file_that_changes_while_it_is_read_is_an_error() {
         assert!(outcome.unwrap_err().to_string().contains("changed while it was read"));
     }
 }
+
+#[test]
+fn text_past_the_callers_limit_is_refused() {
+    let text = formula(Puzzle::Beam, 999, 1000).into_bytes();
+    for bytes in [gzip(&text), text] {
+        let load = |limit| Loader::new(Puzzle::Beam).max_bytes(limit).borrow(&bytes).map_err(|error| error.kind());
+        assert_eq!([1_000_000, 999_999].map(|limit| load(limit).map(drop)), [Ok(()), Err(ErrorKind::TooLarge)]);
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_of_its_form_is_refused_by_its_size() {
+    for row in ["'..'\n", "[\"..\","] {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all((row.to_owned() + &row.trim_start_matches('[').repeat(100_000)).as_bytes()).unwrap();
+        file.as_file().set_len(1_000_000_001).unwrap();
+        let progress = Progress::new();
+        let error = Loader::new(Puzzle::Beam).progress(&progress).open(&file).unwrap_err();
+        assert!(error.kind() == ErrorKind::TooLarge && progress.done() < 1 << 20, "{error}");
+    }
+}

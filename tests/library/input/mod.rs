@@ -1,6 +1,7 @@
 //! Files as people save them, and the faults that are refused.
 
 mod archives;
+mod damage;
 mod faults;
 mod forms;
 mod grids;
@@ -10,11 +11,17 @@ use std::io::{self, Read, Write};
 
 use gridsolve::generate::Generator;
 use gridsolve::{Error, ErrorKind, Grid, Loader, Puzzle, Result, Simd};
-use structured_zstd::encoding::{CompressionLevel, StreamingEncoder};
 
 const EXAMPLES: [(Puzzle, &str); 2] = [
     (Puzzle::Beam, include_str!("../../../data/beam-example.txt")),
     (Puzzle::Seats, include_str!("../../../data/seats-example.txt")),
+];
+
+type Pack = fn(&[u8]) -> Vec<u8>;
+const ARCHIVES: &[(&str, Pack)] = &[
+    ("gzip", gzip),
+    #[cfg(feature = "zstd")]
+    ("zstd", zstd),
 ];
 
 /// A pipe that delivers an odd number of bytes at a time.
@@ -50,9 +57,10 @@ fn gzip(text: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+#[cfg(feature = "zstd")]
 fn zstd(text: &[u8]) -> Vec<u8> {
-    let mut encoder = StreamingEncoder::new(Vec::new(), CompressionLevel::Fastest);
-    encoder.set_content_checksum(true).unwrap();
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).unwrap();
     encoder.write_all(text).unwrap();
     encoder.finish().unwrap()
 }

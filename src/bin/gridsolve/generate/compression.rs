@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use flate2::write::GzEncoder;
-use structured_zstd::encoding::{CompressionLevel, StreamingEncoder};
 
 use crate::system::{console, failure};
 
@@ -17,6 +16,7 @@ const OTHER_ENDINGS: &[&str] = &[
 
 /// A fast level, since grids run to gigabytes. Files are about a third larger than at gzip's default.
 const GZIP_LEVEL: u32 = 2;
+const ZSTD_LEVEL: i32 = 1;
 
 #[derive(Clone, Copy)]
 pub enum Compression {
@@ -53,8 +53,8 @@ impl Compression {
                 encoder.finish()?;
             }
             Self::Zstd => {
-                let mut encoder = StreamingEncoder::new(out, CompressionLevel::Fastest);
-                encoder.set_content_checksum(true)?;
+                let mut encoder = zstd::Encoder::new(out, ZSTD_LEVEL)?;
+                encoder.include_checksum(true)?;
                 write(&mut encoder)?;
                 encoder.finish()?;
             }

@@ -45,7 +45,7 @@ pub trait PuzzleCommand: Sync {
         Self::PUZZLE == Puzzle::Seats && (self.common().json || self.common().csv.is_some())
     }
 
-    fn loader(&self) -> Loader {
+    fn loader(&self) -> Loader<'static> {
         Loader::new(Self::PUZZLE).mmap(!self.common().no_mmap).simd(self.common().simd)
     }
 

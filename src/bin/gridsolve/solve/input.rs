@@ -1,6 +1,5 @@
 //! Where a grid comes from: a file, standard input or a recipe.
 
-use std::io;
 use std::path::Path;
 
 use gridsolve::{Grid, Loader};
@@ -32,22 +31,10 @@ impl Input<'_> {
                 progress::watch("reading", "bytes", |progress| timings.read(|| loader.progress(progress).open(path)))
             }
             // The program that writes to the pipe may be drawing progress of its own.
-            Self::Stdin => timings.read(|| {
-                widen_stdin_pipe();
-                loader.read(io::stdin().lock())
-            }),
+            Self::Stdin => timings.read(|| loader.stdin()),
             Self::Generated(recipe, size) => progress::watch("generating", "rows", |progress| {
                 timings.read(|| recipe.generator(*size).progress(progress).grid())
             }),
         }
-    }
-}
-
-/// Lets the writer of a pipe run further ahead than the usual 64 KB, so that the two sides wait less for each other.
-fn widen_stdin_pipe() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: the call takes no pointer, and fails without effect on anything but a pipe.
-    unsafe {
-        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1 << 20);
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use gridsolve::Loader;
 use gridsolve::cluster::Cluster;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::command::{PuzzleCommand, RunInfo, Solution};
 use super::input::Input;
@@ -51,6 +52,7 @@ fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
         return Err(failure::usage("--mpi cannot read standard input; name a file that every rank can open"));
     }
     let threads = agree(cluster, pool::start(args.threads))?;
+    warn_if_bound(cluster, threads);
     let inputs = agree(cluster, Inputs::new(command))?;
     let csv_path = args.csv.as_deref().filter(|_| cluster.rank() == 0);
     let [csv] = agree(cluster, Output::create_all([(csv_path, Format::Csv)], inputs.paths()))?;
@@ -66,6 +68,25 @@ fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
         agree(cluster, printed)
     });
     Ok(printer.finish(printed))
+}
+
+/// Warns, once for the whole job, if a rank may use only some of its machine's cores, and has more threads than those.
+fn warn_if_bound(cluster: &Cluster, threads: usize) {
+    let cores = pool::cores();
+    let machine_cores = || {
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()))
+            .map_or(0, |system| system.cpus().len())
+    };
+    let own = if cores < threads && cores < machine_cores() {
+        let cores = console::counted(cores as u64, "core");
+        Err(std::io::Error::other(format!("{threads} threads are bound to {cores}")).into())
+    } else {
+        Ok(())
+    };
+    if let Err(binding) = cluster.agree(own) {
+        let remedy = "pass `--bind-to none` to mpirun, or ask for fewer with --threads";
+        console::note(format_args!("gridsolve: warning: {binding}; {remedy}"));
+    }
 }
 
 /// Fails on every rank if `result` has on any.
@@ -118,9 +139,10 @@ impl ClusterCommand for SeatsArgs {
             Ok(Solution { answers: answers.collect::<gridsolve::Result<_>>()?, listing: None })
         })?;
         let size = Size { width: band.width(), height: band.height() };
+        let warnings = band.warnings().map(str::to_owned).collect();
         let seats = self.reports_seats().then(|| band.count());
         let traffic = Some(describe_traffic(cluster));
-        Ok((RunInfo { size, seats, warnings: Vec::new(), timings, draw: None, traffic }, solution))
+        Ok((RunInfo { size, seats, warnings, timings, draw: None, traffic }, solution))
     }
 }
 
@@ -130,6 +152,6 @@ fn describe_traffic(cluster: &Cluster) -> String {
     let ranks = console::counted(cluster.ranks() as u64, "rank");
     let generations = if sent.generations > 0 { format!("{} generations, ", sent.generations) } else { String::new() };
     let rounds =
-        format!("{} and {}", console::counted(sent.exchanges, "exchange"), console::counted(sent.meetings, "meeting"));
+        format!("{} and {}", console::counted(sent.exchanges, "exchange"), console::counted(sent.barriers, "barrier"));
     format!("{ranks} sent {} messages of {} bytes in {generations}{rounds}", sent.messages, sent.bytes)
 }

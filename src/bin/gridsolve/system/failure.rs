@@ -28,9 +28,6 @@ pub fn usage(message: impl Into<String>) -> anyhow::Error {
 pub fn advised(error: gridsolve::Error) -> gridsolve::Error {
     match error.remedy() {
         Some(Remedy::OtherPuzzle(other)) => error.with_advice(&format!(", so use `gridsolve {other}`")),
-        Some(Remedy::PlainCopy) => {
-            error.with_advice("; make a plain copy with `gridsolve seats FILE --generations 0 --show`")
-        }
         _ => error,
     }
 }

@@ -2,9 +2,10 @@
 
 use fearless_simd::Level;
 
-use super::plain::Layout;
 use crate::grid::packed::{Packed, Stop};
-use crate::{Puzzle, Result, memory, parallel};
+use crate::input::plain::Layout;
+use crate::memory::List;
+use crate::{Puzzle, Result, parallel};
 
 /// The tiles that are gathered before they are packed.
 const GATHERED: usize = 32 << 10;
@@ -12,16 +13,16 @@ const GATHERED: usize = 32 << 10;
 const SHARED: usize = 2 << 20;
 
 pub(super) struct Builder {
-    /// Whole strips only.
+    /// Whole block rows only.
     packed: Packed,
     /// The tiles of the rows below those, with nothing between the rows.
-    gathered: Vec<u8>,
+    gathered: List<u8>,
     level: Level,
 }
 
 impl Builder {
     pub fn new(puzzle: Puzzle, width: usize, level: Level) -> Result<Self> {
-        Ok(Self { packed: Packed::new(puzzle, width, 0)?, gathered: Vec::new(), level })
+        Ok(Self { packed: Packed::new(puzzle, width, 0)?, gathered: List::default(), level })
     }
 
     pub fn width(&self) -> usize {
@@ -31,14 +32,13 @@ impl Builder {
     /// Adds a row of valid tiles, with `l` still among them.
     pub fn push(&mut self, row: &[u8]) -> Result<()> {
         debug_assert_eq!(row.len(), self.width());
-        memory::reserve(&mut self.gathered, row.len())?;
-        self.gathered.extend(row.iter().map(|&tile| if tile == b'l' { b'L' } else { tile }));
-        if self.gathered.len() >= GATHERED && self.is_between_strips() { self.pack_gathered() } else { Ok(()) }
+        self.gathered.extend_from_slice(row)?;
+        if self.gathered.len() >= GATHERED && self.is_between_block_rows() { self.pack_gathered() } else { Ok(()) }
     }
 
-    /// Whether the next row begins a strip.
-    pub fn is_between_strips(&self) -> bool {
-        self.gathered.len().is_multiple_of(self.width() * self.packed.puzzle.strip_rows())
+    /// Whether the next row begins a block row.
+    pub fn is_between_block_rows(&self) -> bool {
+        self.gathered.len().is_multiple_of(self.width() * self.packed.puzzle.block_height())
     }
 
     /// Adds the rows that `layout` expects in `text`, if they are plain. It returns whether they are.
@@ -76,6 +76,7 @@ impl Builder {
         if rows.is_empty() {
             return Ok(());
         }
+        self.gathered.iter_mut().for_each(|tile| *tile = if *tile == b'l' { b'L' } else { *tile });
         self.packed.grow_to(rows.end)?;
         let outcome = self.packed.fill(rows, threads(self.gathered.len()), |batch| {
             let first = (batch.region.row - top) * width + batch.region.col;
@@ -84,7 +85,7 @@ impl Builder {
         self.gathered.clear();
         outcome.map_err(|stop| match stop {
             Stop::Failed(error) => error,
-            Stop::NotPlain { .. } => unreachable!("only valid tiles are gathered"),
+            Stop::BadTile { .. } => unreachable!("only valid tiles are gathered"),
         })
     }
 }

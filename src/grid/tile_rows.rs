@@ -1,4 +1,4 @@
-//! A rectangle of text, as the packing kernels read it.
+//! A rectangle with a byte for each tile, as the packing kernels read it.
 
 use fearless_simd::{prelude::*, u8x64, u64x8};
 
@@ -9,7 +9,7 @@ pub(crate) const FLOOR: u64 = u64::from_le_bytes([b'.'; 8]);
 
 /// Rows of bytes that are yet to be validated.
 #[derive(Clone, Copy)]
-pub(crate) struct Text<'t> {
+pub(crate) struct TileRows<'t> {
     /// From the first tile on. It may go on past the last.
     pub bytes: &'t [u8],
     /// The bytes from one row to the next.
@@ -18,7 +18,7 @@ pub(crate) struct Text<'t> {
     pub height: usize,
 }
 
-impl Text<'_> {
+impl TileRows<'_> {
     /// The bytes from `offset` on, with zeros for those past the end.
     #[inline(always)]
     pub fn load<S: Simd>(self, simd: S, offset: usize) -> u8x64<S> {

@@ -1,0 +1,14 @@
+//! Text as people save it.
+//!
+//! The [`scanner`] sorts each [`line`](mod@line) into a row, in any [`spelling`], a line that can be [`skipped`], or one
+//! of the [`faults`]. Two forms need the whole text, since only its end tells what they mean: [`json`], and beam rows in
+//! quotes, with their [`backslashes`].
+
+mod backslashes;
+mod builder;
+mod faults;
+pub(super) mod json;
+pub(crate) mod line;
+pub(super) mod scanner;
+mod skipped;
+mod spelling;
