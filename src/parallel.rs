@@ -28,12 +28,6 @@ pub(crate) fn within_cores(threads: usize) -> usize {
     if threads > 1 { threads.min(available_cores()) } else { threads }
 }
 
-/// The bands to cut rows into for `threads`: several each, so that they can be grouped by load as the work moves. Bands
-/// pay for their borders, so threads far beyond the cores add none.
-pub(crate) fn bands_for(threads: usize) -> usize {
-    if threads > 1 { (4 * threads).min(8 * within_cores(threads)) } else { 1 }
-}
-
 /// The numbers below `len`, `size` at a time.
 pub(crate) fn batches(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
     (0..len).step_by(size).map(move |first| first..len.min(first + size))
@@ -100,11 +94,6 @@ pub(crate) fn wait_span() -> tracing::span::EnteredSpan {
 #[inline]
 pub(crate) fn task_precedes(key: usize) {
     tracing::trace!(target: "gridsolve::prediction", key);
-}
-
-/// Whether a benchmark is predicting a larger machine, and so wants the work cut for all the pool's threads.
-pub(crate) fn is_predicting() -> bool {
-    tracing::enabled!(target: "gridsolve::prediction", tracing::Level::TRACE)
 }
 
 /// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.

@@ -106,6 +106,17 @@ fn seats_on_this_rank() {
             assert_eq!(band.history(run).unwrap(), alone, "{generator:?}");
         }
     }
+    // Only the last rank holds an occupied seat, or one that is crowded.
+    for (density, corner) in [(0.84, 1), (0.3, 1), (0.84, 3)] {
+        let seats = Generator::new(Puzzle::Seats, 100, 500).density(density).grid().unwrap();
+        let tile = |row, col| if row >= 500 - corner && col < corner { b'#' } else { seats.tile(row, col).unwrap() };
+        let grid = Grid::from_fn(Puzzle::Seats, 100, 500, tile).unwrap();
+        let band = cluster.generate_seats(Generator::new(Puzzle::Seats, 100, 500).repeat(&grid)).unwrap();
+        for run in [Run::PART1, Run::PART2] {
+            let alone = seats::Solver::new(&grid).engine(seats::Engine::Bits).history(run).unwrap();
+            assert_eq!(band.history(run).unwrap(), alone, "a corner of {corner} at {density}");
+        }
+    }
     let traffic = cluster.take_traffic();
     let unsplit = 2 * (cluster.ranks() as u64 - 1) * traffic.exchanges;
     assert!(traffic.messages > unsplit, "{traffic:?}");

@@ -47,6 +47,14 @@ impl<T: Zeroable + Copy> List<T> {
         Ok(())
     }
 
+    /// Lets `write` fill some of `most` places at the end, and keeps as many as it returns.
+    #[inline(always)]
+    pub fn write_up_to(&mut self, most: usize, write: impl FnOnce(&mut [T]) -> usize) -> Result<()> {
+        self.reserve(most)?;
+        self.len += write(&mut self.room[self.len..][..most]);
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;

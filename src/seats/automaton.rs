@@ -8,20 +8,25 @@
 use std::iter::Sum;
 use std::ops::{Add, Range};
 
-use super::Engine;
-use crate::Result;
+use fearless_simd::Level;
 
-/// One run of one engine. It holds its newest generation and the one before. Those before 0 count as empty.
+use super::rules::Engine;
+use crate::progress::ProgressRef;
+use crate::{Grid, Result};
+
+/// One run of one engine. It holds its newest generation and the one before.
+///
+/// The generation before 0 counts as full if the run is monotone, and otherwise as empty.
 pub(crate) trait Automaton {
     fn engine(&self) -> Engine;
 
     fn newest(&self) -> u64;
 
     /// Computes from 1 to `most` generations: as many as suit it, which may pass the run's end.
-    fn advance(&mut self, most: u64) -> Result<Stretch>;
+    fn advance(&mut self, most: u64) -> Result<Steps>;
 
     /// Whether the next generation, which is at least 2, will change anything.
-    fn will_change(&mut self) -> Result<bool>;
+    fn will_change(&mut self) -> bool;
 
     fn census(&self) -> Census;
 
@@ -37,18 +42,46 @@ pub(crate) trait LocalAutomaton: Automaton + Send + Sync {
     fn write_row(&self, parity: usize, row: usize, cols: Range<usize>, out: &mut [u64]);
 }
 
-/// How a run is computed.
+/// A run of either engine on one machine.
+pub(crate) type AnyAutomaton<'a> = dyn LocalAutomaton + 'a;
+
+/// A grid, and the means to work on it.
 #[derive(Clone, Copy)]
-pub(crate) struct Options {
-    /// Best kept within the cores, since the threads wait for each other.
+pub(crate) struct Setup<'a> {
+    pub grid: &'a Grid,
+    pub level: Level,
+    /// The work is cut for so many, however many cores there are.
     pub threads: usize,
-    /// Whether [`Stretch::gains`] is filled in.
-    pub counting: bool,
+    pub progress: ProgressRef<'a>,
+}
+
+#[cfg(test)]
+impl<'a> Setup<'a> {
+    pub fn on_threads(grid: &'a Grid, threads: usize) -> Self {
+        Self { grid, level: crate::Simd::Auto.level(), threads, progress: ProgressRef::default() }
+    }
+}
+
+/// What a run begins with. A seat is *crowded* if it has as many occupied neighbors as the tolerance.
+///
+/// Unless an occupied seat is crowded, the run is *monotone*: the even generations only gain occupied seats, and the odd
+/// ones only lose them. So each seat changes at most once, and is then *decided*.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    Empty,
+    /// Some seats are occupied, and none of those is crowded.
+    Uncrowded,
+    Crowded,
+}
+
+/// Entering the pool costs more than a generation does, so it is entered once, around `work`.
+pub(crate) fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    if threads == 1 { work() } else { rayon::scope(|_| work()) }
 }
 
 /// Some generations in a row.
 #[derive(Default)]
-pub(crate) struct Stretch {
+pub(crate) struct Steps {
     /// The last of them that changed anything. If none did, any earlier one that did, or 0.
     pub last_change: u64,
     /// For each of them, the rise in occupied seats over the last but one.

@@ -1,7 +1,8 @@
 //! A run that its caller steps through.
 
-use super::timeline::Timeline;
-use super::{AnyAutomaton, Report, Snapshot, in_pool};
+use super::automaton::{AnyAutomaton, in_pool};
+use super::driver::Driver;
+use super::rules::{Report, Snapshot};
 use crate::{Error, ErrorKind, Grid, Region, Result};
 
 /// A run that can be stepped, questioned and resumed. [`Solver::begin`](super::Solver::begin) makes one.
@@ -24,7 +25,7 @@ use crate::{Error, ErrorKind, Grid, Region, Result};
 pub struct Simulation<'a> {
     grid: &'a Grid,
     threads: usize,
-    timeline: Timeline<'a, AnyAutomaton<'a>>,
+    driver: Driver<'a, AnyAutomaton<'a>>,
     report: Report,
     /// What stopped it in the middle of a generation, if anything did.
     failure: Option<ErrorKind>,
@@ -34,11 +35,11 @@ impl<'a> Simulation<'a> {
     pub(super) fn new(
         grid: &'a Grid,
         threads: usize,
-        mut timeline: Timeline<'a, AnyAutomaton<'a>>,
+        mut driver: Driver<'a, AnyAutomaton<'a>>,
         generation: u64,
     ) -> Result<Self> {
-        timeline.reach(generation)?;
-        Ok(Self { grid, threads, report: timeline.report(generation)?, timeline, failure: None })
+        driver.reach(generation)?;
+        Ok(Self { grid, threads, report: driver.report(generation)?, driver, failure: None })
     }
 
     /// How the run stands at its current generation. This costs nothing.
@@ -53,15 +54,15 @@ impl<'a> Simulation<'a> {
         let generation = self.report.generation.saturating_add(generations);
         // One generation seldom repays entering the pool, and the engines enter it themselves if it does.
         let threads = if generations > 1 { self.threads } else { 1 };
-        self.go_on(threads, |timeline| timeline.reach(generation).and_then(|()| timeline.report(generation)))
+        self.go_on(threads, |driver| driver.reach(generation).and_then(|()| driver.report(generation)))
     }
 
     /// Goes on to the run's end, unless it is past that already.
     pub fn finish(&mut self) -> Result<Report> {
         let current = self.report.generation;
-        self.go_on(self.threads, |timeline| {
-            timeline.reach(u64::MAX)?;
-            timeline.report(timeline.last_known().max(current))
+        self.go_on(self.threads, |driver| {
+            driver.reach(u64::MAX)?;
+            driver.report(driver.last_known().max(current))
         })
     }
 
@@ -76,16 +77,16 @@ impl<'a> Simulation<'a> {
     /// A region that reaches past the grid is cut to it. One that is empty or begins outside is an error.
     pub fn window(&self, region: Region) -> Result<Snapshot> {
         self.check()?;
-        self.timeline.snapshot(self.report.generation, region.cut_to(self.grid)?)
+        self.driver.snapshot(self.report.generation, region.cut_to(self.grid)?)
     }
 
     fn go_on(
         &mut self,
         threads: usize,
-        work: impl FnOnce(&mut Timeline<'a, AnyAutomaton<'a>>) -> Result<Report> + Send,
+        work: impl FnOnce(&mut Driver<'a, AnyAutomaton<'a>>) -> Result<Report> + Send,
     ) -> Result<Report> {
         self.check()?;
-        let outcome = in_pool(threads, || work(&mut self.timeline));
+        let outcome = in_pool(threads, || work(&mut self.driver));
         self.report = outcome.inspect_err(|error| self.failure = Some(error.kind()))?;
         Ok(self.report)
     }

@@ -3,35 +3,32 @@
 #[path = "../../tests/common/reference.rs"]
 mod reference;
 
-use std::sync::Arc;
-
-use super::automaton::Options;
-use super::bits::kernel::BLOCK_ROWS;
-use super::bits::survey::longest_sight;
-use super::bits::{Layout, Method, Sample};
-use super::csr::{CsrRun, Table};
+use super::automaton::{AnyAutomaton, Setup, Start};
+use super::bits::start::classify;
+use super::driver::{Driver, Tracking};
+use super::prepare::Prepared;
+use super::solver::SIDE_BY_SIDE_CELLS;
 use super::*;
-use crate::Puzzle;
 use crate::generate::{Generator, Pattern};
+use crate::{Answers, Grid, Puzzle};
 
-/// A solver takes no more threads than the machine has cores, so this goes around it.
-fn begin<'a>(
-    grid: &'a Grid,
-    engine: Engine,
-    run: Run,
-    threads: usize,
-    tracking: Tracking,
-) -> Timeline<'a, AnyAutomaton<'a>> {
-    let (level, watch) = (Simd::Auto.level(), ProgressRef::default());
-    let options = Options { threads, counting: tracking != Tracking::Nothing };
-    let automaton: Box<AnyAutomaton> = if engine == Engine::Csr {
-        let table = Arc::new(Table::new(grid, level, threads, 1, watch).unwrap());
-        Box::new(CsrRun::new(grid, table, run, options, watch).unwrap())
-    } else {
-        let layout = Arc::new(Layout::new(grid, level, threads, watch).unwrap());
-        Method::new(run, grid.starts_empty(), Sample::new(grid, level)).begin(layout, options).unwrap()
+/// A solver leaves a small grid to one thread, so this goes around it.
+fn begin(grid: &Grid, engine: Engine, run: Run, threads: usize, tracking: Tracking) -> Driver<'_, AnyAutomaton<'_>> {
+    Prepared::new(Setup::on_threads(grid, threads), engine, &[run], false).unwrap().begin(0, tracking).unwrap()
+}
+
+fn start_of(grid: &Grid, run: Run) -> Start {
+    classify(Setup::on_threads(grid, 3), run).unwrap()
+}
+
+/// The seats of `grid`, of which those are occupied that `is_occupied` names by their place in reading order.
+fn occupy(grid: &Grid, is_occupied: impl Fn(usize) -> bool + Sync) -> Grid {
+    let tile = |row, col| match grid.tile(row, col) {
+        Some(b'.') => b'.',
+        _ if is_occupied(row * grid.width() + col) => b'#',
+        _ => b'L',
     };
-    Timeline::new(automaton, run, tracking, watch)
+    Grid::from_fn(Puzzle::Seats, grid.width(), grid.height(), tile).unwrap()
 }
 
 fn plain_generations(grid: &Grid, run: Run) -> Vec<Vec<bool>> {
@@ -39,7 +36,7 @@ fn plain_generations(grid: &Grid, run: Run) -> Vec<Vec<bool>> {
     reference::generations(&rows, run.rule == Rule::Sight, run.tolerance.into())
 }
 
-/// Checks the history, and the seats at several generations within and between stretches, on 1 to 8 threads.
+/// Checks the history, and the seats at several generations within and between time tiles, on 1 to 8 threads.
 fn check(grid: &Grid, run: Run, name: &str) {
     let generations = plain_generations(grid, run);
     let counts: Vec<u64> = generations.iter().map(|seats| reference::count(seats)).collect();
@@ -47,15 +44,15 @@ fn check(grid: &Grid, run: Run, name: &str) {
     for (engine, threads) in (1..=8).map(|threads| (Engine::Bits, threads)).chain([(Engine::Csr, 3), (Engine::Csr, 8)])
     {
         let name = format!("{name}, {run:?}, {engine}, {threads} threads");
-        let mut timeline = begin(grid, engine, run, threads, Tracking::History);
-        assert_eq!(timeline.finish().unwrap().generation, last as u64, "{name}");
-        assert_eq!(timeline.into_history(), counts, "{name}");
+        let mut driver = begin(grid, engine, run, threads, Tracking::History);
+        assert_eq!(driver.finish().unwrap().generation, last as u64, "{name}");
+        assert_eq!(driver.into_history(), counts, "{name}");
 
-        let mut timeline = begin(grid, engine, run, threads, Tracking::Nothing);
+        let mut driver = begin(grid, engine, run, threads, Tracking::Nothing);
         for stop in [last * threads / 24, last * (threads + 12) / 24, last] {
-            timeline.reach(stop as u64).unwrap();
-            assert_eq!(timeline.report(stop as u64).unwrap().outcome == Outcome::Running, stop < last, "{name}");
-            let snapshot = timeline.snapshot(stop as u64, grid.region()).unwrap();
+            driver.reach(stop as u64).unwrap();
+            assert_eq!(driver.report(stop as u64).unwrap().outcome == Outcome::Running, stop < last, "{name}");
+            let snapshot = driver.snapshot(stop as u64, grid.region()).unwrap();
             for (tiles, expected) in [snapshot.occupied, snapshot.occupied_next].iter().zip(&generations[stop..]) {
                 let expected = (0..expected.len()).filter(|&cell| expected[cell]);
                 assert!(
@@ -89,12 +86,12 @@ fn random_grids_are_the_same_on_any_number_of_threads() {
 #[test]
 fn long_lines_of_sight_cross_the_cuts() {
     in_eight_threads(|| {
-        // Stripes of floor make lines of sight that span exactly so many bands, or all of them. One seat that is occupied
-        // at first makes the same run with the other kind of links.
-        for (gap, first) in [(15, b'L'), (17, b'#'), (33, b'L'), (49, b'#'), (70, b'L'), (740, b'L'), (740, b'#')] {
+        // Stripes of floor make lines of sight that span exactly so many block rows, or all of them. A corner of 1 seat
+        // that is occupied at first keeps the run monotone, and one of 3 by 3 gives it the other kind of links.
+        for (gap, corner) in [(15, 0), (17, 3), (33, 1), (49, 3), (70, 0), (740, 0), (740, 1), (740, 3)] {
             let seats = Generator::new(Puzzle::Seats, 90, 800).density(0.9).seed(gap as u64).grid().unwrap();
             let tile = |row: usize, col: usize| match (row, col) {
-                (0, 0) => first,
+                _ if row.max(col) < corner => b'#',
                 _ if (row + gap + 7) % (gap + 30) < gap => b'.',
                 _ => seats.tile(row, col).unwrap(),
             };
@@ -107,16 +104,59 @@ fn long_lines_of_sight_cross_the_cuts() {
 fn a_few_links_along_the_rows_are_walked() {
     in_eight_threads(|| {
         // The rows of floor call for rotating the grid, but its only links are a few that cross a gap, up to 26 long.
-        // With one seat occupied at first, the same links are followed through the rotated grid.
-        for first in [b'L', b'#'] {
+        // With a crowded corner at first, the same links are followed through the rotated grid.
+        for corner in [0, 1, 3] {
             let tile = |row: usize, col: usize| match (row, col) {
-                (0, 0) => first,
+                _ if row.max(col) < corner => b'#',
                 _ if row % 3 == 2 || row % 9 == 4 && (50..54 + row / 9).contains(&col) => b'.',
                 _ => b'L',
             };
             check(&Grid::from_fn(Puzzle::Seats, 400, 200, tile).unwrap(), Run::PART2, "gaps in rows");
         }
     });
+}
+
+#[test]
+fn uncrowded_starts_equal_the_reference_under_every_rule_and_tolerance() {
+    in_eight_threads(|| {
+        let mut random = fastrand::Rng::with_seed(25);
+        for (rule, tolerance) in Rule::ALL.iter().flat_map(|&rule| (1..=9).map(move |tolerance| (rule, tolerance))) {
+            let (run, mut uncrowded) = (Run::new(rule).tolerance(tolerance), 0);
+            for density in [0.04, 0.3, 0.84] {
+                let generator = Generator::new(Puzzle::Seats, random.usize(50..80), random.usize(60..130));
+                let empty = generator.density(density).seed(random.u64(..)).grid().unwrap();
+                let seats: Vec<_> = (0..empty.width() * empty.height())
+                    .filter(|cell| empty.tile(cell / empty.width(), cell % empty.width()) == Some(b'L'))
+                    .collect();
+                let scattered = random.choose_multiple(seats, 4);
+                let generations = plain_generations(&empty, run);
+                let saved = generations.get((generations.len() / 4 * 2).max(2)).unwrap_or(&generations[0]);
+                for grid in [occupy(&empty, |cell| scattered.contains(&cell)), occupy(&empty, |cell| saved[cell])] {
+                    uncrowded += usize::from(start_of(&grid, run) == Start::Uncrowded);
+                    check(&grid, run, &format!("a start at {density}"));
+                }
+            }
+            assert!(uncrowded >= 2, "{run:?}");
+        }
+    });
+}
+
+#[test]
+fn a_start_is_crowded_just_if_generation_1_empties_a_seat() {
+    let (mut random, mut crowded) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..300 {
+        let generator = Generator::new(Puzzle::Seats, random.usize(1..70), random.usize(1..50));
+        let empty = generator.density(random.f64().powi(2)).seed(random.u64(..)).grid().unwrap();
+        let share = random.f64().powi(2);
+        let occupied: Vec<_> = (0..empty.cells()).map(|_| random.f64() < share).collect();
+        let grid = occupy(&empty, |cell| occupied[cell]);
+        let run = Run::new(Rule::ALL[random.usize(..2)]).tolerance(random.u8(1..=9));
+        let generations = plain_generations(&grid, run);
+        let empties = generations[0].iter().zip(&generations[1]).any(|(&before, &after)| before && !after);
+        assert_eq!(start_of(&grid, run) == Start::Crowded, empties, "{run:?} on\n{grid}");
+        crowded += usize::from(empties);
+    }
+    assert!((50..250).contains(&crowded));
 }
 
 #[test]
@@ -129,36 +169,16 @@ fn auto_takes_csr_for_scattered_seats_and_bits_for_clustered_ones() {
 }
 
 #[test]
-fn work_waits_in_any_word_of_a_very_wide_band() {
-    // A band's 65th word of flags, from column 98,280 on, shares its bit in the band's summary with the first.
+fn far_ends_of_a_very_wide_block_row_are_computed() {
     let (width, height) = (98_500, 9);
     for patches in [[0..40, 98_250..98_310], [1500..1560, 98_400..width]] {
         let tile = |_, col| if patches.iter().any(|patch| patch.contains(&col)) { b'L' } else { b'.' };
         let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
         let expected = plain_generations(&grid, Run::PART2);
         let counts: Vec<u64> = expected.iter().map(|seats| reference::count(seats)).collect();
-        let mut timeline = begin(&grid, Engine::Bits, Run::PART2, 2, Tracking::History);
-        timeline.finish().unwrap();
-        assert_eq!(timeline.into_history(), counts);
-    }
-}
-
-#[test]
-fn the_slope_is_that_of_the_longest_line_of_sight() {
-    let (width, height) = (1100usize, 150usize);
-    for (col, slant) in [0, 63, 64, 361, 362, 511, 512, 949].into_iter().flat_map(|col| [(col, -1), (col, 0), (col, 1)])
-    {
-        let col: usize = if slant < 0 { width - 1 - col } else { col };
-        for (top, bottom) in [(0, 149), (15, 16), (31, 64), (70, 143)] {
-            let is_seat =
-                |row, at| (row == top || row == bottom) && at == col.wrapping_add_signed(slant * row as isize);
-            let tile = |row, at| if is_seat(row, at) { b'L' } else { b'.' };
-            let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
-            let slope = |goes_on| longest_sight(&grid, goes_on, Simd::Auto.level(), 1, ProgressRef::default()).unwrap();
-            assert_eq!(slope(false), bottom / BLOCK_ROWS - top / BLOCK_ROWS);
-            // Another line of the upper seat leaves the grid below without meeting one.
-            assert_eq!(slope(true), height.div_ceil(BLOCK_ROWS) - top / BLOCK_ROWS);
-        }
+        let mut driver = begin(&grid, Engine::Bits, Run::PART2, 2, Tracking::History);
+        driver.finish().unwrap();
+        assert_eq!(driver.into_history(), counts);
     }
 }
 

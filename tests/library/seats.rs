@@ -1,6 +1,5 @@
 //! Every seats engine, SIMD level and thread count against the reference solver, on seeded grids.
 
-use std::num::NonZeroU64;
 use std::sync::LazyLock;
 
 use gridsolve::generate::{Generator, Pattern};
@@ -130,7 +129,7 @@ proptest! {
 proptest! {
     #![proptest_config(config(40))]
 
-    /// Large enough for the pool, but thin, so that runs are short. The wide ones pass a word of flags.
+    /// Large enough for the pool, but thin, so that runs are short.
     #[test]
     fn grids_for_the_pool(generator in generator(prop_oneof![(45..51usize, 2974..2979usize), (1460..1570usize, 90..100usize)]), threads in 1..=8usize, (rule, tolerance) in rules(), stop in stop(), level in select(agree::levels()), picks: [usize; 4]) {
         let grid = generator.grid().unwrap();
@@ -161,7 +160,7 @@ fn engines_agree_on_long_runs_at_every_thread_count() {
     }
 }
 
-/// Large enough for cuts, huge pages and several words of flags. The answers are a plain solver's, which takes long.
+/// Large enough for cuts and huge pages. The answers are a plain solver's, which takes long.
 #[test]
 fn large_grids_have_their_known_answers() {
     use Outcome::{Oscillating, Settled};
@@ -208,24 +207,6 @@ fn several_grids_share_one_small_pool() {
 }
 
 #[test]
-fn frames_come_at_the_interval() {
-    let grid = Grid::from_bytes(Puzzle::Seats, include_bytes!("../../data/seats-example.txt")).unwrap();
-    let frames = |run, every| {
-        let mut frames = Vec::new();
-        let show = |frame: seats::Snapshot| {
-            frames.push((frame.generation, frame.occupied.count(), frame.occupied_next.count()))
-        };
-        let report = Solver::new(&grid).frames(run, NonZeroU64::new(every).unwrap(), show).unwrap();
-        (report.generation, frames)
-    };
-    assert_eq!(frames(Run::PART1, 2), (5, vec![(0, 0, 71), (2, 20, 51), (4, 30, 37)]));
-    assert_eq!(frames(Run::PART1.generation(99), 5), (99, vec![(0, 0, 71), (5, 37, 37)]));
-    assert_eq!(frames(Run::PART1.generation(3), 2), (3, vec![(0, 0, 71), (2, 20, 51)]));
-    assert_eq!(frames(Run::PART1, 6), (5, vec![(0, 0, 71)]));
-    assert_eq!(frames(Run::PART1, u64::MAX), (5, vec![(0, 0, 71)]));
-}
-
-#[test]
 fn progress_is_counted_and_cancels() {
     let grid = Generator::new(Puzzle::Seats, 60, 40).grid().unwrap();
     for &engine in Engine::ALL {
@@ -235,11 +216,21 @@ fn progress_is_counted_and_cancels() {
         assert_eq!((progress.done(), progress.total()), (report.generation + 2, None));
 
         let mut simulation = solver.begin(Run::PART2).unwrap();
-        let cancelled = solver.frames(Run::PART2, NonZeroU64::MIN, |_| progress.cancel());
+        progress.cancel();
+        let cancelled = solver.run(Run::PART2);
         assert_eq!(cancelled.unwrap_err().kind(), ErrorKind::Cancelled);
         assert_eq!(simulation.advance(3).unwrap_err().kind(), ErrorKind::Cancelled);
         assert_eq!(simulation.snapshot().unwrap_err().kind(), ErrorKind::Cancelled);
         assert_eq!((simulation.report().outcome, simulation.report().generation), (Outcome::Running, 0));
+    }
+}
+
+#[test]
+fn a_size_that_cannot_fit_is_refused_without_a_grid() {
+    seats::check_memory(1000, 1000).unwrap();
+    assert_eq!(seats::check_memory(usize::MAX, 2).unwrap_err().kind(), ErrorKind::TooLarge);
+    if gridsolve::available_memory().is_some_and(|bytes| bytes < 50 << 30) {
+        assert_eq!(seats::check_memory(316_000, 316_000).unwrap_err().kind(), ErrorKind::OutOfMemory);
     }
 }
 

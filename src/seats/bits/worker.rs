@@ -1,54 +1,31 @@
-//! Taking some bands through several generations on one thread: a worklist of the blocks near a change.
+//! Taking some block rows through several generations on one thread.
+//!
+//! A generation goes through the worklist a batch at a time: it [sweeps](super::sweep) the batch, and then attends to the
+//! blocks that the sweep marked. At its end, it carries the changes along the links, and lists the blocks that woke.
 
 use std::ops::Range;
 
-use super::bands::Bands;
-use super::due::DueList;
-use super::kernel::{self, Plane};
-use super::layout::{Layout, Place};
-use super::lines::{Lines, LinkChange};
-use super::links::Changed;
-use super::sweep::{BATCH, Outcomes, Sweep};
-use super::trapezoid::{Slices, Trapezoid};
-use super::update::Update;
+use bytemuck::Zeroable;
+use fearless_simd::Fallback;
+
+use super::block::{Place, Plane};
+use super::kernel::window::load;
+use super::method::Links;
+use super::schedule::awake::{Life, Worklist, positions};
+use super::schedule::trapezoid::Trapezoid;
+use super::sight::ends::{self, EndsAt, LinkChange, MOST_ENDS};
+use super::sight::pool::Lease;
+use super::sight::table;
+use super::state::{Blocks, Context};
+use super::sweep::{self, Borders, Outcomes};
+use super::tuning::*;
+use crate::Result;
+use crate::memory::List;
 use crate::simd::dispatch;
 use crate::tiles::ones;
-use crate::{Result, memory};
-
-/// What all the workers of a run read.
-pub(super) struct Context<'a> {
-    pub layout: &'a Layout<'a>,
-    pub lines: &'a Lines,
-    pub tolerance: u8,
-    /// The bands that can be computed at all. On a cluster, the others wait for another rank.
-    pub limit: Trapezoid,
-    pub probe: &'a Probe,
-}
-
-/// What is recorded as the generations go by.
-#[derive(Clone, Default)]
-pub(crate) struct Probe {
-    /// The bands whose occupied seats are counted in each generation.
-    pub counted_bands: Range<usize>,
-    /// Changes are logged where one of these ranges meets `logged_strips`.
-    pub logged_bands: [Range<usize>; 2],
-    pub logged_strips: Range<usize>,
-}
-
-impl Probe {
-    fn is_idle(&self) -> bool {
-        self.counted_bands.is_empty() && self.logged_strips.is_empty()
-    }
-
-    #[inline(always)]
-    fn logs(&self, place: Place) -> bool {
-        self.logged_strips.contains(&(place.strip as usize))
-            && self.logged_bands.iter().any(|bands| bands.contains(&(place.band as usize)))
-    }
-}
 
 /// The seats of a block in which `generation` differs from the last but one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(crate) struct BlockChange {
     pub place: Place,
     pub generation: u64,
@@ -57,336 +34,369 @@ pub(crate) struct BlockChange {
 
 /// What a worker found since it was last asked.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(crate) struct Findings {
     /// The last generation that changed anything, or 0.
     pub last_change: u64,
-    /// For each generation of the stretch, the rise in occupied seats over the last but one.
+    /// For each generation of the time tile, the rise in occupied seats over the last but one.
     pub gains: Vec<i64>,
-    pub log: Vec<BlockChange>,
-    /// Link changes for bands that another worker had.
-    pub outbox: Vec<LinkChange>,
+    pub log: List<BlockChange>,
+    /// Link changes for blocks that another task owned.
+    pub outbox: List<LinkChange>,
 }
 
-impl Findings {
-    /// Records what the probe asks for of a batch, which was computed in the `index`th generation of its stretch.
-    #[inline(never)]
-    fn record<U: Update>(
-        &mut self,
-        context: &Context,
-        bands: &Bands<U>,
-        places: &[Place],
-        outcomes: &Outcomes,
-        generation: u64,
-        index: usize,
-    ) -> Result<()> {
-        let Context { layout, probe, .. } = *context;
-        let mut gained = 0;
-        for number in ones(outcomes.changed()) {
-            let (place, seats) = (places[number], outcomes.changes[number]);
-            if probe.counted_bands.contains(&(place.band as usize)) {
-                let occupied = &bands.occupied[bands.block_index(place)][generation as usize & 1];
-                let (filled, all) =
-                    (kernel::count(layout.level, &[seats], occupied), kernel::count(layout.level, &[seats], &seats));
-                gained += 2 * filled as i64 - all as i64;
-            }
-            if probe.logs(place) {
-                memory::push(&mut self.log, BlockChange { place, generation, seats })?;
-            }
-        }
-        if gained != 0 {
-            self.gains.resize(self.gains.len().max(index + 1), 0);
-            self.gains[index] += gained;
-        }
-        Ok(())
-    }
-}
-
-/// One thread's lists. Between generations they hold the work of the next.
+/// One task's lists. It is aligned so that two threads' workers share no cache line.
+#[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Worker<U: Update> {
-    due: DueList,
-    outcomes: Outcomes,
-    link_changes: Vec<LinkChange>,
-    spare: U::Spare,
-    /// The blocks and link changes of the last generation that it computed.
-    pub load: u64,
+pub(crate) struct Worker {
+    pub awake: Worklist,
     pub findings: Findings,
+    outcomes: Outcomes,
+    /// The links of the seats that changed in the generation under way.
+    link_changes: List<LinkChange>,
+    spare: Vec<Lease>,
 }
 
-impl<U: Update> Default for Worker<U> {
-    fn default() -> Self {
-        let (due, outcomes, spare, findings) = Default::default();
-        Self { due, outcomes, link_changes: Vec::new(), spare, load: 0, findings }
-    }
-}
-
-impl<U: Update> Worker<U> {
-    /// Computes one trapezoid, whose work it finds in `bands`, and leaves there the work that follows from it. Returns
-    /// the load of all its generations.
-    pub fn run_trapezoid(
+impl Worker {
+    /// Computes a trapezoid, and returns the last generation that it computed. Given a `budget`, it stops early: once
+    /// nothing changes, or it has made so many visits.
+    pub(super) fn run(
         &mut self,
         context: &Context,
-        bands: &mut Bands<U>,
-        shape: Trapezoid,
-        slices: Slices,
+        blocks: &mut Blocks,
+        trapezoid: Trapezoid,
         generations: Range<u64>,
+        budget: Option<usize>,
     ) -> Result<u64> {
-        let mut load = 0;
-        for slice in slices.of(bands.range(), generations.end - generations.start) {
-            // Its bands in the last generation of each parity.
-            let mut earlier = [0..0, 0..0];
-            for (index, generation) in (0..).zip(generations.clone()) {
-                let within = context.limit.bands(generation, context.layout.shape.all_bands());
-                let range = overlap(&shape.bands(generation, within), &slice(index));
-                // A band has work waiting for the generation in which it joins, and for the one after.
-                let collected = overlap(&range, &std::mem::replace(&mut earlier[index as usize & 1], range.clone()));
-                self.collect(bands, range.start..collected.start, generation)?;
-                self.collect(bands, collected.end..range.end, generation)?;
-                if self.due.is_empty() && self.link_changes.is_empty() {
-                    continue;
-                }
-                self.step(context, bands, range, generation..generation + 1, index as usize)?;
-                load += self.load;
-                context.layout.watch.check()?;
+        let (shape, mut visits) = (context.layout.shape, 0);
+        for generation in generations.clone() {
+            let within = context.limit.block_rows(generation, shape.all_block_rows());
+            let indices = shape.indices(&trapezoid.block_rows(generation, within));
+            let due = positions(&self.awake.blocks, &indices);
+            if due.is_empty() && (!trapezoid.grows() || self.awake.blocks.is_empty()) {
+                return Ok(generation);
             }
-            self.hand_back(context, bands, generations.end)?;
+            visits += due.len();
+            self.step(context, blocks, due, generation, (generation - generations.start) as usize)?;
+            self.send_link_changes(context, blocks, &indices)?;
+            self.awake.merge()?;
+            if budget.is_some_and(|budget| visits >= budget || self.findings.last_change < generation) {
+                return Ok(generation);
+            }
+            context.layout.setup.progress.check()?;
         }
-        Ok(load)
+        Ok(generations.end - 1)
     }
 
-    /// Computes all bands, whose work it has [collected](Self::collect), and keeps the work that follows. Stops early
-    /// once nothing changes, or it has computed `budget` blocks. Returns the generations done.
-    pub fn run_whole(
-        &mut self,
-        context: &Context,
-        bands: &mut Bands<U>,
-        generations: Range<u64>,
-        budget: u64,
-    ) -> Result<u64> {
-        let (mut next, mut spent) = (generations.start, 0);
-        while next < generations.end && spent < budget {
-            let range = context.limit.bands(next, context.layout.shape.all_bands());
-            // Only the last of several generations in one step would be recorded, or checked against the limit.
-            let most = if context.probe.is_idle() && context.limit.is_upright() { budget } else { 1 };
-            let end = generations.end.min(next + most);
-            let done = self.step(context, bands, range, next..end, (next - generations.start) as usize)?;
-            (next, spent) = (next + done, spent + done * self.load);
-            if self.findings.last_change + 1 != next {
-                break;
-            }
-        }
-        Ok(next - generations.start)
-    }
-
-    /// Takes over the work that waits in `range` for `generation`.
-    pub fn collect(&mut self, bands: &mut Bands<U>, range: Range<usize>, generation: u64) -> Result<()> {
-        let parity = generation as usize & 1;
-        for band in range {
-            let waiting = &mut bands.waiting[band - bands.first][parity];
-            if waiting.words | waiting.load == 0 {
-                continue;
-            }
-            let words = std::mem::take(waiting).words;
-            self.due.collect(bands.flag_indices(band), words)?;
-            if let Some(mailbox) = bands.mailboxes.get_mut(band - bands.first)
-                && !mailbox[parity].is_empty()
-            {
-                memory::reserve(&mut self.link_changes, mailbox[parity].len())?;
-                self.link_changes.append(&mut mailbox[parity]);
-            }
-        }
-        Ok(())
-    }
-
-    /// Leaves the work that it holds for `generation` with the bands.
-    pub fn hand_back(&mut self, context: &Context, bands: &mut Bands<U>, generation: u64) -> Result<()> {
-        let parity = generation as usize & 1;
-        dispatch!(context.layout.level, self.due.park(bands, parity));
-        for change in self.link_changes.drain(..) {
-            post(bands, &mut self.findings.outbox, change, parity)?;
-        }
-        Ok(())
-    }
-
-    /// Whether `generation`, whose work it has collected, will change anything in `range`.
-    pub fn will_change(
-        &mut self,
-        context: &Context,
-        bands: &mut Bands<U>,
-        range: Range<usize>,
-        generation: u64,
-    ) -> Result<bool> {
-        let parity = generation as usize & 1;
-        let (layout, mut places) = (context.layout, Vec::new());
-        self.note_link_changes(layout, bands, &range, parity)?;
-        let sweep = Sweep { layout, tolerance: context.tolerance, parity, commits: false };
-        for index in self.due.indices() {
-            let (flags, first) = (bands.flags[index], bands.flag_place(index));
-            let due = flags.due[parity] & flags.open;
-            if due == 0 || !range.contains(&(first.band as usize)) {
-                continue;
-            }
-            places.clear();
-            places.extend(ones(due).map(|bit| Place { strip: first.strip + bit as u32, ..first }));
-            for &place in &places {
-                U::prepare(&mut bands.links[bands.block_index(place)], layout, place, &mut self.spare)?;
-            }
-            places.resize(BATCH, first);
-            sweep.run(bands, &places, due.count_ones() as usize, 1, &mut self.outcomes);
-            if self.outcomes.changed() != 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Tells the far ends of a block's links that its `changes` were made elsewhere, in a generation of this parity.
-    pub fn announce(
-        &mut self,
-        layout: &Layout,
-        links: &mut U::Links,
-        place: Place,
-        changes: &Plane,
-        parity: usize,
-    ) -> Result<()> {
-        U::prepare(links, layout, place, &mut self.spare)?;
-        let links = &*links;
-        U::list(
-            layout.level,
-            std::iter::once_with(|| Changed { place, links, seats: changes }),
-            parity == 1,
-            &mut self.link_changes,
-        )
-    }
-
-    /// Follows the links that were [announced](Self::announce), and leaves the changes for `generation`.
-    pub fn finish_announcing(&mut self, context: &Context, bands: &mut Bands<U>, generation: u64) -> Result<()> {
-        context.lines.follow(context.layout, &mut self.link_changes, 0);
-        self.hand_back(context, bands, generation)
-    }
-
-    /// Computes the first of `generations`, the `index`th of its stretch, in `range`. While a few blocks concern only
-    /// themselves, it goes on to the others. Returns how many it computed.
-    #[inline(never)]
+    /// Computes the blocks at the positions `due` of the worklist, in the `tick`th generation of a time tile.
+    #[inline(always)]
     fn step(
         &mut self,
         context: &Context,
-        bands: &mut Bands<U>,
-        range: Range<usize>,
-        generations: Range<u64>,
-        index: usize,
-    ) -> Result<u64> {
-        let (layout, link_changes) = (context.layout, self.link_changes.len());
-        let sweep =
-            Sweep { layout, tolerance: context.tolerance, parity: generations.start as usize & 1, commits: true };
-        if U::HAS_LINKS && link_changes > 0 {
-            self.note_link_changes(layout, bands, &range, sweep.parity)?;
-        }
-        dispatch!(layout.level, {
-            let prepare = |links: &mut _, place| U::prepare(links, layout, place, &mut self.spare);
-            let count = self.due.take_blocks(bands, &range, sweep.parity, prepare, &layout.seats)?;
-            self.load = (count + link_changes) as u64;
-
-            let (most, mut done) = (if count <= BATCH { generations.end - generations.start } else { 1 }, 1);
-            let mut followed = 0;
-            for batch in 0..count.div_ceil(BATCH) {
-                let places = self.due.blocks(batch * BATCH);
-                done = sweep.run(bands, places, BATCH.min(count - batch * BATCH), most, &mut self.outcomes);
-                let generation = generations.start + done - 1;
-                let parity = generation as usize & 1;
-                if self.outcomes.changed() != 0 || done > 1 {
-                    let last_change = generation - u64::from(self.outcomes.changed() == 0);
-                    self.findings.last_change = self.findings.last_change.max(last_change);
-                }
+        blocks: &mut Blocks,
+        due: Range<usize>,
+        generation: u64,
+        tick: usize,
+    ) -> Result<()> {
+        // The list closes up behind the blocks that leave it. Those from `unmoved` on have yet to move by `left`.
+        let (mut unmoved, mut left) = (0, 0);
+        for first in due.clone().step_by(BATCH) {
+            let batch = first..due.end.min(first + BATCH);
+            sweep::run(context, blocks, &self.awake.blocks[batch], generation as usize & 1, &mut self.outcomes);
+            if self.outcomes.changed != 0 {
+                self.findings.last_change = self.findings.last_change.max(generation);
                 if !context.probe.is_idle() {
-                    self.findings.record(context, bands, places, &self.outcomes, generation, index)?;
+                    self.record(context, blocks, first, generation, tick)?;
                 }
-                if U::HAS_LINKS && self.outcomes.linked != 0 {
-                    let blocks = ones(self.outcomes.linked).map(|number| {
-                        let place = places[number];
-                        Changed {
-                            place,
-                            links: &bands.links[bands.block_index(place)],
-                            seats: &self.outcomes.changes[number],
-                        }
-                    });
-                    U::list(layout.level, blocks, parity == 1, &mut self.link_changes)?;
-                    if matches!(context.lines, Lines::Walked) {
-                        context.lines.follow(layout, &mut self.link_changes, followed);
-                        followed = self.link_changes.len();
+            }
+            if self.outcomes.linked != 0 {
+                self.list_link_changes(context, blocks, first, generation % 2 == 1)?;
+            }
+            if self.outcomes.notable != 0 {
+                for position in ones(self.attend(context, blocks, first)?).map(|number| first + number) {
+                    if left > 0 {
+                        self.awake.blocks.copy_within(unmoved..position, unmoved - left);
                     }
-                }
-                for number in ones(self.outcomes.decided) {
-                    let place = places[number];
-                    bands.flags[bands.flag_index(place)].open &= !(1 << (place.strip % 64));
-                    U::release(&mut bands.links[bands.block_index(place)], &mut self.spare);
-                }
-                // After generation 1, the run calls `wake_all` instead.
-                if generation > 1 {
-                    self.due.wake_around(bands, batch * BATCH, &self.outcomes, parity ^ 1)?;
+                    (unmoved, left) = (position + 1, left + 1);
                 }
             }
-            if U::HAS_LINKS && followed < self.link_changes.len() {
-                context.lines.follow(layout, &mut self.link_changes, followed);
-            }
-            Ok(done)
-        })
+        }
+        if left > 0 {
+            let len = self.awake.blocks.len();
+            self.awake.blocks.copy_within(unmoved.., unmoved - left);
+            self.awake.blocks.truncate(len - left);
+        }
+        Ok(())
     }
 
-    /// Gives each link change to its block and wakes that, or leaves it with its band if that is not in `range`.
+    /// Attends to the notable blocks of the batch that begins at the position `first`. Returns a bit for each that
+    /// leaves the worklist.
     #[inline(never)]
-    fn note_link_changes(
-        &mut self,
-        layout: &Layout,
-        bands: &mut Bands<U>,
-        range: &Range<usize>,
-        parity: usize,
-    ) -> Result<()> {
-        dispatch!(layout.level, {
-            // The blocks of a batch are all found before any is written to, so that their cache misses overlap.
-            let (mut targets, mut flags) = ([(0, 0); BATCH], [(0, 0); BATCH]);
-            for changes in self.link_changes.chunks(BATCH) {
-                let mut count = 0;
-                for (number, &change) in changes.iter().enumerate() {
-                    let place = change.place;
-                    if !range.contains(&(place.band as usize)) {
-                        post(bands, &mut self.findings.outbox, change, parity)?;
-                    } else if bands.is_open(place) {
-                        let index = bands.block_index(place);
-                        U::prepare(&mut bands.links[index], layout, place, &mut self.spare)?;
-                        U::prefetch_for_note(&bands.links[index], change);
-                        targets[count % BATCH] = (index as u32, number as u32);
-                        flags[count % BATCH] = (bands.flag_index(place) as u32, place.strip % 64);
-                        count += 1;
-                    }
-                }
-                for &(index, number) in &targets[..count] {
-                    U::note(&mut bands.links[index as usize], changes[number as usize]);
-                }
-                self.due.wake(bands.flags, &flags[..count], parity)?;
+    fn attend(&mut self, context: &Context, blocks: &mut Blocks, first: usize) -> Result<u64> {
+        // Who leaves is settled before any is woken, since a block that is woken from sleep joins the list anew.
+        let mut leaving = 0;
+        for number in ones(self.outcomes.notable) {
+            let index = self.awake.blocks[first + number] as usize;
+            let life = blocks.statuses[index - blocks.first].life;
+            leaving |= u64::from(!life.is_listed()) << number;
+            if life == Life::DROWSY {
+                set_watch(context, blocks, index, true);
+            } else if life == Life::CLOSED
+                && let Some(lease) = blocks.leases.get_mut(index - blocks.first).filter(|lease| lease.is_some())
+            {
+                context.pool.give(&mut self.spare, std::mem::take(lease));
             }
-            self.link_changes.clear();
+        }
+        for number in ones(self.outcomes.notable & self.outcomes.changed) {
+            let index = self.awake.blocks[first + number] as usize;
+            let status = &mut blocks.statuses[index - blocks.first];
+            let reached = status.watched & directions_reached(context, &self.outcomes.changes[number]);
+            status.watched ^= reached;
+            for direction in ones(reached.into()) {
+                self.wake(context, blocks, context.layout.shape.around(index)[direction % 8])?;
+            }
+        }
+        Ok(leaving)
+    }
+
+    /// Keeps a block on the worklist for at least two more generations, unless it is closed.
+    pub fn wake(&mut self, context: &Context, blocks: &mut Blocks, index: usize) -> Result<()> {
+        let Some(status) = blocks.status(index).filter(|status| status.life != Life::CLOSED) else { return Ok(()) };
+        let was_asleep = status.life == Life::ASLEEP;
+        status.life = Life::awake(PATIENCE_AFTER_WAKING);
+        set_watch(context, blocks, index, false);
+        if was_asleep {
+            self.awake.woken.push(index as u32)?;
+            sweep::prefetch_around(context, blocks, index);
+            self.lease_planes(context, blocks, index)?;
+        }
+        Ok(())
+    }
+
+    /// Finds a block's links, if the run keeps them in planes and the block has none yet. Any far end that is decided
+    /// wakes the block, so none is before this.
+    pub(super) fn lease_planes(&mut self, context: &Context, blocks: &mut Blocks, index: usize) -> Result<()> {
+        let Some(held) = blocks.leases.get_mut(index - blocks.first).filter(|held| !held.is_some()) else {
+            return Ok(());
+        };
+        let (mut lease, place) = (context.pool.take(&mut self.spare)?, context.layout.shape.place(index));
+        if lease.planes_mut().is_some_and(|planes| planes.reset(&context.layout, place)) {
+            *held = lease;
+        } else {
+            self.spare.push(lease);
+        }
+        Ok(())
+    }
+
+    /// Lists the links of the seats that changed in a batch. In a monotone run, a decided far end needs no news.
+    #[inline(never)]
+    fn list_link_changes(&mut self, context: &Context, blocks: &mut Blocks, first: usize, odd: bool) -> Result<()> {
+        let Self { awake, outcomes, link_changes, .. } = self;
+        let (batch, shape) = (&awake.blocks[first..], context.layout.shape);
+        if context.method.links == Links::Table {
+            for number in ones(outcomes.linked) {
+                let (index, changes) = (batch[number] as usize, &outcomes.changes[number]);
+                list_from_table(blocks.ends(context, index), shape.place(index), changes, odd, link_changes)?;
+            }
+            return Ok(());
+        }
+        dispatch!(context.layout.setup.level, simd => {
+            // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
+            let mut changed_ends = [EndsAt::NONE; BATCH];
+            for number in ones(outcomes.linked).map(|number| number % BATCH) {
+                let planes = blocks.leases[batch[number] as usize - blocks.first].planes();
+                changed_ends[number] = EndsAt::new(simd, &planes.undecided, &outcomes.changes[number]);
+            }
+            for number in ones(outcomes.linked) {
+                list_ends(changed_ends[number % BATCH], shape.place(batch[number] as usize), odd, link_changes)?;
+            }
             Ok(())
         })
     }
-}
 
-/// The part of `range` that lies in `other`. If that is empty, it still lies in `range`.
-fn overlap(range: &Range<usize>, other: &Range<usize>) -> Range<usize> {
-    other.start.clamp(range.start, range.end)..other.end.clamp(range.start, range.end)
-}
-
-/// Leaves a link change with its band, or in the `outbox` if another worker has that.
-#[inline(always)]
-fn post<U: Update>(
-    bands: &mut Bands<U>,
-    outbox: &mut Vec<LinkChange>,
-    change: LinkChange,
-    parity: usize,
-) -> Result<()> {
-    if bands.range().contains(&(change.place.band as usize)) {
-        bands.post(change, parity)
-    } else {
-        memory::push(outbox, change)
+    /// Makes `changes` in a block that were not computed here, and lists the links of those seats.
+    pub fn impose(
+        &mut self,
+        context: &Context,
+        blocks: &mut Blocks,
+        index: usize,
+        changes: &Plane,
+        parity: usize,
+    ) -> Result<()> {
+        sweep::flip(blocks.occupied, index - blocks.first, parity, load(Fallback::new(), changes));
+        self.announce(context, blocks, index, changes, parity == 1)
     }
+
+    /// Lists all the links of some seats of a block.
+    pub(super) fn announce(
+        &mut self,
+        context: &Context,
+        blocks: &mut Blocks,
+        index: usize,
+        seats: &Plane,
+        odd: bool,
+    ) -> Result<()> {
+        let (layout, place) = (&*context.layout, context.layout.shape.place(index));
+        match context.method.links {
+            Links::None => Ok(()),
+            Links::Planes => dispatch!(layout.setup.level, simd => {
+                list_ends(EndsAt::new(simd, &ends::find(simd, layout, place), seats), place, odd, &mut self.link_changes)
+            }),
+            Links::Table => list_from_table(blocks.ends(context, index), place, seats, odd, &mut self.link_changes),
+        }
+    }
+
+    /// Follows the listed links, and tells their far ends. The blocks with the indices `computed` have been through the
+    /// generation of those changes; any other may lag by one.
+    #[inline(always)]
+    pub fn send_link_changes(&mut self, context: &Context, blocks: &mut Blocks, computed: &Range<usize>) -> Result<()> {
+        if self.link_changes.is_empty() {
+            return Ok(());
+        }
+        let mut changes = std::mem::take(&mut self.link_changes);
+        context.lines.follow(&context.layout, &mut changes);
+        self.deliver(context, blocks, &changes, computed)?;
+        changes.clear();
+        self.link_changes = changes;
+        Ok(())
+    }
+
+    /// Gives each link change to the block at its far end, and wakes that.
+    #[inline(never)]
+    pub(super) fn deliver(
+        &mut self,
+        context: &Context,
+        blocks: &mut Blocks,
+        changes: &[LinkChange],
+        computed: &Range<usize>,
+    ) -> Result<()> {
+        let shape = context.layout.shape;
+        dispatch!(context.layout.setup.level, {
+            for &change in changes {
+                let index = shape.index(change.place);
+                match blocks.status(index).map(|status| status.life) {
+                    Some(life) if life > Life::DROWSY => {}
+                    Some(Life::CLOSED) => continue,
+                    Some(_) => self.wake(context, blocks, index)?,
+                    None => {
+                        self.findings.outbox.push(change)?;
+                        continue;
+                    }
+                }
+                match blocks.leases.get_mut(index - blocks.first).and_then(Lease::planes_mut) {
+                    Some(planes) => planes.note(change, !computed.contains(&index)),
+                    None => table::note(blocks.ends(context, index), change),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Records what the probe asks for of the batch that begins at the position `first`.
+    #[inline(never)]
+    fn record(&mut self, context: &Context, blocks: &Blocks, first: usize, generation: u64, tick: usize) -> Result<()> {
+        let (probe, mut gained) = (&context.probe, 0);
+        dispatch!(context.layout.setup.level, {
+            for number in ones(self.outcomes.changed) {
+                let (index, seats) = (self.awake.blocks[first + number] as usize, self.outcomes.changes[number]);
+                let place = context.layout.shape.place(index);
+                let (block_row, block_col) = (place.block_row as usize, place.block_col as usize);
+                if probe.counted.contains(&block_row) {
+                    let occupied = &blocks.occupied[index - blocks.first][generation as usize & 1];
+                    for (changed, occupied) in seats.iter().zip(occupied) {
+                        gained += 2 * (changed & occupied).count_ones() as i32 - changed.count_ones() as i32;
+                    }
+                }
+                let is_logged = probe.logged_rows.iter().any(|rows| rows.contains(&block_row));
+                if is_logged && probe.logged_cols.contains(&block_col) {
+                    self.findings.log.push(BlockChange { place, generation, seats })?;
+                }
+            }
+            if gained != 0 {
+                let gains = &mut self.findings.gains;
+                gains.resize(gains.len().max(tick + 1), 0);
+                gains[tick] += i64::from(gained);
+            }
+            Ok(())
+        })
+    }
+
+    /// Whether a generation of this parity would change any block of `batch`. It computes them, and takes that back.
+    pub(super) fn would_change(
+        &mut self,
+        context: &Context,
+        blocks: &mut Blocks,
+        batch: &[u32],
+        parity: usize,
+    ) -> bool {
+        let slot = |number: usize| batch[number] as usize - blocks.first;
+        let slots: Vec<_> = (0..batch.len()).map(|number| (slot(number), blocks.statuses[slot(number)])).collect();
+        sweep::run(context, blocks, batch, parity, &mut self.outcomes);
+        for ((slot, status), changes) in slots.into_iter().zip(&self.outcomes.changes) {
+            sweep::flip(blocks.occupied, slot, parity, load(Fallback::new(), changes));
+            blocks.statuses[slot] = status;
+        }
+        self.outcomes.changed != 0
+    }
+}
+
+/// Tells the neighbors of a block whether to watch for it. A block that is being computed owns all that matter.
+#[inline(always)]
+fn set_watch(context: &Context, blocks: &mut Blocks, index: usize, is_watched: bool) {
+    for (direction, neighbor) in context.layout.shape.around(index).into_iter().enumerate() {
+        if let Some(status) = blocks.status(neighbor) {
+            let back = 1 << (7 - direction);
+            status.watched = if is_watched { status.watched | back } else { status.watched & !back };
+        }
+    }
+}
+
+/// A bit for each direction in which the next block can see any of a block's `changes`.
+#[inline(always)]
+fn directions_reached(context: &Context, changes: &Plane) -> u8 {
+    let borders = &Borders::of(context.method.links).0;
+    let union =
+        |direction: usize| changes.iter().zip(&borders[1 << direction]).fold(0, |all, (row, seen)| all | row & seen);
+    let (top, bottom, all) = (union(1), union(6), changes.iter().fold(0, |all, row| all | row));
+    let (left, right) = (borders[1 << 3][0], borders[1 << 4][0]);
+    let seen = [top & left, top, top & right, all & left, all & right, bottom & left, bottom, bottom & right];
+    seen.iter().rev().fold(0, |directions, &cells| 2 * directions + u8::from(cells != 0))
+}
+
+#[inline(always)]
+fn list_ends(ends: EndsAt, place: Place, odd: bool, out: &mut List<LinkChange>) -> Result<()> {
+    out.write_up_to(
+        MOST_ENDS,
+        #[inline(always)]
+        |room| {
+            let mut len = 0;
+            ends.for_each(
+                #[inline(always)]
+                |view| {
+                    room[len % MOST_ENDS] = LinkChange { place, view, odd };
+                    len += 1;
+                },
+            );
+            len
+        },
+    )
+}
+
+/// Lists those of a block's `ends` whose seats are among `seats`.
+#[inline(always)]
+fn list_from_table(
+    ends: &[table::End],
+    place: Place,
+    seats: &Plane,
+    odd: bool,
+    out: &mut List<LinkChange>,
+) -> Result<()> {
+    out.write_up_to(ends.len(), |room| {
+        // Each end is written, and then kept or not. A branch would be mispredicted.
+        let mut len = 0;
+        for view in ends.iter().map(|end| end.view()) {
+            room[len] = LinkChange { place, view, odd };
+            len += (seats[view.lane()] >> view.bit() & 1) as usize;
+        }
+        len
+    })
 }

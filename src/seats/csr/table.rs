@@ -4,16 +4,18 @@
 //! stand for them. The table lists the other seats in sight, and marks those that are not adjacent, so it serves both
 //! rules.
 //!
-//! Each band of rows links its own seats in one downward sweep, remembering the last seat on every
-//! column and diagonal. Then the lines that cross between bands are joined, and the empty slots squeezed out.
+//! Each stripe of rows links its own seats in one downward sweep, remembering the last seat on every
+//! column and diagonal. Then the lines that cross between stripes are joined, and the empty slots squeezed out.
 
 use std::ops::Range;
 
 use fearless_simd::Level;
 
-use crate::memory::Buffer;
+use super::tuning::{MOST_THREADS, STRIPE_SEATS, STRIPES_PER_THREAD};
+use crate::memory::{Buffer, List};
 use crate::prefetch::prefetch;
 use crate::progress::ProgressRef;
+use crate::seats::automaton::Setup;
 use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
@@ -34,22 +36,20 @@ const OFFSET: u32 = TOUCHES_PREVIOUS - 1;
 const TABLE_BYTES: u64 = 4 * SLOTS as u64 + 4;
 /// A seat's state in one run, and its places in two lists.
 const RUN_BYTES: u64 = 2 + 2 * 4;
-/// The most seats in a band, where rows allow it. Work can be cancelled between bands.
-const BAND_SEATS: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
 
 pub(crate) struct Table {
     /// The number of each row's first seat, and the total.
     pub(super) row_starts: Buffer<u32>,
-    /// The rows in each band but the last.
-    band_rows: usize,
-    /// Each band's entries begin at six times the number of its first seat.
+    /// The rows in each stripe but the last.
+    stripe_rows: usize,
+    /// Each stripe's entries begin at six times the number of its first seat.
     entries: Buffer<u32>,
-    /// Where each seat's entries begin among its band's. Each band has one more, for the end.
+    /// Where each seat's entries begin among its stripe's. Each stripe has one more, for the end.
     offsets: Buffer<u32>,
     pub(super) level: Level,
 }
 
-/// One band's part of the table.
+/// One stripe's part of the table.
 #[derive(Clone)]
 pub(super) struct Part<'a> {
     pub rows: Range<usize>,
@@ -59,7 +59,7 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// The entries of the seat that is `index` places after the band's first.
+    /// The entries of the seat that is `index` places after the stripe's first.
     #[inline(always)]
     pub fn neighbors(&self, index: usize) -> &'a [u32] {
         &self.entries[(self.offsets[index] & OFFSET) as usize..(self.offsets[index + 1] & OFFSET) as usize]
@@ -86,58 +86,61 @@ impl<'a> Part<'a> {
 
 impl Table {
     /// Fails early unless there is room for the table and so many `runs` on it.
-    pub fn new(grid: &Grid, level: Level, threads: usize, runs: u64, watch: ProgressRef) -> Result<Self> {
-        let row_starts = number_seats(grid, level, threads, watch)?;
+    pub fn new(setup: Setup, runs: u64) -> Result<Self> {
+        let Setup { grid, level, threads, progress } = setup;
+        let row_starts = number_seats(setup)?;
         let seats = row_starts[grid.height()] as usize;
-        let band_rows = grid.height().div_ceil(parallel::bands_for(threads).max(seats.div_ceil(BAND_SEATS)));
-        let bands = grid.height().div_ceil(band_rows);
-        let lines = 3 * (bands + 1) * grid.width() + 4 * grid.height();
+        let for_threads = if threads > 1 { STRIPES_PER_THREAD * threads.min(MOST_THREADS) } else { 1 };
+        let stripe_rows = grid.height().div_ceil(for_threads.max(seats.div_ceil(STRIPE_SEATS)));
+        let stripes = grid.height().div_ceil(stripe_rows);
+        let lines = 3 * (stripes + 1) * grid.width() + 4 * grid.height();
         let need = seats as u64 * (TABLE_BYTES + runs * RUN_BYTES) + lines as u64 * 4;
         memory::ensure(need, &"the csr engine", "use the bits engine, which needs far less")?;
 
-        let mut table = Self { row_starts, band_rows, entries: Buffer::default(), offsets: Buffer::default(), level };
-        let (mut entries, mut offsets) = (Buffer::dense(SLOTS * seats)?, Buffer::dense(seats + bands)?);
-        let sizes = || table.bands().map(|(_, seats)| seats.len());
-        let mut sweeps: Vec<_> = table.bands().map(|(rows, _)| Sweep::new(rows, grid)).collect::<Result<_>>()?;
+        let mut table = Self { row_starts, stripe_rows, entries: Buffer::default(), offsets: Buffer::default(), level };
+        let (mut entries, mut offsets) = (Buffer::dense(SLOTS * seats)?, Buffer::dense(seats + stripes)?);
+        let sizes = || table.stripes().map(|(_, seats)| seats.len());
+        let mut sweeps: Vec<_> = table.stripes().map(|(rows, _)| Sweep::new(rows, grid)).collect::<Result<_>>()?;
         let slots = entries.as_chunks_mut().0;
         let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
         parallel::for_each(threads, sweeps.iter_mut().zip(parts), |_, (sweep, (slots, offsets))| {
-            dispatch!(level, sweep.link(grid, &table.row_starts, slots, offsets, watch))
+            dispatch!(level, sweep.link(grid, &table.row_starts, slots, offsets, progress))
         })?;
-        join_bands(grid, &table.row_starts, sweeps, slots)?;
+        join_stripes(grid, &table.row_starts, sweeps, slots)?;
         let parts = split(slots, sizes()).zip(split(&mut offsets, sizes().map(|size| size + 1)));
         parallel::for_each(threads, parts, |_, (slots, offsets)| {
-            squeeze(slots.as_flattened_mut(), offsets).and_then(|()| watch.check())
+            squeeze(slots.as_flattened_mut(), offsets).and_then(|()| progress.check())
         })?;
         (table.entries, table.offsets) = (entries, offsets);
         Ok(table)
     }
 
-    pub(super) fn bands_len(&self) -> usize {
-        (self.row_starts.len() - 1).div_ceil(self.band_rows)
+    pub(super) fn stripes_len(&self) -> usize {
+        (self.row_starts.len() - 1).div_ceil(self.stripe_rows)
     }
 
-    /// The band that holds `row`.
-    pub(super) fn band_of(&self, row: usize) -> usize {
-        row / self.band_rows
+    /// The stripe that holds `row`.
+    pub(super) fn stripe_of(&self, row: usize) -> usize {
+        row / self.stripe_rows
     }
 
     #[inline(always)]
-    pub(super) fn part(&self, band: usize) -> Part<'_> {
-        let (rows, seats) = self.band(band);
+    pub(super) fn part(&self, stripe: usize) -> Part<'_> {
+        let (rows, seats) = self.stripe(stripe);
         let (first, end) = (seats.start as usize, seats.end as usize);
-        let (entries, offsets) = (&self.entries[SLOTS * first..SLOTS * end], &self.offsets[first + band..=end + band]);
+        let (entries, offsets) =
+            (&self.entries[SLOTS * first..SLOTS * end], &self.offsets[first + stripe..=end + stripe]);
         Part { rows, seats, entries, offsets }
     }
 
     #[inline(always)]
-    fn band(&self, band: usize) -> (Range<usize>, Range<u32>) {
-        let (top, end) = (band * self.band_rows, (self.row_starts.len() - 1).min((band + 1) * self.band_rows));
+    fn stripe(&self, stripe: usize) -> (Range<usize>, Range<u32>) {
+        let (top, end) = (stripe * self.stripe_rows, (self.row_starts.len() - 1).min((stripe + 1) * self.stripe_rows));
         (top..end, self.row_starts[top]..self.row_starts[end])
     }
 
-    fn bands(&self) -> impl Iterator<Item = (Range<usize>, Range<u32>)> + Send {
-        (0..self.bands_len()).map(|band| self.band(band))
+    fn stripes(&self) -> impl Iterator<Item = (Range<usize>, Range<u32>)> + Send {
+        (0..self.stripes_len()).map(|stripe| self.stripe(stripe))
     }
 }
 
@@ -146,7 +149,7 @@ fn split<T>(mut items: &mut [T], sizes: impl Iterator<Item = usize>) -> impl Ite
     sizes.map(move |size| items.split_off_mut(..size).unwrap_or_default())
 }
 
-fn number_seats(grid: &Grid, level: Level, threads: usize, watch: ProgressRef) -> Result<Buffer<u32>> {
+fn number_seats(Setup { grid, level, threads, progress }: Setup) -> Result<Buffer<u32>> {
     /// The cells that a thread counts at a time.
     const BATCH_CELLS: usize = 1 << 18;
     let mut starts: Buffer<u32> = Buffer::dense(grid.height() + 1)?;
@@ -160,7 +163,7 @@ fn number_seats(grid: &Grid, level: Level, threads: usize, watch: ProgressRef) -
                 }
             }
         );
-        watch.check()
+        progress.check()
     })?;
     for row in 0..grid.height() {
         starts[row + 1] = starts[row + 1].checked_add(starts[row]).filter(|&seats| seats < FAR).ok_or_else(|| {
@@ -181,15 +184,16 @@ fn line_tables(rows: &Range<usize>, width: usize) -> Result<[Buffer<u32>; 3]> {
     Ok([Buffer::sparse(width + rows.len())?, Buffer::sparse(width)?, Buffer::sparse(width + rows.len())?])
 }
 
-/// The state of a band's downward sweep.
+/// The state of a stripe's downward sweep.
 struct Sweep {
     rows: Range<usize>,
     /// For each line, one more than its lowest seat so far, or 0.
     lowest: [Buffer<u32>; 3],
-    /// The seats that are highest on a line that goes on above the band.
-    highest: Vec<Top>,
+    /// The seats that are highest on a line that goes on above the stripe.
+    highest: List<Top>,
 }
 
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Top {
     seat: u32,
     row: u32,
@@ -199,10 +203,10 @@ struct Top {
 
 impl Sweep {
     fn new(rows: Range<usize>, grid: &Grid) -> Result<Self> {
-        Ok(Self { lowest: line_tables(&rows, grid.width())?, rows, highest: Vec::new() })
+        Ok(Self { lowest: line_tables(&rows, grid.width())?, rows, highest: List::default() })
     }
 
-    /// Fills in each of the band's seats' slots and flags, as far as the band itself tells.
+    /// Fills in each of the stripe's seats' slots and flags, as far as the stripe itself tells.
     #[inline(always)]
     fn link(
         &mut self,
@@ -210,14 +214,14 @@ impl Sweep {
         row_starts: &[u32],
         slots: &mut [[u32; SLOTS]],
         offsets: &mut [u32],
-        watch: ProgressRef,
+        progress: ProgressRef,
     ) -> Result<()> {
         let first = row_starts[self.rows.start];
         let mut seat = first;
         for row in self.rows.clone() {
             let row_above = row_starts[row.saturating_sub(1)];
             let mut left = None;
-            watch.check()?;
+            progress.check()?;
             for (&word, base) in grid.seat_row(row).iter().zip((0..).step_by(64)) {
                 for bit in ones(word) {
                     let col = base + bit;
@@ -231,10 +235,12 @@ impl Sweep {
                             slots[own][direction] = above | far;
                             slots[(above - first) as usize][SLOTS - 1 - direction] = seat | far;
                         } else if self.rows.start > 0 && line_goes_on(grid, row - self.rows.start + 1, col, direction) {
-                            memory::push(
-                                &mut self.highest,
-                                Top { seat, row: row as u32, col: col as u32, direction: direction as u8 },
-                            )?;
+                            self.highest.push(Top {
+                                seat,
+                                row: row as u32,
+                                col: col as u32,
+                                direction: direction as u8,
+                            })?;
                         }
                     }
                     if let Some(left) = left.replace(col) {
@@ -253,15 +259,15 @@ fn line_goes_on(grid: &Grid, steps: usize, col: usize, direction: usize) -> bool
     [col >= steps, true, col + steps < grid.width()][direction]
 }
 
-/// Links the highest seat of each line in a band to the lowest in the bands above.
-fn join_bands(grid: &Grid, row_starts: &[u32], sweeps: Vec<Sweep>, slots: &mut [[u32; SLOTS]]) -> Result<()> {
+/// Links the highest seat of each line in a stripe to the lowest in the stripes above.
+fn join_stripes(grid: &Grid, row_starts: &[u32], sweeps: Vec<Sweep>, slots: &mut [[u32; SLOTS]]) -> Result<()> {
     if sweeps.len() == 1 {
         return Ok(());
     }
     let all_rows = 0..grid.height();
     let mut lowest = line_tables(&all_rows, grid.width())?;
     for sweep in sweeps {
-        for Top { seat, row, col, direction } in sweep.highest {
+        for &Top { seat, row, col, direction } in sweep.highest.iter() {
             let direction = usize::from(direction);
             let line = lines(&all_rows, row as usize, col as usize)[direction];
             if let Some(above) = lowest[direction][line].checked_sub(1) {

@@ -64,8 +64,12 @@ impl PuzzleCommand for SeatsArgs {
         self.rule.is_some()
     }
 
-    fn check_memory(&self, _size: Size) -> Result<()> {
-        Ok(())
+    fn check_memory(&self, size: Size) -> Result<()> {
+        if self.engine == gridsolve::seats::Engine::Csr {
+            Ok(())
+        } else {
+            gridsolve::seats::check_memory(size.width, size.height)
+        }
     }
 
     fn solve<'a>(&self, grid: &'a Grid, region: Region, progress: &Progress) -> Result<Solution<'a>> {

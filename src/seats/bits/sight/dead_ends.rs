@@ -4,36 +4,37 @@ use std::sync::Mutex;
 
 use bitvec::prelude::*;
 
-use super::kernel::REACH;
-use super::lines::{LinkChange, ahead};
+use super::ends::LinkChange;
+use super::lines::ahead;
+use crate::memory::{Buffer, List};
 use crate::progress::ProgressRef;
+use crate::seats::automaton::Setup;
+use crate::seats::bits::block::REACH;
 use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
-use crate::{Grid, Result, memory, parallel};
+use crate::{Grid, Result, parallel};
 
 /// A change for each dead end, as if a seat had emptied there.
-pub(super) fn find(grid: &Grid, threads: usize, watch: ProgressRef) -> Result<Vec<LinkChange>> {
-    let all = Mutex::new(Vec::new());
+pub(crate) fn find(setup: Setup) -> Result<List<LinkChange>> {
+    let Setup { grid, threads, progress, .. } = setup;
+    let all = Mutex::new(List::default());
     parallel::for_each(threads, DIRECTIONS.into_iter(), |direction, (down, right)| {
         if down != 0 && grid.height() <= REACH + 1 || right != 0 && grid.width() <= REACH + 1 {
             return Ok(());
         }
-        let mut ends = Vec::new();
+        let mut ends = List::default();
         let found = |row: usize, col: usize| {
             let (far_row, far_col) = ahead(row, col, direction, REACH + 1);
             if far_row >= grid.height() || far_col >= grid.width() {
                 return Ok(());
             }
-            memory::push(&mut ends, LinkChange::new(row, col, direction, true))
+            ends.push(LinkChange::new(row, col, direction, true))
         };
         match down {
-            0 => last_along_rows(grid, right, watch, found)?,
-            _ => last_across_rows(grid, (down, right), watch, found)?,
+            0 => last_along_rows(grid, right, progress, found)?,
+            _ => last_across_rows(grid, (down, right), progress, found)?,
         }
-        let mut all = parallel::lock(&all);
-        memory::reserve(&mut all, ends.len())?;
-        all.append(&mut ends);
-        Ok(())
+        parallel::lock(&all).extend_from_slice(&ends)
     })?;
     Ok(std::mem::take(&mut parallel::lock(&all)))
 }
@@ -42,14 +43,14 @@ pub(super) fn find(grid: &Grid, threads: usize, watch: ProgressRef) -> Result<Ve
 fn last_along_rows(
     grid: &Grid,
     right: isize,
-    watch: ProgressRef,
+    progress: ProgressRef,
     mut visit: impl FnMut(usize, usize) -> Result<()>,
 ) -> Result<()> {
     for row in 0..grid.height() {
         let seats = grid.seat_row(row).view_bits::<Lsb0>();
         let last = if right > 0 { seats.last_one() } else { seats.first_one() };
         last.map_or(Ok(()), |col| visit(row, col))?;
-        watch.check()?;
+        progress.check()?;
     }
     Ok(())
 }
@@ -59,12 +60,12 @@ fn last_along_rows(
 fn last_across_rows(
     grid: &Grid,
     (down, right): (isize, isize),
-    watch: ProgressRef,
+    progress: ProgressRef,
     mut visit: impl FnMut(usize, usize) -> Result<()>,
 ) -> Result<()> {
     let (width, height) = (grid.width(), grid.height());
     // A bit for each column whose line has met no seat yet. The words outside `live` are zero.
-    let mut open: Vec<u64> = memory::zeroed_vec(width.div_ceil(64))?;
+    let mut open: Buffer<u64> = Buffer::dense(width.div_ceil(64))?;
     open.view_bits_mut::<Lsb0>()[..width].fill(true);
     let mut live = 0..open.len();
     for number in 0..height {
@@ -88,7 +89,7 @@ fn last_across_rows(
         let is_open = |&word: &usize| open[word] != 0;
         let Some((first, last)) = live.clone().find(is_open).zip(live.rfind(is_open)) else { break };
         live = first..last + 1;
-        watch.check()?;
+        progress.check()?;
     }
     Ok(())
 }
@@ -105,7 +106,7 @@ mod tests {
             [(1100, 70, 0.02), (70, 1100, 0.3), (513, 6, 0.1), (128, 200, 0.01), (6, 513, 0.1), (5, 40, 0.2)]
         {
             let grid = Generator::new(Puzzle::Seats, width, height).density(density).grid().unwrap();
-            let key = |end: LinkChange| (end.place, end.view.0);
+            let key = |end: LinkChange| (end.cell(), end.view.direction());
             let mut expected = Vec::new();
             for (row, col) in (0..height).flat_map(|row| (0..width).map(move |col| (row, col))) {
                 for direction in (0..8).filter(|_| grid.tile(row, col) == Some(b'L')) {
@@ -116,7 +117,7 @@ mod tests {
                     }
                 }
             }
-            let mut found: Vec<_> = find(&grid, 1, ProgressRef::default()).unwrap().into_iter().map(key).collect();
+            let mut found: Vec<_> = find(Setup::on_threads(&grid, 1)).unwrap().iter().copied().map(key).collect();
             found.sort_unstable();
             expected.sort_unstable();
             assert!(!found.is_empty() && found == expected, "{width}x{height}");

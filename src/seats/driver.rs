@@ -1,15 +1,15 @@
 //! Taking any engine's run to a generation or to its end, and reporting on it.
 
 use super::automaton::{Automaton, LocalAutomaton};
-use super::{Outcome, Report, Run, Snapshot};
+use super::rules::{Outcome, Report, Run, Snapshot};
 use crate::progress::ProgressRef;
 use crate::{Region, Result, Tiles, memory};
 
 /// A run, and what is known of its course.
-pub(crate) struct Timeline<'a, A: ?Sized> {
+pub(crate) struct Driver<'a, A: ?Sized> {
     pub automaton: Box<A>,
     run: Run,
-    watch: ProgressRef<'a>,
+    progress: ProgressRef<'a>,
     /// The last generation so far that changed anything. Generations 0 and 1 always count as changes.
     last_change: u64,
     /// The occupied seats in the even and the odd generation, if the automaton counts them.
@@ -18,11 +18,11 @@ pub(crate) struct Timeline<'a, A: ?Sized> {
     history: Option<Vec<u64>>,
     /// How the run ended, once that has been looked at.
     ending: Option<Outcome>,
-    /// The generations that `watch` has been told of.
+    /// The generations that `progress` has been told of.
     reported: u64,
 }
 
-/// What a timeline keeps track of as the generations go by.
+/// What a driver keeps track of as the generations go by.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tracking {
     /// Nothing, so a report counts the whole grid.
@@ -33,26 +33,26 @@ pub(crate) enum Tracking {
     History,
 }
 
-impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
+impl<'a, A: Automaton + ?Sized> Driver<'a, A> {
     /// `automaton` is new, and is counting unless `tracking` is `Nothing`.
-    pub fn new(automaton: Box<A>, run: Run, tracking: Tracking, watch: ProgressRef<'a>) -> Self {
+    pub fn new(automaton: Box<A>, run: Run, tracking: Tracking, progress: ProgressRef<'a>) -> Self {
         let occupied = (tracking != Tracking::Nothing).then(|| automaton.census().occupied);
         let history = occupied.filter(|_| tracking == Tracking::History);
         let history = history.map(|counts| counts[..=automaton.newest() as usize].to_vec());
-        Self { automaton, run, watch, last_change: 1, occupied, history, ending: None, reported: 0 }
+        Self { automaton, run, progress, last_change: 1, occupied, history, ending: None, reported: 0 }
     }
 
     /// Goes on until it holds `generation` and the next, or the run has ended.
     pub fn reach(&mut self, generation: u64) -> Result<()> {
         while !self.has_ended() && self.automaton.newest() <= generation {
             let first = self.automaton.newest() + 1;
-            let stretch = self.automaton.advance((generation - (first - 1)).saturating_add(1))?;
-            self.last_change = self.last_change.max(stretch.last_change);
+            let steps = self.automaton.advance((generation - (first - 1)).saturating_add(1))?;
+            self.last_change = self.last_change.max(steps.last_change);
             if let Some(history) = &mut self.history {
-                self.automaton.agree(memory::reserve(history, stretch.gains.len()))?;
+                self.automaton.agree(reserve(history, steps.gains.len()))?;
             }
             if let Some(occupied) = &mut self.occupied {
-                for (generation, gain) in (first..=self.last_change).zip(stretch.gains) {
+                for (generation, gain) in (first..=self.last_change).zip(steps.gains) {
                     let count = &mut occupied[generation as usize & 1];
                     *count = count.wrapping_add_signed(gain);
                     if let Some(history) = &mut self.history {
@@ -78,7 +78,7 @@ impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
 
     /// Reports on a generation that it has just [reached](Self::reach).
     pub fn report(&mut self, generation: u64) -> Result<Report> {
-        let running = self.ending.is_none() && !self.has_ended() && self.automaton.will_change()?;
+        let running = self.ending.is_none() && !self.has_ended() && self.automaton.will_change();
         let (occupied, outcome) = match (self.occupied, self.ending) {
             (Some(occupied), _) if running => (occupied, Outcome::Running),
             (Some(occupied), Some(ending)) => (occupied, ending),
@@ -101,7 +101,7 @@ impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
     {
         let tiles = |parity| {
             let fill = |row, out: &mut [u64]| self.automaton.write_row(parity, region.row + row, region.cols(), out);
-            self.watch.check().and_then(|()| Tiles::from_rows(region.width, region.height, fill))
+            self.progress.check().and_then(|()| Tiles::from_rows(region.width, region.height, fill))
         };
         let parity = generation as usize & 1;
         Ok(Snapshot { generation, occupied: tiles(parity)?, occupied_next: tiles(parity ^ 1)? })
@@ -114,7 +114,7 @@ impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
 
     /// Fails once the caller has cancelled.
     pub fn check(&self) -> Result<()> {
-        self.watch.check()
+        self.progress.check()
     }
 
     fn has_ended(&self) -> bool {
@@ -123,6 +123,16 @@ impl<'a, A: Automaton + ?Sized> Timeline<'a, A> {
 
     fn report_progress(&mut self) -> Result<()> {
         let done = self.automaton.newest().min(self.last_change) + 1;
-        self.watch.advance(done - std::mem::replace(&mut self.reported, done))
+        self.progress.advance(done - std::mem::replace(&mut self.reported, done))
     }
+}
+
+/// Makes room in a history. It may have billions of generations, and goes to the caller as a `Vec`.
+fn reserve(history: &mut Vec<u64>, more: usize) -> Result<()> {
+    if history.capacity() - history.len() < more {
+        let growth = more.max(history.len());
+        memory::ensure((growth * size_of::<u64>()) as u64, &"the history", memory::MORE_MEMORY)?;
+        history.reserve_exact(growth);
+    }
+    Ok(())
 }

@@ -3,12 +3,12 @@
 
 use fearless_simd::Level;
 
-use super::kernel::{BLOCK_COLS, BLOCK_ROWS, REACH};
-use super::layout::{Layout, Place};
-use super::lines::{LinkChange, View};
+use super::ends::{LinkChange, View};
 use super::survey::{SLANTS, WORDS, words_from};
-use super::sweep::BATCH;
 use crate::memory::Buffer;
+use crate::seats::automaton::Setup;
+use crate::seats::bits::block::{BLOCK_HEIGHT, BLOCK_WIDTH, Place, REACH};
+use crate::seats::bits::tuning::BATCH;
 use crate::simd::dispatch;
 use crate::{Grid, Result, parallel};
 
@@ -16,7 +16,7 @@ use crate::{Grid, Result, parallel};
 ///
 /// An axis cuts its lines into *segments* of 64 rows, or of 64 columns for the horizontal one. Words of the same segment
 /// lie side by side, numbered by where their line begins, plus 64.
-pub(super) struct Rotated {
+pub(crate) struct Rotated {
     words: Buffer<u64>,
     axes: [Axis; 4],
 }
@@ -48,17 +48,17 @@ impl Rotated {
         last.first_word + last.segments * last.lines
     }
 
-    pub fn new(layout: &Layout) -> Result<Self> {
+    pub fn new(setup: Setup) -> Result<Self> {
         /// The horizontal segments that are copied together: one cache line of each row.
         const SIDE_BY_SIDE: usize = 8;
-        let Layout { grid, level, threads, watch, .. } = *layout;
+        let Setup { grid, level, threads, progress } = setup;
         let axes = Self::axes(grid);
         let mut words = Buffer::dense(Self::words(grid))?;
         let (crossing, horizontal) = words.split_at_mut(axes[3].first_word);
         parallel::for_each(threads, crossing.chunks_mut(axes[0].lines), |index, words| {
             let (slant, segment) = (SLANTS[index / axes[0].segments], index % axes[0].segments);
             dispatch!(level, rotate_segment(grid, 64 * segment, slant, words));
-            watch.check()
+            progress.check()
         })?;
         parallel::for_each(threads, horizontal.chunks_mut(SIDE_BY_SIDE * axes[3].lines), |index, words| {
             for (words, segment) in words.chunks_mut(axes[3].lines).zip(index * SIDE_BY_SIDE..) {
@@ -66,12 +66,12 @@ impl Rotated {
                     *word = grid.seat_row(row)[segment];
                 }
             }
-            watch.check()
+            progress.check()
         })?;
         Ok(Self { words, axes })
     }
 
-    /// [`Lines::follow`](super::lines::Lines::follow) for those of a batch of changes whose links end within 64 cells. Returns a bit for each other.
+    /// Moves those of a batch of changes whose links end within 64 cells to the far ends. Returns a bit for each other.
     ///
     /// Each stage is a plain loop without a branch, which the compiler turns into vectors where there are any.
     #[inline(never)]
@@ -108,7 +108,7 @@ impl Rotated {
             for number in 0..count {
                 (near[number], far[number]) = (words[near[number] as usize], words[far[number] as usize]);
             }
-            let (mut strips, mut views) = ([0u32; BATCH], [0u32; BATCH]);
+            let (mut block_cols, mut views) = ([0u32; BATCH], [0u32; BATCH]);
             for number in 0..padded {
                 let (row, col, direction) = (rows[number], cols[number], directions[number]);
                 let bit = u64::from(if direction == 3 || direction == 4 { col } else { row } % 64);
@@ -121,15 +121,15 @@ impl Rotated {
                 let down = u32::from(cell >= 3) + u32::from(cell >= 6);
                 let moved = |from: u32, way: u32| from.wrapping_add(way.wrapping_sub(1).wrapping_mul(steps));
                 let (row, col) = (moved(row, down), moved(col, cell - 3 * down));
-                (rows[number], strips[number]) = (row / BLOCK_ROWS as u32 + 1, col / BLOCK_COLS as u32 + 1);
-                views[number] = (7 - direction) << 9 | (row % BLOCK_ROWS as u32) << 5 | (col % BLOCK_COLS as u32 + REACH as u32);
+                (rows[number], block_cols[number]) = (row / BLOCK_HEIGHT as u32 + 1, col / BLOCK_WIDTH as u32 + 1);
+                views[number] = (7 - direction) << 9 | (row % BLOCK_HEIGHT as u32) << 5 | (col % BLOCK_WIDTH as u32 + REACH as u32);
             }
             let mut unresolved = 0;
             for number in 0..count {
                 if near[number] == 0 {
                     unresolved |= 1 << number;
                 } else {
-                    changes[number].place = Place { band: rows[number], strip: strips[number] };
+                    changes[number].place = Place { block_row: rows[number], block_col: block_cols[number] };
                     changes[number].view = View(views[number] as u16);
                 }
             }

@@ -1,4 +1,4 @@
-//! One band of rows in a run of the engine `csr`.
+//! One stripe of rows in a run of the engine `csr`.
 //!
 //! Each seat keeps its own count of occupied neighbors, for the even and the odd generation. A seat that changes adds
 //! or takes one from its neighbors' counts, and lists those whom that would flip. So a row of the table is read once
@@ -7,10 +7,11 @@
 use std::ops::Range;
 
 use super::table::{FAR, Part, SEES_PREVIOUS, TOUCHES_PREVIOUS, Table};
-use crate::memory::{self, Buffer};
+use super::tuning::{AHEAD, BATCH};
+use crate::memory::{Buffer, List};
 use crate::prefetch::prefetch;
-use crate::seats::automaton::Census;
-use crate::seats::{Rule, Run};
+use crate::seats::automaton::{Census, Start};
+use crate::seats::rules::{Rule, Run};
 use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Grid, Result};
@@ -19,31 +20,28 @@ use crate::{Grid, Result};
 const OCCUPIED: u8 = 16;
 /// Set in the next generation's byte while the seat is listed for it.
 const LISTED: u8 = 32;
-/// How many changed seats ahead the table is prefetched.
-const AHEAD: usize = 6;
-/// The changed seats whose neighbors are considered together.
-const BATCH: usize = 28;
 /// Room for a batch and its neighbors. A power of two, so that indexing it needs no check.
 const SUSPECTS: usize = (9 * BATCH).next_power_of_two();
 
 /// A neighbor of `seat` has filled or emptied.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct CountDelta {
     pub seat: u32,
     delta: u8,
 }
 
-/// What the bands of a run have in common.
+/// What the stripes of a run have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub grid: &'a Grid,
     pub table: &'a Table,
+    pub start: Start,
     pub counting: bool,
 }
 
-/// Aligned so that two threads' bands share no cache line.
+/// Aligned so that two threads' stripes share no cache line.
 #[repr(align(128))]
-pub(super) struct Band {
+pub(super) struct Stripe {
     number: usize,
     /// Entries with this bit are no neighbors under the rule.
     ignored: u32,
@@ -56,8 +54,8 @@ pub(super) struct Band {
     listed: Buffer<u32>,
     listed_len: usize,
     changed: Buffer<u32>,
-    pub inbox: Vec<CountDelta>,
-    pub outbox: Vec<CountDelta>,
+    pub inbox: List<CountDelta>,
+    pub outbox: List<CountDelta>,
     /// Whether its last generation differed from the last but one.
     pub has_changed: bool,
     /// The rise in occupied seats between those two, if the run counts them.
@@ -72,7 +70,7 @@ fn flips(fills: u32, before: u8, old: u8) -> bool {
     (fills >> (before & 31) ^ u32::from(old / OCCUPIED)) & 1 == 1
 }
 
-impl Band {
+impl Stripe {
     pub fn new(table: &Table, number: usize, run: Run) -> Result<Self> {
         let seats = table.part(number).seats.len();
         let (ignored, beside) = if run.rule == Rule::Adjacent { (FAR, TOUCHES_PREVIOUS) } else { (0, SEES_PREVIOUS) };
@@ -86,8 +84,8 @@ impl Band {
             listed: Buffer::sparse(seats + 1)?,
             listed_len: 0,
             changed: Buffer::sparse(seats + 1)?,
-            inbox: Vec::new(),
-            outbox: Vec::new(),
+            inbox: List::default(),
+            outbox: List::default(),
             has_changed: false,
             gained: 0,
             load: seats,
@@ -150,12 +148,13 @@ impl Band {
         let part = &context.table.part(self.number);
         self.receive::<BEFORE>(part.seats.start);
         let changes = match generation {
-            0 => self.read_start(context.grid, part),
-            1 if context.grid.starts_empty() => {
-                self.fill(part);
-                (self.has_changed, self.gained) = (true, self.states.len() as i64);
-                return Ok(());
+            0 => {
+                if context.start != Start::Crowded {
+                    self.fill(part);
+                }
+                self.read_start(context.grid, part)
             }
+            1 if context.start == Start::Empty => 0,
             _ => self.decide::<PARITY>(generation <= 2),
         };
         self.announce::<PARITY>(part, changes)?;
@@ -168,11 +167,11 @@ impl Band {
         Ok(())
     }
 
-    /// Takes in the changes that other bands made in the generation of this parity.
+    /// Takes in the changes that other stripes made in the generation of this parity.
     #[inline(always)]
     fn receive<const PARITY: usize>(&mut self, first_seat: u32) {
-        let mut list = List { seats: &mut self.listed, len: self.listed_len, fills: self.fills };
-        for &CountDelta { seat, delta } in &self.inbox {
+        let mut list = Frontier { seats: &mut self.listed, len: self.listed_len, fills: self.fills };
+        for &CountDelta { seat, delta } in self.inbox.iter() {
             let index = seat - first_seat;
             let state = &mut self.states[index as usize];
             state[PARITY] = state[PARITY].wrapping_add(delta);
@@ -198,7 +197,7 @@ impl Band {
         len
     }
 
-    /// Generation 1 from an empty start: every seat fills, so each has all its neighbors occupied.
+    /// Makes the odd generation full, as it is before a monotone run: each seat has all its neighbors occupied.
     #[inline(always)]
     fn fill(&mut self, part: &Part) {
         for (index, state) in self.states.iter_mut().enumerate() {
@@ -236,7 +235,7 @@ impl Band {
     #[inline(always)]
     fn announce<const PARITY: usize>(&mut self, part: &Part, changes: usize) -> Result<()> {
         let (first, ignored, beside, fills) = (part.seats.start, self.ignored, self.beside, self.fills);
-        let (states, mut list) = (&mut *self.states, List { seats: &mut self.listed, len: 0, fills });
+        let (states, mut list) = (&mut *self.states, Frontier { seats: &mut self.listed, len: 0, fills });
         let (changed, mut suspects) = (&self.changed[..changes], [0; SUSPECTS]);
         for (batch, start) in changed.chunks(BATCH).zip((0..).step_by(BATCH)) {
             let mut len = 0;
@@ -269,7 +268,7 @@ impl Band {
                     let (seat, is_neighbor) = (entry & !FAR, entry & ignored == 0);
                     match states.get_mut(seat.wrapping_sub(first) as usize) {
                         Some(state) => tell(state, seat - first, is_neighbor),
-                        None if is_neighbor => memory::push(&mut self.outbox, CountDelta { seat, delta })?,
+                        None if is_neighbor => self.outbox.push(CountDelta { seat, delta })?,
                         None => {}
                     }
                 }
@@ -282,13 +281,13 @@ impl Band {
 }
 
 /// The list of seats for the next generation, while it grows.
-struct List<'a> {
+struct Frontier<'a> {
     seats: &'a mut [u32],
     len: usize,
     fills: u32,
 }
 
-impl List<'_> {
+impl Frontier<'_> {
     /// Lists a seat if the newest generation would flip it, and it is not listed yet. No branches.
     #[inline(always)]
     fn consider<const PARITY: usize>(&mut self, index: u32, state: &mut [u8; 2]) {

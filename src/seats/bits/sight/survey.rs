@@ -3,20 +3,18 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::Level;
-
-use super::kernel::BLOCK_ROWS;
-use crate::progress::ProgressRef;
+use crate::seats::automaton::Setup;
+use crate::seats::bits::block::BLOCK_HEIGHT;
 use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Grid, Result, parallel};
 
 /// The words that are worked on side by side: a cache line of a row.
-pub(super) const WORDS: usize = 8;
+pub(crate) const WORDS: usize = 8;
 
 /// The cells of `row` from column `left` on, with floor for those outside it.
 #[inline(always)]
-pub(super) fn words_from(row: &[u64], left: isize) -> [u64; WORDS] {
+pub(crate) fn words_from(row: &[u64], left: isize) -> [u64; WORDS] {
     let (first, shift) = (left >> 6, left & 63);
     let mut words = [0; WORDS + 1];
     match row.get(first as usize..).and_then(<[u64]>::first_chunk) {
@@ -27,7 +25,7 @@ pub(super) fn words_from(row: &[u64], left: isize) -> [u64; WORDS] {
 }
 
 /// For each of the axes 0 to 2, the columns that a line moves to the right in each row down.
-pub(super) const SLANTS: [isize; 3] = [1, 0, -1];
+pub(crate) const SLANTS: [isize; 3] = [1, 0, -1];
 
 /// The lines in a [`Bundle`].
 const LINES: usize = 64 * WORDS;
@@ -68,19 +66,14 @@ impl Bundle {
     }
 }
 
-/// The most bands that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
+/// The most block rows that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
 /// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.
-pub(crate) fn longest_sight(
-    grid: &Grid,
-    goes_on: bool,
-    level: Level,
-    threads: usize,
-    watch: ProgressRef,
-) -> Result<usize> {
+pub(crate) fn slope(setup: Setup, goes_on: bool) -> Result<usize> {
+    let Setup { grid, level, threads, progress } = setup;
     let longest = AtomicUsize::new(1);
     parallel::for_each(threads, bundles(grid), |_, bundle| {
         longest.fetch_max(dispatch!(level, longest_in_bundle(grid, bundle, goes_on)), Relaxed);
-        watch.check()
+        progress.check()
     })?;
     Ok(longest.into_inner())
 }
@@ -90,12 +83,12 @@ fn longest_in_bundle(grid: &Grid, bundle: Bundle, goes_on: bool) -> usize {
     /// The rows read before looking whether every line has met a seat, as on a dense grid they soon have.
     const GLANCE: usize = 2;
     let (width, height, rows) = (grid.width() as isize, grid.height(), bundle.rows(grid));
-    let bands = rows.start / BLOCK_ROWS..rows.end.div_ceil(BLOCK_ROWS);
+    let block_rows = rows.start / BLOCK_HEIGHT..rows.end.div_ceil(BLOCK_HEIGHT);
 
-    let (mut longest, mut seen, mut before, mut last_band) = (1, [0; WORDS], [0; WORDS], [0; LINES]);
-    for band in bands.clone() {
+    let (mut longest, mut seen, mut before, mut last_block_row) = (1, [0; WORDS], [0; WORDS], [0; LINES]);
+    for block_row in block_rows.clone() {
         let mut met = [0; WORDS];
-        for top in (band * BLOCK_ROWS..(band + 1) * BLOCK_ROWS).step_by(GLANCE) {
+        for top in (block_row * BLOCK_HEIGHT..(block_row + 1) * BLOCK_HEIGHT).step_by(GLANCE) {
             for row in top..height.min(top + GLANCE) {
                 let seats = words_from(grid.seat_row(row), bundle.left(row));
                 met = std::array::from_fn(|word| met[word] | seats[word]);
@@ -106,10 +99,10 @@ fn longest_in_bundle(grid: &Grid, bundle: Bundle, goes_on: bool) -> usize {
         }
         for word in 0..WORDS {
             for line in ones(before[word] & !met[word]) {
-                last_band[64 * word + line] = band - 1;
+                last_block_row[64 * word + line] = block_row - 1;
             }
             for line in ones(seen[word] & !before[word] & met[word]) {
-                longest = longest.max(band - last_band[64 * word + line]);
+                longest = longest.max(block_row - last_block_row[64 * word + line]);
             }
             seen[word] |= met[word];
         }
@@ -118,9 +111,35 @@ fn longest_in_bundle(grid: &Grid, bundle: Bundle, goes_on: bool) -> usize {
     for word in 0..if goes_on { WORDS } else { 0 } {
         for line in ones(seen[word] & !before[word]).map(|line| 64 * word + line) {
             if (0..width).contains(&(bundle.left(height) + line as isize)) {
-                longest = longest.max(bands.end - last_band[line]);
+                longest = longest.max(block_rows.end - last_block_row[line]);
             }
         }
     }
     longest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Puzzle;
+
+    #[test]
+    fn the_slope_is_that_of_the_longest_line_of_sight() {
+        let (width, height) = (1100usize, 150usize);
+        for (col, slant) in
+            [0, 63, 64, 361, 362, 511, 512, 949].into_iter().flat_map(|col| SLANTS.map(|slant| (col, slant)))
+        {
+            let col: usize = if slant < 0 { width - 1 - col } else { col };
+            for (top, bottom) in [(0, 149), (15, 16), (31, 64), (70, 143)] {
+                let is_seat =
+                    |row, at| (row == top || row == bottom) && at == col.wrapping_add_signed(slant * row as isize);
+                let tile = |row, at| if is_seat(row, at) { b'L' } else { b'.' };
+                let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
+                let slope = |goes_on| slope(Setup::on_threads(&grid, 1), goes_on).unwrap();
+                assert_eq!(slope(false), bottom / BLOCK_HEIGHT - top / BLOCK_HEIGHT);
+                // Another line of the upper seat leaves the grid below without meeting one.
+                assert_eq!(slope(true), height.div_ceil(BLOCK_HEIGHT) - top / BLOCK_HEIGHT);
+            }
+        }
+    }
 }

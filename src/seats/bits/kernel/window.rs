@@ -5,22 +5,39 @@
 
 use fearless_simd::{prelude::*, u32x16};
 
-use super::kernel::{self, BLOCK_ROWS, Plane, REACH};
+use crate::seats::bits::block::{BLOCK_HEIGHT, Plane, REACH};
 
 /// As many rows of a block as a register holds.
-pub(super) type Rows<S> = <S as Simd>::u32s;
+pub(crate) type Rows<S> = <S as Simd>::u32s;
+
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, plane: &Plane) -> u32x16<S> {
+    u32x16::load_array_ref(simd, plane)
+}
+
+#[inline(always)]
+pub(crate) fn is_empty<S: Simd>(cells: u32x16<S>) -> bool {
+    cells.simd_eq(0).all_true()
+}
 
 /// A block, with those above and below it.
 #[derive(Clone, Copy)]
-pub(super) struct Window<'a> {
+pub(crate) struct Window<'a> {
     pub above: &'a Plane,
     pub own: &'a Plane,
     pub below: &'a Plane,
 }
 
+impl<'a> Window<'a> {
+    #[inline(always)]
+    pub fn new([above, own, below]: [&'a Plane; 3]) -> Self {
+        Self { above, own, below }
+    }
+}
+
 /// The [`Rows`] from `first` on.
 #[derive(Clone, Copy)]
-pub(super) struct Part<S> {
+pub(crate) struct Part<S> {
     simd: S,
     first: usize,
 }
@@ -57,7 +74,7 @@ impl<S: Simd> Part<S> {
             // Inside the block, a load at an offset brings them.
             return self.load_four(window.own, [first - 1, first - 2, first - 3, first - 4]);
         }
-        let (above, own) = (self.load_from(window.above, BLOCK_ROWS - Self::LEN), self.load(window.own));
+        let (above, own) = (self.load_from(window.above, BLOCK_HEIGHT - Self::LEN), self.load(window.own));
         match Self::LEN {
             16 => [above.slide::<15>(own), above.slide::<14>(own), above.slide::<13>(own), above.slide::<12>(own)],
             8 => [above.slide::<7>(own), above.slide::<6>(own), above.slide::<5>(own), above.slide::<4>(own)],
@@ -69,7 +86,7 @@ impl<S: Simd> Part<S> {
     #[inline(always)]
     pub fn rows_below(self, window: Window) -> [Rows<S>; REACH] {
         let first = self.first;
-        if first + Self::LEN < BLOCK_ROWS {
+        if first + Self::LEN < BLOCK_HEIGHT {
             return self.load_four(window.own, [first + 1, first + 2, first + 3, first + 4]);
         }
         let (own, below) = (self.load(window.own), self.load_from(window.below, 0));
@@ -79,7 +96,7 @@ impl<S: Simd> Part<S> {
 
 /// Does `work` on each part of a block in turn, and puts each of its results together.
 #[inline(always)]
-pub(super) fn by_parts<S: Simd, const N: usize>(simd: S, work: impl Fn(Part<S>) -> [Rows<S>; N]) -> [u32x16<S>; N] {
+pub(crate) fn by_parts<S: Simd, const N: usize>(simd: S, work: impl Fn(Part<S>) -> [Rows<S>; N]) -> [u32x16<S>; N] {
     #[inline(always)]
     fn store<S: Simd, const N: usize>(part: Part<S>, results: [Rows<S>; N], planes: &mut [Plane; N]) {
         for index in 0..N {
@@ -88,7 +105,7 @@ pub(super) fn by_parts<S: Simd, const N: usize>(simd: S, work: impl Fn(Part<S>) 
     }
     const { assert!(matches!(Part::<S>::LEN, 4 | 8 | 16)) };
     // A loop would not be unrolled, and each part reads its neighbors in a way of its own.
-    let (mut planes, part) = ([[0; BLOCK_ROWS]; N], |first| Part { simd, first });
+    let (mut planes, part) = ([[0; BLOCK_HEIGHT]; N], |first| Part { simd, first });
     store(part(0), work(part(0)), &mut planes);
     if const { Part::<S>::LEN <= 8 } {
         store(part(8), work(part(8)), &mut planes);
@@ -99,7 +116,7 @@ pub(super) fn by_parts<S: Simd, const N: usize>(simd: S, work: impl Fn(Part<S>) 
     }
     let mut whole = [u32x16::splat(simd, 0); N];
     for index in 0..N {
-        whole[index] = kernel::load(simd, &planes[index]);
+        whole[index] = load(simd, &planes[index]);
     }
     whole
 }

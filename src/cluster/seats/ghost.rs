@@ -1,0 +1,144 @@
+//! A run on one rank's band and ghost zones, between two exchanges. Nothing here sends a message.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::partition::Partition;
+use crate::Result;
+use crate::memory::List;
+use crate::seats::automaton::{Automaton, Census, Steps, in_pool};
+use crate::seats::bits::block::{Place, Plane};
+use crate::seats::bits::run::BitsRun;
+use crate::seats::bits::schedule::awake::{Life, positions};
+use crate::seats::bits::schedule::trapezoid::Trapezoid;
+
+/// A block as it is sent.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SentBlock {
+    /// In the whole grid, from 0.
+    pub block_row: u32,
+    block_col: u32,
+    occupied: [Plane; 2],
+}
+
+pub(super) struct LocalRun<'a> {
+    pub bits: BitsRun<'a>,
+    /// The generations that the own block rows can go ahead without an exchange.
+    pub lookahead: u64,
+    /// The first block row that the rank holds, in the whole grid.
+    first: usize,
+    /// These and the next are block rows of `bits`, which count from 1.
+    own: Range<usize>,
+    /// Where the rows that can be computed begin and end, on each side where the grid goes on.
+    top: Option<usize>,
+    bottom: Option<usize>,
+    slope: usize,
+    changed: List<u32>,
+}
+
+impl<'a> LocalRun<'a> {
+    /// `bits` is new. Under its rule, a change travels at most `slope` block rows in a generation.
+    pub fn new(mut bits: BitsRun<'a>, partition: Partition, rank: usize, slope: usize) -> Self {
+        let (own, held, ghost) = (partition.own(rank), partition.held(rank), partition.ghost());
+        let own = own.start - held.start + 1..own.end - held.start + 1;
+        let top = (held.start > 0).then(|| 1 + slope);
+        let bottom = (held.end < partition.block_rows()).then(|| held.len() + 1 - slope);
+
+        let probe = &mut bits.context.probe;
+        if !probe.counted.is_empty() {
+            probe.counted = own.clone();
+        }
+        if partition.ranks > 1 {
+            let upper = own.start..own.end.min(own.start + ghost);
+            let lower = own.start.max(own.end.saturating_sub(ghost))..own.end;
+            (probe.logged_rows, probe.logged_cols) = ([upper, lower], 0..usize::MAX);
+        }
+        bits.slope = Some(slope);
+        let (lookahead, changed) = ((ghost / slope) as u64, List::default());
+        let mut run = Self { bits, lookahead, first: held.start, own, top, bottom, slope, changed };
+        run.reset_limit();
+        run.close_outermost();
+        run
+    }
+
+    /// Lets all be computed that can be if the ghost zones are up to date.
+    fn reset_limit(&mut self) {
+        self.bits.context.limit = Trapezoid::shrinking(self.bits.newest + 1, self.top, self.bottom, self.slope);
+    }
+
+    /// Keeps the blocks that are only ever copied off the worklist.
+    fn close_outermost(&mut self) {
+        let BitsRun { context, state, lead, newest, .. } = &mut self.bits;
+        let shape = context.layout.shape;
+        let computed = shape.indices(&context.limit.block_rows(*newest + 1, shape.all_block_rows()));
+        for index in (0..computed.start).chain(computed.end..shape.blocks()) {
+            state.statuses[index].life = Life::CLOSED;
+        }
+        let kept = positions(&lead.awake.blocks, &computed);
+        lead.awake.blocks.copy_within(kept.clone(), 0);
+        lead.awake.blocks.truncate(kept.len());
+    }
+
+    /// Computes so many generations, and adds what it finds to `steps`.
+    pub fn compute(&mut self, generations: u64, steps: &mut Steps) -> Result<()> {
+        let (end, bits) = (self.bits.newest + generations, &mut self.bits);
+        let threads = if bits.may_cut(generations) { bits.context.layout.setup.threads } else { 1 };
+        in_pool(threads, || {
+            while bits.newest < end {
+                let Steps { last_change, gains } = bits.advance(end - bits.newest)?;
+                steps.last_change = steps.last_change.max(last_change);
+                steps.gains.extend(gains);
+            }
+            Ok(())
+        })
+    }
+
+    /// The blocks that have changed since the last call and that other ranks may hold, from the top down.
+    pub fn list_changed(&mut self, blocks: &mut List<SentBlock>) -> Result<()> {
+        let (shape, mut listed) = (self.bits.context.layout.shape, Ok(()));
+        self.changed.clear();
+        self.bits.drain_log(|change| {
+            if listed.is_ok() {
+                listed = self.changed.push(shape.index(change.place) as u32);
+            }
+        });
+        listed?;
+        self.changed.sort_unstable();
+        for same in self.changed.chunk_by(u32::eq) {
+            let place = shape.place(same[0] as usize);
+            let block_row = place.block_row - 1 + self.first as u32;
+            blocks.push(SentBlock { block_row, block_col: place.block_col, occupied: self.bits.occupied(place) })?;
+        }
+        Ok(())
+    }
+
+    /// Brings the ghost zones up to date, given every block of theirs that has changed since the last call.
+    pub fn catch_up<'b>(&mut self, sent: impl Iterator<Item = &'b SentBlock>) -> Result<()> {
+        self.reset_limit();
+        let shape = self.bits.context.layout.shape;
+        for &SentBlock { block_row, block_col, occupied } in sent {
+            let place = Place { block_row: block_row - self.first as u32 + 1, block_col };
+            let (index, old) = (shape.index(place), self.bits.occupied(place));
+            let BitsRun { context, state, lead, .. } = &mut self.bits;
+            let blocks = &mut state.all();
+            for parity in (0..2).filter(|&parity| old[parity] != occupied[parity]) {
+                let changes = std::array::from_fn(|lane| old[parity][lane] ^ occupied[parity][lane]);
+                lead.impose(context, blocks, index, &changes, parity)?;
+            }
+            // It may have changed and changed back, so its neighbors are woken in any case.
+            for index in shape.around(index).into_iter().chain([index]) {
+                lead.wake(context, blocks, index)?;
+            }
+        }
+        let BitsRun { context, state, lead, .. } = &mut self.bits;
+        lead.send_link_changes(context, &mut state.all(), &(0..shape.blocks()))?;
+        lead.awake.merge()
+    }
+
+    /// The seats of the rank's own band.
+    pub fn census(&self) -> Census {
+        self.bits.census_of(&self.own)
+    }
+}

@@ -1,0 +1,11 @@
+//! seats on a cluster: each rank runs the engine `bits` on its own band of rows, and on a ghost zone on either side.
+//!
+//! A rank computes its ghost zones too, the outer block rows less far, so that its own band gets several generations
+//! ahead without a message. Then it sends the blocks that changed to the ranks that hold copies of them.
+
+mod band;
+mod ghost;
+mod partition;
+mod run;
+
+pub use band::SeatsBand;

@@ -1,0 +1,5 @@
+//! The arithmetic on one block: a bit for each cell, and a vector lane for each row.
+
+pub(super) mod neighbors;
+pub(super) mod step;
+pub(super) mod window;
