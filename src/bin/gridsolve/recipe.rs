@@ -10,7 +10,7 @@ use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{Grid, Loader, Puzzle};
 use serde::{Deserialize, Serialize};
 
-use crate::args::{RecipeArgs, Size, Values};
+use crate::args::{RecipeArgs, Size};
 use crate::system::{console, failure};
 
 /// Every combination of the patterns, densities and seeds that the options list. The seed changes fastest.
@@ -34,13 +34,13 @@ impl<'a> Recipes<'a> {
     }
 
     pub fn len(&self) -> u64 {
-        (self.densities() * self.args.seed.len()).saturating_mul(self.args.pattern.len() as u64)
+        self.args.combinations()
     }
 
     pub fn get(&self, index: u64) -> Recipe<'a> {
         let args = self.args;
         let (index, seed) = (index / args.seed.len(), index % args.seed.len());
-        let (pattern, density) = (index / self.densities(), index % self.densities());
+        let (pattern, density) = (index / args.densities(), index % args.densities());
         Recipe {
             puzzle: self.puzzle,
             pattern: args.pattern[pattern as usize],
@@ -61,10 +61,6 @@ impl<'a> Recipes<'a> {
         let first = self.get(0);
         let generator = first.generator(Size { width: 1, height: 1 });
         Ok(self.args.pattern.iter().try_for_each(|&pattern| generator.pattern(pattern).check())?)
-    }
-
-    fn densities(&self) -> u64 {
-        self.args.density.as_ref().map_or(1, Values::len)
     }
 }
 

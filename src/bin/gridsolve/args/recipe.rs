@@ -39,6 +39,18 @@ pub struct RecipeArgs {
     pub settling: bool,
 }
 
+impl RecipeArgs {
+    /// How many recipes the lists make.
+    pub fn combinations(&self) -> u64 {
+        (self.densities() * self.seed.len()).saturating_mul(self.pattern.len() as u64)
+    }
+
+    /// The length of the list of densities. Without one, the default counts.
+    pub fn densities(&self) -> u64 {
+        self.density.as_ref().map_or(1, Values::len)
+    }
+}
+
 /// Reads a pattern's name. The help and the completions list those of `puzzle`, or all of them with their puzzles.
 pub(super) fn patterns(puzzle: Option<Puzzle>) -> impl TypedValueParser<Value = Pattern> {
     let values = Pattern::ALL.iter().map(|&pattern| {

@@ -73,6 +73,16 @@ pub struct SolveArgs {
     pub recipe: RecipeArgs,
 }
 
+impl SolveArgs {
+    /// How many grids the options name. With no file and no size, that is the one on standard input.
+    pub fn grids(&self) -> u64 {
+        match &self.size {
+            Some(sizes) => sizes.len().saturating_mul(self.recipe.combinations()),
+            None => self.files.len().max(1) as u64,
+        }
+    }
+}
+
 #[derive(Args)]
 #[command(mut_arg("pattern", |arg| arg.value_parser(patterns(Some(Puzzle::Beam)))))]
 #[command(mut_arg("settling", |arg| arg.hide(true)))]

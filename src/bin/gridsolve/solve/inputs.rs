@@ -59,10 +59,7 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn len(&self) -> u64 {
-        match &self.sweep {
-            Some((sizes, recipes)) => sizes.len().saturating_mul(recipes.len()),
-            None => self.args.files.len().max(1) as u64,
-        }
+        self.args.grids()
     }
 
     pub fn get(&self, index: u64) -> Input<'a> {

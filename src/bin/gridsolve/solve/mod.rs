@@ -22,7 +22,7 @@ mod single;
 use anyhow::Result;
 
 use crate::system::output::{Format, Output};
-use crate::system::pool;
+use crate::system::{allocator, pool};
 use command::PuzzleCommand;
 use inputs::Inputs;
 use printer::Printer;
@@ -33,6 +33,9 @@ use single::Exports;
 pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     let args = command.common();
     command.check()?;
+    if args.grids() > 1 {
+        allocator::allow_thread_heaps();
+    }
     let threads = pool::start_on(args.threads, args.cpus.as_ref())?;
     let inputs = Inputs::new(command)?;
     let paths = [

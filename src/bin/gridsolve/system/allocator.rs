@@ -66,16 +66,20 @@ unsafe impl GlobalAlloc for ExitOnOom {
     }
 }
 
-/// Whether `ulimit -v` or `ulimit -d` is set.
+/// The lower of `ulimit -v` and `ulimit -d`, if either is set.
 #[cfg(unix)]
-pub fn is_capped() -> bool {
+fn cap() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().any(|resource| getrlimit(resource).current.is_some())
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
 }
 
 #[cfg(not(unix))]
+fn cap() -> Option<u64> {
+    None
+}
+
 pub fn is_capped() -> bool {
-    false
+    cap().is_some()
 }
 
 /// Prepares the process's memory, before any thread starts.
@@ -95,6 +99,20 @@ pub fn tune() {
             // Each thread's own heap would take 64 MB of what `ulimit -v` allows.
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
+    }
+}
+
+/// Under a cap, lets threads have heaps of their own, up to an eighth of the cap. Call it before any thread starts.
+///
+/// Small grids that are solved side by side allocate all the time. On one shared heap, a second thread gains 1.25 in a
+/// batch of seats grids of 110², and on two heaps 1.8.
+pub fn allow_thread_heaps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Some(cap) = cap() {
+        const HEAP: u64 = 64 << 20;
+        let heaps = 1 + cap / 8 / HEAP;
+        // SAFETY: the call only sets a number that `malloc` reads.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, heaps.try_into().unwrap_or(libc::c_int::MAX)) };
     }
 }
 
