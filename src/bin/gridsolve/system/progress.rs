@@ -44,7 +44,7 @@ impl Bar {
     /// Draws `text` if it is time to. This takes no thread, so it cannot compete with a timed run.
     #[allow(dead_code)]
     pub fn show(&self, text: impl FnOnce() -> String) {
-        self.draw("{wide_msg}", text, (0, None));
+        self.draw("{wide_msg}", |bar| bar.set_message(text()));
     }
 
     /// Runs `work`, while a thread of its own keeps the bar at `count`.
@@ -71,16 +71,22 @@ impl Bar {
         if line.is_drawn { line.bar.suspend(print) } else { print() }
     }
 
-    fn draw_count(&self, doing: &str, unit: &str, count: Count) {
-        let template = match count {
-            (0, _) => "{msg}".into(),
-            (_, Some(_)) => format!("{{msg}} {{bar:30}} {{human_pos}}/{{human_len}} {unit}"),
-            (_, None) => format!("{{msg}} {{human_pos}} {unit}"),
+    fn draw_count(&self, doing: &str, unit: &str, (done, total): Count) {
+        let template = match (done, total) {
+            (0, _) => doing.into(),
+            (_, Some(_)) => format!("{doing} {{bar:30}} {{human_pos}}/{{human_len}} {unit}"),
+            (_, None) => format!("{doing} {{human_pos}} {unit}"),
         };
-        self.draw(&template, || doing.into(), count);
+        self.draw(&template, |bar| {
+            bar.update(|state| {
+                state.set_len(total.unwrap_or(0));
+                state.set_pos(done);
+            });
+        });
     }
 
-    fn draw(&self, template: &str, message: impl FnOnce() -> String, (done, total): Count) {
+    /// `update` gives the bar what the template shows, which draws it.
+    fn draw(&self, template: &str, update: impl FnOnce(&ProgressBar)) {
         let Some(line) = &self.0 else { return };
         let mut line = line.lock().unwrap_or_else(PoisonError::into_inner);
         let now = Instant::now();
@@ -89,11 +95,7 @@ impl Bar {
         }
         let style = ProgressStyle::with_template(&format!("{{spinner}} {{elapsed}} {template}"));
         line.bar.set_style(style.expect("the templates are valid"));
-        line.bar.update(|state| {
-            state.set_len(total.unwrap_or(0));
-            state.set_pos(done);
-        });
-        line.bar.set_message(message());
+        update(&line.bar);
         (line.next_draw, line.is_drawn) = (now + TICK, true);
     }
 }
