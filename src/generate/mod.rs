@@ -138,7 +138,7 @@ impl<'a> Generator<'a> {
 
     /// Some rows, at least one, as a grid of their own. The limit on cells holds for those rows alone.
     pub(crate) fn grid_rows(&self, rows: Range<usize>) -> Result<Grid> {
-        self.check()?;
+        self.check_options()?;
         grid::check_size(self.width, rows.len()).and(grid::check_size(1, self.height))?;
         debug_assert!(!rows.is_empty() && rows.end <= self.height);
         let painter = self.painter()?;
@@ -154,7 +154,6 @@ impl<'a> Generator<'a> {
     /// Writes the grid with LF line ends, in a few megabytes of memory whatever its size.
     pub fn write_to(&self, mut out: impl Write) -> Result<()> {
         self.check()?;
-        grid::check_size(self.width, self.height)?;
         let painter = self.painter()?;
         self.progress.expect(self.height as u64);
         let bytes = (self.width + 1) * self.height;
@@ -202,8 +201,14 @@ impl<'a> Generator<'a> {
         self.density.or(self.pattern.default_density(self.puzzle)).unwrap_or(0.0)
     }
 
-    /// Fails if the options do not go together, as making the grid would, but without any work.
+    /// Fails if the options do not go together or the size is past the limit, as making the grid would, but without
+    /// any work.
     pub fn check(&self) -> Result<()> {
+        self.check_options()?;
+        grid::check_size(self.width, self.height)
+    }
+
+    fn check_options(&self) -> Result<()> {
         let Self { puzzle, pattern, .. } = *self;
         let refuse = |message: String| Err(Error::new(ErrorKind::BadOption, message));
         let density = self.density_or_default();

@@ -200,6 +200,21 @@ fn a_grid_that_is_too_large_fails_alone() {
     assert!(!rows[1]["error"].is_empty());
 }
 
+/// The cap is too low for the grid itself, so any later refusal would have other words.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_need_that_follows_from_the_size_is_refused_before_the_grid_is_made() {
+    let desk = Desk::new();
+    let run = |args| desk.shell(&format!("ulimit -v 500000; $0 {args} --json -j 2"));
+    let ran = run("beam --size 5,1x2000000000,400000,6");
+    ran.fails(1, "counting the edge starts of a 1x2000000000 grid needs");
+    let kinds: Vec<_> = ran.json().iter().map(|report| report["error"]["kind"].clone()).collect();
+    assert_eq!(kinds, [Value::Null, "out-of-memory".into(), "too-large".into(), Value::Null]);
+    // Part 1 needs no count for each start.
+    run("beam --size 1x40000000 --density 0").fails(1, "counting the edge starts");
+    run("beam --size 1x40000000 --density 0 --part 1").ok();
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_grid_that_does_not_fit_in_memory_leaves_the_small_ones_solved() {

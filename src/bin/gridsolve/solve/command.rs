@@ -50,7 +50,8 @@ pub trait PuzzleCommand: Sync {
     }
 
     fn load(&self, input: &Input, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid> {
-        if let Input::Generated(_, size) = input {
+        if let Input::Generated(recipe, size) = input {
+            recipe.generator(*size).check()?;
             self.check_memory(*size)?;
         }
         input.load(loader, timings)
