@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
-use gridsolve::{ErrorKind, Grid};
+use gridsolve::{ErrorKind, Loader};
 
 use super::command::PuzzleCommand;
 use super::input::Input;
@@ -12,7 +12,6 @@ use super::inputs::Inputs;
 use super::printer::Printer;
 use super::printout::{Formatter, Printout};
 use super::side_by_side::{self, Jobs};
-use crate::args::Size;
 use crate::phases::Timings;
 use crate::system::progress::Bar;
 
@@ -71,21 +70,20 @@ struct Batch<'a, C> {
 }
 
 impl<C: PuzzleCommand> Batch<'_, C> {
-    /// A stream's size is unknown, and streams must be read in order, so none is small.
+    /// A stream's size is unknown, and streams must be read in order, so none is small. A file that cannot be found
+    /// fails quickly.
     fn looks_small(&self, input: &Input) -> bool {
         match input {
             Input::File(path) => path.metadata().map_or(true, |file| file.is_file() && file.len() <= self.small_cells),
             Input::Stdin => false,
-            Input::Generated(_, size) => self.is_small(*size),
+            Input::Generated(_, size) => size.cells() <= self.small_cells as f64,
         }
     }
 
-    fn is_small(&self, size: Size) -> bool {
-        size.cells() <= self.small_cells as f64
-    }
-
-    fn solve(&self, input: &Input, grid: &Grid, timings: Timings) -> gridsolve::Result<Printout> {
-        let (info, solution) = self.command.solve_timed(grid, grid.region(), timings)?;
+    fn solve(&self, input: &Input, loader: &Loader) -> gridsolve::Result<Printout> {
+        let mut timings = Timings::default();
+        let grid = self.command.load(input, loader, &mut timings)?;
+        let (info, solution) = self.command.solve_timed(&grid, grid.region(), timings)?;
         Ok(self.formatter.solved(input, &info, &solution))
     }
 }
@@ -98,26 +96,19 @@ impl<C: PuzzleCommand> Jobs for Batch<'_, C> {
     }
 
     fn run_small(&self, index: u64) -> Option<Printout> {
-        let (input, mut timings) = (self.inputs.get(index), Timings::default());
-        if !self.looks_small(&input) {
-            return None;
-        }
-        let solved = match self.command.load(&input, &self.command.loader(), &mut timings) {
-            // A small compressed file may hold a large grid.
-            Ok(grid) if !self.is_small(Size::of(&grid)) => return None,
-            loaded => loaded.and_then(|grid| self.solve(&input, &grid, timings)),
-        };
-        match solved {
+        let input = Some(self.inputs.get(index)).filter(|input| self.looks_small(input))?;
+        // A small compressed file may hold a large grid.
+        let loader = self.command.loader().max_bytes(self.small_cells as usize);
+        match self.solve(&input, &loader) {
+            Ok(printout) => Some(printout),
             // It may fit once it is alone.
             Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge) => None,
-            _ => Some(solved.unwrap_or_else(|error| self.formatter.failed(&input, error))),
+            Err(error) => Some(self.formatter.failed(&input, error)),
         }
     }
 
     fn run_large(&self, index: u64) -> Printout {
-        let (input, mut timings) = (self.inputs.get(index), Timings::default());
-        let loaded = self.command.load(&input, &self.command.loader(), &mut timings);
-        let solved = loaded.and_then(|grid| self.solve(&input, &grid, timings));
-        solved.unwrap_or_else(|error| self.formatter.failed(&input, error))
+        let input = self.inputs.get(index);
+        self.solve(&input, &self.command.loader()).unwrap_or_else(|error| self.formatter.failed(&input, error))
     }
 }
