@@ -210,6 +210,39 @@ fn phases_add_up_to_read_plus_solve() {
 }
 
 #[test]
+fn a_timeline_has_the_phases_and_the_tasks_of_each_worker() {
+    let desk = Desk::new();
+    let report = desk.run("beam --size 700 --engine trace -j 2 --json --timeline run.json").json().remove(0);
+    let timeline: Value = serde_json::from_slice(&desk.read("run.json")).unwrap();
+    let events = timeline["traceEvents"].as_array().unwrap();
+    let longest = report["phases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .max_by_key(|phase| (phase["seconds"].as_f64().unwrap() * 1e9) as u64);
+    let name = &longest.unwrap()["name"];
+    assert!(events.iter().any(|event| event["cat"] == "phase" && event["name"] == *name), "{name}");
+    assert!(events.iter().any(|event| event["cat"] == "task"));
+    assert!(events.iter().any(|event| event["args"]["name"] == "worker 1"));
+}
+
+/// The last input is a pipe, which keeps the command waiting while its threads are looked at.
+#[cfg(target_os = "linux")]
+#[test]
+fn every_thread_of_a_batch_runs_on_the_listed_cpus() {
+    let script = r#"
+        cpu=$(grep Cpus_allowed_list /proc/self/status | grep -o '[0-9]*$'); echo $cpu; mkfifo late
+        $0 beam beam.txt beam.txt late --cpus $cpu,$cpu --json > out.json &
+        { grep -h Cpus_allowed_list /proc/$!/task/*/status | cut -f2; cat beam.txt >&3; } 3> late; wait $!"#;
+    let desk = Desk::new();
+    let out = desk.shell(script).ok();
+    let lists: Vec<usize> = out.lines().map(|list| list.parse().unwrap()).collect();
+    assert!(lists.len() > 2 && lists.iter().all(|&cpu| cpu == lists[0]), "{out}");
+    let report = desk.shell("head -n 1 out.json").json().remove(0);
+    assert_eq!([&report["threads"], &report["cpus"]], [&json!(2), &json!([lists[0], lists[0]])]);
+}
+
+#[test]
 fn quiet_gives_each_of_several_files_a_line() {
     let desk = Desk::new();
     std::fs::copy(case("seats-blink.txt"), desk.path("blink.txt")).unwrap();
