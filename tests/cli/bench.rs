@@ -1,8 +1,25 @@
 //! The command `bench`: its shape and its arithmetic, never its times.
 
+use gridsolve::Simd;
 use serde_json::{Value, json};
 
 use crate::Desk;
+
+fn median(samples: &Value) -> f64 {
+    let mut samples: Vec<f64> = serde_json::from_value(samples.clone()).unwrap();
+    samples.sort_by(f64::total_cmp);
+    assert_eq!(samples.len(), 3);
+    samples[1]
+}
+
+#[track_caller]
+fn assert_near(figure: &Value, expected: f64) {
+    assert!((figure.as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{figure} is not {expected}");
+}
+
+fn of_each_series(report: &Value, place: &str) -> Value {
+    report["series"].as_array().unwrap().iter().map(|series| series.pointer(place).unwrap().clone()).collect()
+}
 
 /// The engine, and the threads and width of each point.
 fn shape(report: &Value) -> Value {
@@ -21,14 +38,9 @@ fn series_cover_sizes_and_engines_and_keep_their_samples() {
     assert_eq!(shape(report), json!([["csr", small], ["bits", small], ["csr", large], ["bits", large]]));
     assert_eq!(report["version"], 1);
 
-    let median = |point: &Value| {
-        let mut samples: Vec<f64> = serde_json::from_value(point["samples"]["solve"].clone()).unwrap();
-        samples.sort_by(f64::total_cmp);
-        assert_eq!(samples.len(), 3);
-        samples[1]
-    };
     let points = &report["series"][0]["points"];
-    assert!((points[1]["speedup"].as_f64().unwrap() - median(&points[0]) / median(&points[1])).abs() < 1e-9);
+    assert_near(&points[1]["speedup"], median(&points[0]["samples"]["solve"]) / median(&points[1]["samples"]["solve"]));
+    assert_eq!(points[1]["ceiling"], Value::Null);
 
     let csv = String::from_utf8(desk.read("a.csv")).unwrap();
     assert!(csv.starts_with(
@@ -36,7 +48,7 @@ fn series_cover_sizes_and_engines_and_keep_their_samples() {
     ));
     assert_eq!(csv.lines().count(), 1 + 4 * 2 * 3);
     let svg = String::from_utf8(desk.read("a.svg")).unwrap();
-    assert!(svg.starts_with("<svg") && svg.contains("ideal") && svg.contains("bits at 40x20"));
+    assert!(svg.starts_with("<svg") && svg.contains("ideal") && svg.contains("bits, 40x20"));
 }
 
 #[test]
@@ -49,7 +61,9 @@ fn a_speedup_has_an_interval_from_three_runs_on() {
     assert_eq!(point(2).get("speedup_low"), Some(&Value::Null));
     let point = point(3);
     assert!(["speedup_low", "speedup", "speedup_high"].map(|field| point[field].as_f64().unwrap()).is_sorted());
-    assert!(point["phases"][0]["name"] == "read" && point["phases"][0]["seconds"].is_f64());
+    let read = &point["phases"][0];
+    assert!(read["name"] == "read" && read["seconds"].is_f64(), "{read}");
+    assert!(read["workers"] == 1 && read["busy"].as_f64() <= Some(0.5) && read["busy"].as_f64() > Some(0.0), "{read}");
 }
 
 #[test]
@@ -59,7 +73,7 @@ fn with_no_time_a_study_makes_five_runs_and_says_why_it_stopped() {
     assert_eq!((&report["runs"], &report["gridsolve"]), (&json!(5), &json!(env!("CARGO_PKG_VERSION"))));
     assert!(report["date"].as_str().unwrap().ends_with('Z'));
     assert!(["time", "narrow"].contains(&report["series"][0]["stopped"].as_str().unwrap()));
-    assert!(desk.run("bench beam beam.txt -j 2 --max-time 0").ok().contains("at 10x10: 5 runs, until the "));
+    assert!(desk.run("bench beam beam.txt -j 2 --max-time 0").ok().contains("5 runs, until the "));
 }
 
 #[cfg(unix)]
@@ -73,9 +87,143 @@ fn a_small_point_after_a_large_one_shows_less_memory() {
 }
 
 #[test]
-fn weak_scaling_holds_the_work_per_thread() {
-    let ran = Desk::new().run("bench beam --size 20 --weak --threads 8 --runs 1 --json");
-    assert_eq!(shape(&ran.json()[0]), json!([["trace", [[1, 20], [8, 40]]], ["graph", [[1, 20], [8, 57]]]]));
+fn weak_scaling_grows_the_grid_and_measures_its_work_on_one_thread() {
+    let report = Desk::new().run("bench beam --size 20 --weak --threads 8 --runs 3 --json").json().remove(0);
+    assert_eq!(shape(&report), json!([["trace", [[1, 20], [8, 40]]], ["graph", [[1, 20], [8, 57]]]]));
+    let point = &report["series"][0]["points"][1];
+    assert_near(&point["speedup"], median(&point["samples"]["one_thread"]) / median(&point["samples"]["solve"]));
+    assert_eq!(point["one_thread_phases"][0]["busy"], 1.0);
+}
+
+#[test]
+fn the_ceiling_is_in_the_json_the_table_and_the_plots() {
+    let desk = Desk::new();
+    let ran = desk.run("bench seats --size 40 --engine bits -j 3 --runs 3 --ceiling --json");
+    let points = &ran.json()[0]["series"][0]["points"];
+    assert_eq!(points[0]["ceiling"], 1.0);
+    let [alone, at_once] = [&points[0]["samples"]["solve"], &points[1]["samples"]["copies"]].map(median);
+    assert_near(&points[1]["ceiling"], 3.0 * alone / at_once);
+
+    desk.write("a.json", ran.ok());
+    for kind in ["speedup", "efficiency", "time"] {
+        assert!(desk.run(&format!("report a.json --plot a.svg --plot-kind {kind}")).ok().contains("ceiling"));
+        assert!(String::from_utf8(desk.read("a.svg")).unwrap().contains("\nceiling\n"));
+    }
+    desk.write("bad.txt", "L.\nL?\n");
+    desk.run("bench seats bad.txt -j 2 --ceiling").fails(1, "line 2");
+}
+
+#[test]
+fn every_combination_of_recipes_is_a_series_that_keeps_its_recipe() {
+    let desk = Desk::new();
+    let args =
+        "bench beam --size 20 --engine graph --pattern mirrors,random --density 0.1..0.2:0.1 --seed 7 -j 1 --runs 3";
+    let report = desk.run(&format!("{args} --json --csv a.csv --plot a.svg")).json().remove(0);
+    assert_eq!(of_each_series(&report, "/generated/pattern"), json!(["mirrors", "mirrors", "random", "random"]));
+    assert_eq!(of_each_series(&report, "/generated/density"), json!([0.1, 0.2, 0.1, 0.2]));
+    let solved = desk.run("beam --size 20 --density 0.2 --seed 7 --json").json().remove(0);
+    let answer = report["series"][3]["points"][0]["answer"].as_str().unwrap();
+    assert!(answer.contains(&format!("; {} from", solved["part2"]["energized"])), "{answer}");
+
+    let [csv, svg] = ["a.csv", "a.svg"].map(|name| String::from_utf8(desk.read(name)).unwrap());
+    assert!(csv.contains(",report,pattern,density,seed,") && csv.matches(",mirrors,0.2,7,").count() == 3, "{csv}");
+    assert!(svg.contains("\nmirrors, density 0.2\n") && svg.matches("20x20").count() == 1);
+    assert!(desk.run(args).ok().lines().last().unwrap().contains(") as fast as `"));
+}
+
+#[test]
+fn each_simd_level_that_the_cpu_has_is_a_series_and_the_others_draw_a_warning() {
+    let ran = Desk::new().run("bench seats seats.txt --engine bits --simd scalar,auto,neon,avx2 -j 1 --runs 1 --json");
+    let mut expected = Vec::new();
+    for level in [Simd::Scalar, Simd::Auto, Simd::Neon, Simd::Avx2].map(|level| level.resolve().name()) {
+        if !expected.contains(&level) {
+            expected.push(level);
+        }
+    }
+    assert_eq!(of_each_series(&ran.json()[0], "/simd"), json!(expected));
+    ran.fails(0, if cfg!(target_arch = "aarch64") { "avx2 runs as" } else { "neon runs as" });
+}
+
+#[test]
+fn the_same_code_is_timed_once() {
+    let desk = Desk::new();
+    let run = |args| desk.run(&format!("bench beam beam.txt -j 1 --runs 1 --json {args}"));
+    for args in ["--part 1", "--part 1 --engine trace,graph", "--engine auto,graph"] {
+        assert_eq!(of_each_series(&run(args).json()[0], "/engine"), json!(["graph"]));
+    }
+    run("--part 1 --engine trace,graph").fails(0, "the same flood with every engine");
+}
+
+#[test]
+fn phases_get_a_line_or_on_request_a_table() {
+    let desk = Desk::new();
+    let args = "bench seats --size 600 --engine bits -j 2 --runs 1";
+    let brief = desk.run(args).ok();
+    assert!(brief.matches("bits: at 2 threads, ").count() == 1 && !brief.contains("busy"), "{brief}");
+    assert!(desk.run(&format!("{args} --phases")).ok().contains("workers"));
+}
+
+#[test]
+fn each_kind_of_warning_takes_one_line() {
+    let desk = Desk::new();
+    let ran = desk.run("bench seats --size 10..40:10 -j 2 --runs 3 --json");
+    desk.write("a.json", &ran.out);
+    for err in [ran.err, desk.run("report a.json a.json").err] {
+        assert!(err.matches("too small to scale").count() == 1 && err.lines().count() <= 3, "{err}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_list_of_cpus_sets_the_threads_and_is_saved() {
+    let desk = Desk::new();
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap();
+    let cpu: usize = allowed.trim().split([',', '-']).next().unwrap().parse().unwrap();
+    let ran =
+        desk.run(&format!("bench beam beam.txt --engine graph --cpus {cpu},{cpu},{cpu} --ceiling --runs 1 --json"));
+    let report = &ran.json()[0];
+    assert_eq!(
+        (shape(report), &report["cpus"]),
+        (json!([["graph", [[1, 10], [2, 10], [3, 10]]]]), &json!([cpu, cpu, cpu]))
+    );
+    ran.fails(0, "3 threads on 1 CPU only take turns");
+    desk.run(&format!("bench beam beam.txt --cpus {cpu} -j 2")).fails(2, "more than the 1 in --cpus");
+    desk.run("bench beam beam.txt --cpus 99999").fails(2, "may not use CPU 99999");
+}
+
+/// Runs `bench` with `args`, which must not end by themselves, and calls `meanwhile` until it returns true or `bench` ends.
+fn interrupt(desk: &Desk, args: &str, meanwhile: impl Fn(&str) -> bool) -> (Option<i32>, String) {
+    let log = std::fs::File::create(desk.path("log")).unwrap();
+    let mut command = std::process::Command::new(crate::BINARY);
+    let mut bench = command.args(args.split(' ')).current_dir(desk.path("")).stderr(log).spawn().unwrap();
+    let err = || String::from_utf8(desk.read("log")).unwrap();
+    for _ in 0..6000 {
+        if bench.try_wait().unwrap().is_some() || meanwhile(&err()) {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    bench.kill().unwrap();
+    (bench.wait().unwrap().code(), err())
+}
+
+#[test]
+fn a_file_that_changes_between_runs_is_refused() {
+    let desk = Desk::new();
+    let replace = |_: &str| {
+        desk.write("next.txt", "LL\n");
+        std::fs::rename(desk.path("next.txt"), desk.path("seats.txt")).is_err()
+    };
+    let (code, err) = interrupt(&desk, "bench seats seats.txt -j 1 --runs 1 --warmup 4000000000", replace);
+    assert!(code == Some(1) && err.contains("seats.txt changed during the study"), "{err}");
+}
+
+#[test]
+fn a_study_that_will_overrun_its_time_says_so_during_the_warm_up() {
+    let args = "bench seats seats.txt -j 1 --max-time 3 --warmup 4000000000";
+    let (_, err) = interrupt(&Desk::new(), args, |err| err.ends_with('\n'));
+    assert!(err.contains("past --max-time") && err.lines().count() == 1, "{err}");
 }
 
 #[test]
@@ -108,6 +256,9 @@ fn wrong_usage_exits_with_2() {
     desk.run("bench beam --runs 3 --max-time 1").fails(2, "--max-time");
     desk.run("bench beam --max-time nan").fails(2, "seconds");
     desk.run("bench beam --plot-kind size").fails(2, "--plot");
+    desk.run("bench beam --title x").fails(2, "--plot");
+    desk.run("bench beam --seed 1..9999").fails(2, "series are more than the limit");
+    desk.run("bench beam --pattern random,dashes --density 0.1").fails(2, "density");
     desk.run("bench beam --repeat -").fails(2, "save standard input to a file");
     desk.run("bench beam -").fails(2, "save standard input to a file");
 }

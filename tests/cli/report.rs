@@ -9,9 +9,15 @@ const SIZES: &str = include_str!("../stored/bench-sizes.json");
 const WEAK: &str = include_str!("../stored/bench-weak.json");
 const WEAK_CSV: &str = include_str!("../stored/bench-weak.csv");
 
-const PLOT_KINDS: [(&str, &str); 4] = [
+/// Saved by release 1.1.
+const PHASES_1_1: &str = include_str!("../stored/bench-1.1-phases.json");
+const WEAK_1_1: &str = include_str!("../stored/bench-1.1-weak.json");
+const WEAK_1_1_CSV: &str = include_str!("../stored/bench-1.1-weak.csv");
+
+const PLOT_KINDS: [(&str, &str); 5] = [
     ("speedup", "speedup (times"),
     ("efficiency", "efficiency (%"),
+    ("time", "time to solve"),
     ("size", "grid size (cells)"),
     ("phases", "wall time"),
 ];
@@ -57,7 +63,7 @@ fn stored_reports_open_without_what_they_lack() {
     for (stored, points) in [(SIZES, 12), (WEAK, 4)] {
         let ran = desk.pipe(stored, "report -");
         ran.fails(0, "too small to scale");
-        assert_eq!(ran.out.lines().count(), 4 + points);
+        assert_eq!(ran.out.split("\n\n").nth(1).unwrap().lines().count(), 1 + points);
         assert!(!ran.out.contains("memory") && !ran.out.contains("phase"), "{ran:?}");
         desk.write("stored.json", stored);
         for (kind, _) in PLOT_KINDS {
@@ -78,6 +84,88 @@ fn stored_reports_open_without_what_they_lack() {
 }
 
 #[test]
+fn reports_of_1_1_open_whole() {
+    let desk = Desk::new();
+    desk.pipe(WEAK_1_1, "report - --csv a.csv").ok();
+    let csv = String::from_utf8(desk.read("a.csv")).unwrap();
+    let old_columns = |csv: &str| csv.lines().map(|row| row.split(',').take(17).collect()).collect::<Vec<String>>();
+    assert_eq!(old_columns(&csv), old_columns(WEAK_1_1_CSV));
+    assert!(csv.ends_with(",,0.1,0,//|,,false,false,,\n"), "{csv}");
+
+    // That release recorded `part 1` and `part 2` on one thread, and `both parts` on two.
+    desk.write("a.json", PHASES_1_1);
+    let ran = desk.run("report a.json --phases");
+    let row = ran.out.lines().find(|row| row.starts_with("both parts")).unwrap();
+    assert_eq!(row.split_whitespace().take(7).collect::<Vec<_>>().join(" "), "both parts 12.7 ms 7.56 ms 1.68");
+    assert!(ran.out.contains("csr, 600x600: at 2 threads, the phase `both parts` loses most (1.20 ms of"), "{ran:?}");
+    assert!(!ran.out.contains("part 1") && !plot(&desk, "a.json", "phases").contains("part 1"));
+    assert!(ran.out.contains("900x900: at 2 threads, `bits` is 6.81 times"), "{ran:?}");
+    assert_eq!(ran.err.lines().count(), 2, "{ran:?}");
+}
+
+#[test]
+fn every_stored_report_compares_with_a_new_one() {
+    let desk = Desk::new();
+    for (stored, args) in [
+        (SIZES, "seats --size 500 --engine bits --density 0.84"),
+        (WEAK, "beam --size 400 --engine graph --weak"),
+        (PHASES_1_1, "seats --size 600 --engine bits"),
+        (WEAK_1_1, "beam --size 700 --engine graph --weak --tiles //| --density 0.1"),
+    ] {
+        desk.write("old.json", stored);
+        desk.write("new.json", desk.run(&format!("bench {args} -j 2 --runs 3 --json")).ok());
+        let compared = desk.run("report old.json new.json --json").json().remove(0);
+        let threads: Value =
+            compared["comparisons"].as_array().unwrap().iter().map(|each| each["threads"].clone()).collect();
+        assert_eq!((threads, &compared["first"]), (json!([1, 2]), &json!("old.json")), "{args}");
+    }
+    desk.run("report old.json --json").fails(2, "two or more");
+}
+
+#[test]
+fn a_comparison_keeps_simd_levels_apart() {
+    let desk = Desk::new();
+    let mut study = simulated(&["bits", "bits"], &[2000], 1.0, 1);
+    for (series, level) in [(0, "avx2"), (1, "scalar")] {
+        study["series"][series]["simd"] = level.into();
+    }
+    desk.write("a.json", study.to_string());
+    let compared = desk.run("report a.json a.json --json").json().remove(0);
+    let comparisons = compared["comparisons"].as_array().unwrap();
+    assert_eq!(comparisons.len(), 16);
+    for each in comparisons {
+        assert_eq!((&each["ratio"], &each["verdict"]), (&json!(1.0), &json!("within noise")));
+        assert!(each["ratio_low"].as_f64() < Some(1.0) && each["ratio_high"].as_f64() > Some(1.0), "{each}");
+    }
+    assert!(desk.run("report a.json").ok().contains("At 128 threads, `avx2` is "));
+}
+
+#[test]
+fn a_plot_says_each_thing_once_and_marks_where_the_cores_end() {
+    let desk = Desk::new();
+    let mut study = simulated(&["bits", "csr"], &[8000], 1.0, 1);
+    (study["machine"]["physical_cores"], study["machine"]["logical_cores"]) = (16.into(), 32.into());
+    desk.write("a.json", study.to_string());
+    desk.write("b.json", study.to_string());
+    let svg = plot(&desk, "a.json b.json", "speedup");
+    for text in ["\nb.json, csr\n", "\n16 cores\n", "\n32 CPUs\n", "Simulated CPU", "8000x8000", "Speedup: seats"] {
+        assert_eq!(svg.matches(text).count(), 1, "{text:?}");
+    }
+    let titled = plot(&desk, "a.json --title A&B", "time");
+    assert!(titled.contains("\nA&amp;B\n") && !titled.contains("strong scaling"));
+    assert_eq!(desk.run("report a.json b.json").ok().matches("Simulated CPU").count(), 1);
+}
+
+#[test]
+fn a_slowdown_has_no_serial_share() {
+    let mut study: Value = serde_json::from_str(WEAK).unwrap();
+    let point = &mut study["series"][0]["points"][1];
+    (point["speedup"], point["serial_fraction"]) = (0.8.into(), 1.2.into());
+    let table = Desk::new().pipe(study.to_string(), "report -").ok();
+    assert!(table.lines().nth(5).unwrap().ends_with(" -"), "{table}");
+}
+
+#[test]
 fn a_saved_study_gives_the_plot_that_bench_drew() {
     let desk = Desk::new();
     desk.write(
@@ -95,14 +183,14 @@ fn plots_reach_128_threads_with_one_series_or_many() {
     for files in ["one.json", "many.json", "one.json many.json"] {
         for (kind, axis) in PLOT_KINDS {
             let svg = plot(&desk, files, kind);
-            let most_threads = if kind == "size" { "bits, 128 threads" } else { "\n128\n" };
+            let most_threads = if kind == "size" { "128 threads" } else { "\n128\n" };
             let legend = if kind == "phases" { "\nsort\n" } else { "95% interval" };
             for text in ["seats, both parts", "Simulated CPU", "\nideal", axis, most_threads, legend] {
                 assert!(svg.contains(text), "{kind} of {files} lacks {text:?}");
             }
         }
     }
-    assert!(desk.run("report many.json").ok().contains("At 128 threads, the phase `sort` loses most"));
+    assert!(desk.run("report many.json").ok().contains("at 128 threads, the phase `sort` loses most"));
 }
 
 #[test]
@@ -156,7 +244,7 @@ fn what_is_no_report_is_refused() {
 
     desk.write("a.json", WEAK);
     desk.write("second", WEAK);
-    desk.run("report a.json second --csv second").fails(2, "also an input");
+    desk.run("report a.json second --csv second").fails(2, "also the input");
 }
 
 #[test]

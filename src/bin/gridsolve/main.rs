@@ -10,6 +10,7 @@ mod picture;
 mod recipe;
 mod report;
 mod solve;
+mod study;
 mod system;
 mod table;
 mod units;

@@ -8,7 +8,8 @@ use clap::{Args, ValueEnum, value_parser};
 use gridsolve::{Puzzle, Simd, beam, seats};
 
 use super::recipe::RecipeArgs;
-use super::values::{Size, one_of};
+use super::values::{Size, Values, one_of};
+use crate::system::pool::CpuList;
 
 #[derive(Args)]
 pub struct BenchArgs {
@@ -18,21 +19,27 @@ pub struct BenchArgs {
     /// The grid to solve; with none, one is generated
     #[arg(conflicts_with_all = ["size", "weak", "RecipeArgs"])]
     pub file: Option<PathBuf>,
-    /// The sizes to generate, each N or WIDTHxHEIGHT [default: one that suits each engine]
-    #[arg(long, value_name = "SIZE,...", value_delimiter = ',')]
-    pub size: Vec<Size>,
+    /// The sizes to generate, each N, WIDTHxHEIGHT or FROM..TO:STEP [default: one that suits each engine]
+    #[arg(long, value_name = "SIZE,...")]
+    pub size: Vec<Values<Size>>,
     /// The thread counts; 1 is always added [default: powers of two up to the cores, and the cores]
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
     pub threads: Vec<usize>,
+    /// Run worker i on the ith of these CPUs, such as 0,2,4-7
+    #[arg(long, value_name = "LIST")]
+    pub cpus: Option<CpuList>,
     /// The engines [default: trace,graph or csr,bits]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = engine_names())]
     pub engine: Vec<String>,
     /// Solve one part only
     #[arg(long, value_name = "1|2", value_parser = value_parser!(u8).range(1..=2))]
     pub part: Option<u8>,
-    /// Grow the grid with the threads, so that each has the same work
+    /// Grow the grid with the threads, so that each has about the same work
     #[arg(long)]
     pub weak: bool,
+    /// Also time independent one-thread solves side by side, for the speedup that this machine can give
+    #[arg(long)]
+    pub ceiling: bool,
     /// The timed runs for each thread count [default: at least 5, and more until the intervals are narrow]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub runs: Option<u32>,
@@ -42,9 +49,10 @@ pub struct BenchArgs {
     /// The untimed runs before the timed ones
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub warmup: u32,
-    /// Cap the vector instructions used
-    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = one_of(Simd::ALL, Simd::name))]
-    pub simd: Simd,
+    /// The caps on vector instructions
+    #[arg(long, value_name = "LEVEL,...", value_delimiter = ',', default_value = "auto")]
+    #[arg(value_parser = one_of(Simd::ALL, Simd::name))]
+    pub simd: Vec<Simd>,
     /// Print JSON with every sample, in place of the table
     #[arg(long)]
     pub json: bool,
@@ -59,13 +67,19 @@ pub struct ReportArgs {
     /// What `bench --json` printed; with several, each is compared with the first
     #[arg(value_name = "FILE.json", required = true)]
     pub files: Vec<PathBuf>,
+    /// Print the comparison as JSON, in place of the tables
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub exports: ExportArgs,
 }
 
-// The files that a study is saved to.
+// What is made of a study, beside its table of speedups.
 #[derive(Args)]
 pub struct ExportArgs {
+    /// Print a table of phases for each series
+    #[arg(long)]
+    pub phases: bool,
     /// Save every sample as CSV
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
@@ -75,6 +89,9 @@ pub struct ExportArgs {
     /// What the plot shows
     #[arg(long, value_name = "KIND", value_enum, default_value_t, requires = "plot")]
     pub plot_kind: PlotKind,
+    /// The plot's title; '' leaves it out
+    #[arg(long, value_name = "TEXT", requires = "plot")]
+    pub title: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -84,6 +101,8 @@ pub enum PlotKind {
     Speedup,
     /// Speedup for each thread, against threads
     Efficiency,
+    /// The time to solve against threads
+    Time,
     /// The time to solve against the grid's size
     Size,
     /// The time of each phase against threads

@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 
 use anyhow::Result;
 use gridsolve::seats::Run;
-use gridsolve::{Grid, Puzzle, beam, seats};
+use gridsolve::{Grid, Puzzle, Simd, beam, seats};
 
-use crate::args::{BenchArgs, Size};
+use crate::args::Size;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Engine {
@@ -43,17 +43,17 @@ impl Engine {
         Size { width: side, height: side }
     }
 
-    /// The power of a grid's side that the work grows with.
+    /// The power of a grid's side that the work is expected to grow with. It chooses the grids of weak scaling.
     pub fn exponent(self, part: Option<u8>) -> f64 {
         if self == Self::Beam(beam::Engine::Trace) && part != Some(1) { 3.0 } else { 2.0 }
     }
 
     /// The answer in words that are the same for every engine, and the engine that the last part ran on.
-    pub fn solve(self, grid: &Grid, args: &BenchArgs) -> gridsolve::Result<(String, Self)> {
+    pub fn solve(self, grid: &Grid, part: Option<u8>, simd: Simd) -> gridsolve::Result<(String, Self)> {
         let parts: Vec<(String, Self)> = match self {
             Self::Beam(engine) => {
-                let solver = beam::Solver::new(grid).engine(engine).simd(args.simd);
-                let reports = match args.part {
+                let solver = beam::Solver::new(grid).engine(engine).simd(simd);
+                let reports = match part {
                     Some(1) => vec![solver.part1()?],
                     Some(_) => vec![solver.part2()?],
                     None => solver.solve().map(|answers| vec![answers.part1, answers.part2])?,
@@ -64,8 +64,8 @@ impl Engine {
                 reports.into_iter().map(words).collect()
             }
             Self::Seats(engine) => {
-                let solver = seats::Solver::new(grid).engine(engine).simd(args.simd);
-                let reports = match args.part {
+                let solver = seats::Solver::new(grid).engine(engine).simd(simd);
+                let reports = match part {
                     Some(part) => vec![solver.run(if part == 1 { Run::PART1 } else { Run::PART2 })?],
                     None => solver.solve().map(|answers| vec![answers.part1, answers.part2])?,
                 };

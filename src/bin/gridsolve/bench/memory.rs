@@ -5,9 +5,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::engine::Engine;
-use super::source::Grids;
-use crate::args::{BenchArgs, Size};
+use super::plan::{Case, Origin};
+use crate::units;
 
 #[derive(Deserialize)]
 struct Solved {
@@ -15,14 +14,18 @@ struct Solved {
 }
 
 /// It is `None` where the system does not tell.
-pub fn peak_bytes(args: &BenchArgs, grids: &Grids, engine: Engine, threads: usize, size: Size) -> Result<Option<u64>> {
+pub fn peak_bytes(case: &Case, origin: &Origin, threads: usize) -> Result<Option<u64>> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args([args.puzzle.name(), "--json"]);
-    command.args([format!("--engine={engine}"), format!("--threads={threads}"), format!("--simd={}", args.simd)]);
-    command.args(args.part.map(|part| format!("--part={part}")));
-    match grids {
-        Grids::File(path) => command.arg("--").arg(path),
-        Grids::Generated(recipe) => command.arg(format!("--size={size}")).args(recipe.to_flags()),
+    command.args([case.puzzle.name(), "--json"]);
+    command.args([
+        format!("--engine={}", case.engine),
+        format!("--threads={threads}"),
+        format!("--simd={}", case.simd),
+    ]);
+    command.args(case.part.map(|part| format!("--part={part}")));
+    match origin {
+        Origin::File(path) => command.arg("--").arg(path),
+        Origin::Generated(recipe, size) => command.arg(format!("--size={size}")).args(recipe.to_flags()),
     };
     let output = command.stdin(Stdio::null()).output().context("cannot start a process")?;
     if !output.status.success() {
@@ -30,4 +33,19 @@ pub fn peak_bytes(args: &BenchArgs, grids: &Grids, engine: Engine, threads: usiz
         bail!("{}", stderr.lines().last().map_or_else(|| output.status.to_string(), str::to_owned));
     }
     Ok(serde_json::from_slice::<Solved>(&output.stdout)?.peak_bytes)
+}
+
+/// Fails if so many `copies` of a solve do not fit at once. Each would check only its own need, and find room for it.
+pub fn check_copies(case: &Case, copies: usize) -> Result<()> {
+    // A solve that fails here fails again in its first run, with a better message.
+    let need = peak_bytes(case, &case.origin, 1).ok().flatten().map(|peak| peak * copies as u64);
+    match need.zip(gridsolve::available_memory()) {
+        Some((need, free)) if need > free => {
+            let (need, free) = (units::bytes(need), units::bytes(free));
+            bail!(
+                "--ceiling needs {need} for {copies} solves at once, but only {free} is available; use a smaller grid"
+            )
+        }
+        _ => Ok(()),
+    }
 }

@@ -1,143 +1,195 @@
-//! Running one series: its thread counts take turns, so that a slow spell of the machine hits them all alike.
+//! Running a study in rounds. A round has one run of every point of every series, so that a slow spell of the machine
+//! hits them all alike.
 
-use std::collections::HashMap;
-use std::time::Instant;
+use std::sync::{Arc, Barrier};
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
-use rayon::ThreadPool;
+use anyhow::Result;
 
-use super::engine::Engine;
 use super::memory;
-use super::results::Series;
-use super::source::{Grids, Source, TimedRun};
+use super::plan::{Case, Origin};
+use super::pools::Pools;
+use super::source::Source;
 use super::status::Status;
-use super::stopping::StoppingRule;
+use super::stopping::{Spent, StoppingRule};
 use super::summary::{self, Runs};
-use crate::args::{BenchArgs, Size};
-use crate::system::{failure, pool};
+use crate::args::BenchArgs;
+use crate::study::results::{Series, Stopped};
+use crate::system::console::counted;
+use crate::system::failure;
+use crate::units;
 
-enum Pool {
-    /// The global pool, whose one thread is the main one.
-    Global,
-    Separate(ThreadPool),
+/// A study that overruns `--max-time` by less than this does so without a word.
+const TOLERATED_OVERRUN: Duration = Duration::from_secs(1);
+
+/// A series that is being measured.
+struct OpenSeries<'a> {
+    case: Case<'a>,
+    /// The grid of each point. Only weak scaling has different ones.
+    sources: Vec<Arc<Source<'a>>>,
+    points: Vec<Runs>,
 }
 
-impl Pool {
-    fn threads(&self) -> usize {
-        match self {
-            Self::Global => 1,
-            Self::Separate(pool) => pool.current_num_threads(),
-        }
-    }
-
-    fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self {
-            Self::Global => work(),
-            Self::Separate(pool) => pool.install(work),
-        }
-    }
-}
-
-pub struct Runner<'a> {
+struct Runner<'a> {
     args: &'a BenchArgs,
-    grids: &'a Grids<'a>,
-    /// One for each thread count, from one thread up.
-    pools: Vec<Pool>,
-    /// The first answer for each grid, which every later run must repeat.
-    answers: HashMap<Size, String>,
-    skipped_lines: Vec<String>,
-    memory_failure: Option<anyhow::Error>,
+    pools: &'a Pools,
+    /// When the command began.
+    began: Instant,
+    status: Status,
+    /// Each grid once, however many series solve it.
+    sources: Vec<Arc<Source<'a>>>,
+    series: Vec<OpenSeries<'a>>,
+}
+
+/// Returns the series, and the warnings about reading and running them.
+pub fn run(args: &BenchArgs, cases: Vec<Case>, pools: &Pools, began: Instant) -> Result<(Vec<Series>, Vec<String>)> {
+    let mut runner = Runner { args, pools, began, status: Status::new(), sources: Vec::new(), series: Vec::new() };
+    for case in cases {
+        runner.add_series(case)?;
+    }
+    if args.ceiling {
+        let most = pools.thread_counts().max().unwrap_or(1);
+        runner.series.iter().try_for_each(|series| memory::check_copies(&series.case, most))?;
+    }
+    let stopped = runner.run_rounds()?;
+    Ok(runner.finish(stopped))
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a BenchArgs, grids: &'a Grids<'a>, thread_counts: &[usize]) -> Result<Self> {
-        let pool =
-            |&threads| if threads == 1 { Ok(Pool::Global) } else { pool::separate(threads, None).map(Pool::Separate) };
-        let pools = thread_counts.iter().map(pool).collect::<Result<_>>()?;
-        Ok(Self { args, grids, pools, answers: HashMap::new(), skipped_lines: Vec::new(), memory_failure: None })
+    /// Makes the grids of `case`, unless it turns out to be the same as an earlier one.
+    fn add_series(&mut self, mut case: Case<'a>) -> Result<()> {
+        self.status.show(|| "making the grids".into());
+        if case.engine.is_auto() {
+            let source = self.source(case.origin.clone())?;
+            case.engine = self.pools.run_on_most(|| source.run(&case))?.1;
+        }
+        if self.series.iter().any(|series| series.case == case) {
+            return Ok(());
+        }
+        let growth = if self.args.weak { case.engine.exponent(case.part).recip() } else { 0.0 };
+        let mut sources = Vec::new();
+        for threads in self.pools.thread_counts() {
+            sources.push(self.source(case.origin.grown((threads as f64).powf(growth)))?);
+        }
+        self.series.push(OpenSeries { case, sources, points: self.pools.thread_counts().map(Runs::new).collect() });
+        Ok(())
     }
 
-    /// `size` is that of a generated grid, on one thread.
-    pub fn series(&mut self, mut engine: Engine, size: Size, rule: &StoppingRule, status: &Status) -> Result<Series> {
-        let (args, began) = (self.args, Instant::now());
-        status.show(|| "preparing".into());
-        let mut sources = vec![self.source(size)?];
-        if engine.is_auto() {
-            engine = self.largest_pool().install(|| sources[0].run(engine, args))?.engine;
+    fn source(&mut self, origin: Origin<'a>) -> Result<Arc<Source<'a>>> {
+        if let Some(source) = self.sources.iter().find(|source| source.origin == origin) {
+            return Ok(source.clone());
         }
-        let exponent = engine.exponent(args.part);
-        if args.weak {
-            for pool in &self.pools[1..] {
-                sources.push(self.source(grown(size, pool.threads(), exponent))?);
-            }
-        }
+        let source = Arc::new(self.pools.run_on_most(|| Source::new(origin))?);
+        self.sources.push(source.clone());
+        Ok(source)
+    }
 
-        let mut all: Vec<Runs> = self.pools.iter().map(|pool| Runs::new(pool.threads(), size)).collect();
-        for _ in 0..args.warmup {
-            status.show(|| "warming up".into());
-            self.round(engine, &sources)?;
-        }
-        let mut rounds = 0;
-        let stopped = loop {
+    fn run_rounds(&mut self) -> Result<Stopped> {
+        let (args, warmup) = (self.args, self.args.warmup as usize);
+        let rule =
+            args.runs.map_or(StoppingRule::NarrowWithin(args.max_time), |runs| StoppingRule::Runs(runs as usize));
+        let (mut rounds, mut timed, mut may_overrun) = (0usize, Duration::ZERO, args.runs.is_none());
+        loop {
             let round_began = Instant::now();
-            for (runs, run) in all.iter_mut().zip(self.round(engine, &sources)?) {
-                (runs.size, runs.answer) = (run.size, run.answer);
-                runs.push(run.timings);
-            }
+            self.run_round(rounds.checked_sub(warmup))?;
+            let round = round_began.elapsed();
             rounds += 1;
-            // One more round is still to come in any case, for the memory.
-            let after_next = began.elapsed() + 2 * round_began.elapsed();
-            if let Some(stopped) = rule.check(rounds, after_next, |rounds| summary::widest_margin(&all, rounds)) {
-                break stopped;
-            }
-            status.show_runs(rounds, || summary::widest_margin(&all, rounds));
-        };
 
-        drop(sources);
-        for runs in &mut all {
-            status.show(|| "measuring memory".into());
-            match memory::peak_bytes(args, self.grids, engine, runs.threads, runs.size) {
-                Ok(peak) => runs.peak_bytes = peak,
-                Err(error) => self.memory_failure = Some(error),
+            // Measuring the memory takes about one round more.
+            let owed = (warmup + rule.fewest_runs()).saturating_sub(rounds);
+            let least_total = self.began.elapsed() + round.mul_f64((owed + 1) as f64);
+            if may_overrun && owed > 0 && least_total.saturating_sub(args.max_time) > TOLERATED_OVERRUN {
+                let (runs, seconds) = (rule.fewest_runs(), least_total.as_secs_f64());
+                self.status.warn(format!(
+                    "a study makes at least {runs} runs, so this one will take about {seconds:.0} s, past --max-time; \
+                     use --runs or a smaller grid to shorten it"
+                ));
+                may_overrun = false;
+            }
+
+            if rounds <= warmup {
+                self.series.iter_mut().flat_map(|series| &mut series.points).for_each(Runs::clear);
+                continue;
+            }
+            timed += round;
+            let spent = Spent { timed, after_next: self.began.elapsed() + 2 * round };
+            if let Some(stopped) = rule.check(rounds - warmup, spent, |runs| widest_margin(&self.series, runs)) {
+                return Ok(stopped);
             }
         }
-        Ok(summary::series(engine.to_string(), exponent, all, stopped))
     }
 
-    pub fn into_warnings(self) -> Vec<String> {
+    /// `runs` are the timed rounds so far, or `None` during the warm-up.
+    fn run_round(&mut self, runs: Option<usize>) -> Result<()> {
+        for index in 0..self.series.len() {
+            self.status.show(|| self.describe_round(runs, index));
+            let OpenSeries { case, sources, points } = &mut self.series[index];
+            for (point, (source, runs)) in sources.iter().zip(points).enumerate() {
+                runs.push(self.pools.run(point, || source.run(case))?.0);
+                if point > 0 && self.args.weak {
+                    runs.push_one_thread(self.pools.run(0, || source.run(case))?.0);
+                }
+                if point > 0 && self.args.ceiling {
+                    runs.push_copies(time_copies(self.pools, point, runs.threads, &sources[0], case)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn describe_round(&self, runs: Option<usize>, series: usize) -> String {
+        let place = format!("series {} of {}", series + 1, self.series.len());
+        let Some(runs) = runs else { return format!("warming up {place}") };
+        let margin = Some(widest_margin(&self.series, runs)).filter(|margin| margin.is_finite());
+        let margin = margin.map(|margin| format!(", within ±{}", units::percent(margin))).unwrap_or_default();
+        format!("timing {place}: {}{margin}", counted(runs as u64, "run"))
+    }
+
+    fn finish(self, stopped: Stopped) -> (Vec<Series>, Vec<String>) {
+        let skipped_lines = self.sources[0].first_run().skipped_lines.join("; ");
+        let mut all = Vec::new();
+        let mut origins = Vec::new();
+        for OpenSeries { case, sources, points } in self.series {
+            let grids: Vec<_> = sources.iter().map(|source| source.first_run()).collect();
+            let mut series = Series {
+                engine: case.engine.to_string(),
+                points: summary::points(points, &grids, self.args.ceiling),
+                stopped: Some(stopped),
+                simd: case.simd.name().into(),
+                generated: case.origin.recipe(),
+            };
+            series.compute_intervals();
+            all.push(series);
+            origins.push((case, sources.iter().map(|source| source.origin.clone()).collect::<Vec<_>>()));
+        }
+        // Their text would take room from the processes that measure the memory.
+        drop(self.sources);
+
+        let mut memory_failure = None;
+        for (series, (case, origins)) in all.iter_mut().zip(origins) {
+            for (point, origin) in series.points.iter_mut().zip(origins) {
+                self.status.show(|| "measuring memory".into());
+                match memory::peak_bytes(&case, &origin, point.threads) {
+                    Ok(peak) => point.peak_bytes = peak,
+                    Err(error) => memory_failure = Some(failure::describe(&error)),
+                }
+            }
+        }
         let remedy = "to see it, run `beam` or `seats` with --time";
-        let memory = self
-            .memory_failure
-            .map(|error| format!("cannot measure a point's memory: {}; {remedy}", failure::describe(&error)));
-        self.skipped_lines.into_iter().chain(memory).collect()
-    }
-
-    fn largest_pool(&self) -> &Pool {
-        &self.pools[self.pools.len() - 1]
-    }
-
-    fn source(&self, size: Size) -> Result<Source<'a>> {
-        self.largest_pool().install(|| self.grids.source(size))
-    }
-
-    /// One run in each pool. `sources` has a grid for each, or one for all.
-    fn round(&mut self, engine: Engine, sources: &[Source]) -> Result<Vec<TimedRun>> {
-        let mut round = Vec::new();
-        for (pool, source) in self.pools.iter().zip(sources.iter().cycle()) {
-            let run = pool.install(|| source.run(engine, self.args))?;
-            let expected = self.answers.entry(run.size).or_insert_with(|| run.answer.clone());
-            if *expected != run.answer {
-                bail!("{engine} on {} threads answered {}, but an earlier run {expected}", pool.threads(), run.answer);
-            }
-            self.skipped_lines.clone_from(&run.warnings);
-            round.push(run);
-        }
-        Ok(round)
+        let memory = memory_failure.map(|cause| format!("cannot measure a point's memory: {cause}; {remedy}"));
+        (all, Some(skipped_lines).filter(|lines| !lines.is_empty()).into_iter().chain(memory).collect())
     }
 }
 
-/// The size that is `threads` times as much work.
-fn grown(size: Size, threads: usize, exponent: f64) -> Size {
-    let grow = |side: usize| (side as f64 * (threads as f64).powf(exponent.recip())).round() as usize;
-    Size { width: grow(size.width), height: grow(size.height) }
+fn widest_margin(all: &[OpenSeries], runs: usize) -> f64 {
+    all.iter().map(|series| summary::widest_margin(&series.points, runs)).fold(0.0, f64::max)
+}
+
+/// The time from the first start to the last end of so many `copies` of a one-thread solve.
+fn time_copies(pools: &Pools, point: usize, copies: usize, source: &Source, case: &Case) -> Result<Duration> {
+    let all_have_read = Barrier::new(copies);
+    let spans: Result<Vec<_>> = pools.run_copies(point, || source.run_copy(case, &all_have_read)).into_iter().collect();
+    let mut moments = spans?.concat();
+    moments.sort_unstable();
+    Ok(moments[moments.len() - 1] - moments[0])
 }

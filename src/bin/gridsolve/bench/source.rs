@@ -1,104 +1,112 @@
-//! The grids of a study, and one timed run on one of them.
+//! One grid of a study, and the runs on it. Every run must give the same answer.
 
 use std::path::Path;
+use std::sync::{Barrier, OnceLock};
+use std::time::{Instant, SystemTime};
 
-use anyhow::{Result, bail};
-use gridsolve::Loader;
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use anyhow::{Result, bail, ensure};
+use gridsolve::{Grid, Loader};
 
 use super::engine::Engine;
-use crate::args::{BenchArgs, Size};
+use super::plan::{Case, Origin};
+use crate::args::Size;
 use crate::phases::Timings;
-use crate::recipe::{Recipe, Recipes};
 use crate::system::{console, failure};
 use crate::units;
 
-/// Where all the grids of a study come from.
-pub enum Grids<'a> {
-    File(&'a Path),
-    Generated(Box<Recipe<'a>>),
+pub struct Source<'a> {
+    pub origin: Origin<'a>,
+    /// That of a generated grid, which every run reads from memory. A file is opened anew, as `beam` and `seats` would.
+    text: Vec<u8>,
+    /// That of a file, before the first run.
+    stamp: Option<FileStamp>,
+    first_run: OnceLock<FirstRun>,
 }
 
-impl<'a> Grids<'a> {
-    pub fn new(args: &'a BenchArgs) -> Result<Self> {
-        args.file.iter().chain(&args.recipe.repeat).try_for_each(|path| refuse_stream(path))?;
-        Ok(match &args.file {
-            Some(path) => Self::File(path),
-            None => Self::Generated(Box::new(Recipes::load(args.puzzle, &args.recipe)?.get(0))),
-        })
-    }
+#[derive(PartialEq)]
+struct FileStamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+}
 
-    pub fn recipe(&self) -> Option<&Recipe<'a>> {
-        match self {
-            Self::File(_) => None,
-            Self::Generated(recipe) => Some(recipe),
-        }
+impl FileStamp {
+    fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|metadata| Self { bytes: metadata.len(), modified: metadata.modified().ok() })
     }
+}
 
-    /// A file has its own size, whatever `size` is.
-    pub fn source(&self, size: Size) -> Result<Source<'a>> {
-        match self {
-            Self::File(path) => Ok(Source::File(path)),
-            Self::Generated(recipe) => {
-                let mut text = text_buffer(size)?;
-                recipe.generator(size).write_to(&mut text)?;
-                Ok(Source::Text(text))
+/// What the first run on a grid found.
+pub struct FirstRun {
+    pub size: Size,
+    pub answer: String,
+    pub skipped_lines: Vec<String>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(origin: Origin<'a>) -> Result<Self> {
+        let (text, stamp) = match &origin {
+            Origin::File(path) => (Vec::new(), FileStamp::of(path)),
+            Origin::Generated(recipe, size) => {
+                let mut text = text_buffer(*size)?;
+                recipe.generator(*size).write_to(&mut text)?;
+                (text, None)
             }
-        }
+        };
+        Ok(Self { origin, text, stamp, first_run: OnceLock::new() })
     }
-}
 
-fn refuse_stream(path: &Path) -> Result<()> {
-    if path == "-" || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
-        let name = console::name(path);
-        return Err(failure::usage(format!("bench reads its grid once for each run, so save {name} to a file first")));
+    pub fn first_run(&self) -> &FirstRun {
+        self.first_run.get().expect("a study has at least one run")
     }
-    Ok(())
+
+    /// Reads and solves the grid in the current pool. Also returns the engine that ran, which is never `auto`.
+    pub fn run(&self, case: &Case) -> Result<(Timings, Engine)> {
+        let mut timings = Timings::default();
+        let grid = timings.read(|| self.read(case))?;
+        let engine = self.solve(&grid, case, &mut timings)?;
+        Ok((timings, engine))
+    }
+
+    /// Like [`run`](Self::run), but solves once all the copies have read their grids. Returns when that began and ended.
+    pub fn run_copy(&self, case: &Case, all_have_read: &Barrier) -> Result<[Instant; 2]> {
+        let (grid, mut timings) = (self.read(case), Timings::default());
+        all_have_read.wait();
+        let (grid, began) = (grid?, Instant::now());
+        self.solve(&grid, case, &mut timings)?;
+        Ok([began, began + timings.solve])
+    }
+
+    fn read(&self, case: &Case) -> Result<Grid> {
+        let loader = Loader::new(case.puzzle).simd(case.simd);
+        let Origin::File(path) = self.origin else { return Ok(loader.borrow(&self.text)?) };
+        let grid = loader.open(path);
+        let name = || console::name(path);
+        ensure!(FileStamp::of(path) == self.stamp, "{} changed during the study; run bench on a copy of it", name());
+        grid.map_err(|error| failure::in_file(error, path))
+    }
+
+    fn solve(&self, grid: &Grid, case: &Case, timings: &mut Timings) -> Result<Engine> {
+        let (answer, engine) = timings.solve(|| case.engine.solve(grid, case.part, case.simd))?;
+        let first = self.first_run.get_or_init(|| FirstRun {
+            size: Size::of(grid),
+            answer: answer.clone(),
+            skipped_lines: grid.warnings().map(str::to_owned).collect(),
+        });
+        if answer != first.answer {
+            let (simd, threads) = (case.simd, console::counted(rayon::current_num_threads() as u64, "thread"));
+            bail!("{engine} with {simd} on {threads} answered {answer}, but an earlier run {}", first.answer);
+        }
+        Ok(engine)
+    }
 }
 
 /// An empty buffer with room for a grid's text.
 fn text_buffer(size: Size) -> Result<Vec<u8>> {
     let bytes = size.width.saturating_add(1).saturating_mul(size.height);
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
-    let available = system.iter().flat_map(|system| {
-        [system.available_memory()].into_iter().chain(system.cgroup_limits().map(|limits| limits.total_memory))
-    });
     let mut text = Vec::new();
-    if available.min().is_some_and(|available| bytes as u64 > available) || text.try_reserve_exact(bytes).is_err() {
+    if gridsolve::available_memory().is_some_and(|free| bytes as u64 > free) || text.try_reserve_exact(bytes).is_err() {
         let need = units::bytes(bytes as u64);
-        bail!("the text of a {size} grid needs {need}, which is more memory than there is; use a smaller --size");
+        bail!("the text of a {size} grid needs {need}, which is more memory than is left; use smaller or fewer grids");
     }
     Ok(text)
-}
-
-/// One grid.
-pub enum Source<'a> {
-    /// Opened anew for every run, as `beam` and `seats` would.
-    File(&'a Path),
-    /// Generated once, and read from memory in every run.
-    Text(Vec<u8>),
-}
-
-pub struct TimedRun {
-    pub size: Size,
-    /// The engine that ran, which is never `auto`.
-    pub engine: Engine,
-    pub answer: String,
-    pub timings: Timings,
-    /// What was skipped to read the grid.
-    pub warnings: Vec<String>,
-}
-
-impl Source<'_> {
-    pub fn run(&self, engine: Engine, args: &BenchArgs) -> Result<TimedRun> {
-        let (loader, mut timings) = (Loader::new(args.puzzle).simd(args.simd), Timings::default());
-        let grid = match self {
-            Self::File(path) => timings.read(|| loader.open(path)).map_err(|error| failure::in_file(error, path))?,
-            Self::Text(text) => timings.read(|| loader.borrow(text))?,
-        };
-        let (answer, engine) = timings.solve(|| engine.solve(&grid, args))?;
-        let warnings = grid.warnings().map(str::to_owned).collect();
-        Ok(TimedRun { size: Size::of(&grid), engine, answer, timings, warnings })
-    }
 }

@@ -7,10 +7,11 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use gridsolve::generate::Pattern;
 use serde_json::Value;
 
-use crate::bench::results::{Point, Series, Study, VERSION};
-use crate::system::console::printable;
+use crate::study::results::{Point, Samples, Series, Study, VERSION};
+use crate::system::console::{self, printable};
 
 /// Far beyond any real time or speedup, and far within what arithmetic on them can hold.
 const PLAUSIBLE: RangeInclusive<f64> = 1e-12..=1e12;
@@ -31,10 +32,26 @@ pub fn study(path: &Path) -> Result<Study> {
     }
     let mut study: Study = serde_json::from_value(json).map_err(no_report)?;
     check(&study).map_err(no_report)?;
-    for series in study.series.iter_mut().filter(|series| series.first().speedup_low.is_none()) {
-        series.compute_intervals();
-    }
+    study.name = console::name(path);
+    complete(&mut study);
     Ok(study)
+}
+
+/// Fills in what earlier releases left out, where it follows from the rest.
+fn complete(study: &mut Study) {
+    for series in &mut study.series {
+        if series.first().speedup_low.is_none() {
+            series.compute_intervals();
+        }
+        if series.simd.is_empty() {
+            series.simd.clone_from(&study.machine.simd);
+            series.generated.clone_from(&study.generated);
+        }
+        if let Some(recipe) = series.generated.as_mut().filter(|recipe| recipe.repeat.is_none()) {
+            let default = || recipe.pattern.parse::<Pattern>().ok()?.default_density(study.puzzle.parse().ok()?);
+            recipe.density = recipe.density.or_else(default);
+        }
+    }
 }
 
 fn no_report(cause: impl ToString) -> anyhow::Error {
@@ -47,17 +64,21 @@ fn check(study: &Study) -> Result<()> {
     for series in &study.series {
         let threads = || series.points.iter().map(|point| point.threads);
         ensure!(threads().next() == Some(1) && threads().is_sorted(), "a series does not rise from one thread");
+        ensure!(!study.by_turns || series.runs() == study.series[0].runs(), "a series lacks samples");
         series.points.iter().try_for_each(|point| check_point(series, point))?;
     }
     Ok(())
 }
 
 fn check_point(series: &Series, point: &Point) -> Result<()> {
-    let (read, solve) = (&point.samples.read, &point.samples.solve);
-    ensure!(!solve.is_empty() && [read.len(), solve.len()] == [series.runs(); 2], "a point lacks samples");
+    let Samples { read, solve, one_thread, copies } = &point.samples;
+    let mut lists = [read, solve].into_iter().chain([one_thread, copies].into_iter().filter(|list| !list.is_empty()));
+    ensure!(!solve.is_empty() && lists.all(|list| list.len() == series.runs()), "a point lacks samples");
     ensure!(point.size.cells() > 0.0, "a point has no cells");
-    let positive = solve.iter().chain([&point.median, &point.speedup]);
-    let maybe_zero = read.iter().chain(point.phases.iter().map(|phase| &phase.seconds)).filter(|&&time| time != 0.0);
+    let positive =
+        [solve, one_thread, copies].into_iter().flatten().chain([&point.median, &point.speedup]).chain(&point.ceiling);
+    let phases = point.phases.iter().chain(&point.one_thread_phases).map(|phase| &phase.seconds);
+    let maybe_zero = read.iter().chain(phases).filter(|&&time| time != 0.0);
     let implausible = positive.chain(maybe_zero).find(|number| !PLAUSIBLE.contains(number));
     implausible.map_or(Ok(()), |number| bail!("{number:e} is no time or speedup"))
 }

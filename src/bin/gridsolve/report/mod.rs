@@ -7,50 +7,45 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde_json::json;
 
 use crate::args::ReportArgs;
-use crate::bench::exports::{Exports, NamedStudy};
-use crate::bench::tables;
-use crate::system::console::{self, printable};
+use crate::study::exports::Exports;
+use crate::study::results::VERSION;
+use crate::study::{tables, warnings};
+use crate::system::{console, failure};
 
 pub fn run(args: &ReportArgs) -> Result<()> {
-    let mut studies = Vec::new();
-    for path in &args.files {
-        let name = console::name(path);
-        studies.push(NamedStudy { study: load::study(path).context(name.clone())?, name });
+    if args.json && args.files.len() < 2 {
+        return Err(failure::usage("--json prints a comparison, so name two or more reports"));
     }
+    let load = |path: &Path| load::study(path).with_context(|| console::name(path));
     let inputs: Vec<&Path> = args.files.iter().map(AsRef::as_ref).collect();
+    let studies = inputs.iter().copied().map(load).collect::<Result<Vec<_>>>()?;
     let exports = Exports::create(&args.exports, &inputs)?;
 
     let (first, later) = (&studies[0], &studies[1..]);
-    let comparisons: Vec<_> = later.iter().map(|other| (other, compare::table(&first.study, &other.study))).collect();
+    let comparisons: Vec<_> = later.iter().map(|other| compare::points(first, other)).collect();
     let printed = console::print(|out| {
-        if later.is_empty() {
-            return tables::write(out, &first.study);
+        if args.json {
+            let all: Vec<_> = comparisons.iter().flatten().collect();
+            return writeln!(out, "{}", json!({ "version": VERSION, "first": first.name, "comparisons": all }));
         }
-        for (index, NamedStudy { name, study }) in studies.iter().enumerate() {
-            writeln!(out, "{}{name}:", if index > 0 { "\n" } else { "" })?;
-            tables::write(out, study)?;
-        }
-        for (other, table) in &comparisons {
-            if let Some(table) = table {
-                writeln!(out, "\n{} against {}, by read plus solve:\n{table}", other.name, first.name)?;
-            }
+        tables::write(out, &studies, args.exports.phases)?;
+        for (other, points) in later.iter().zip(&comparisons).filter(|(_, points)| !points.is_empty()) {
+            let table = compare::table(other, points);
+            writeln!(out, "\n{} against {}, by read plus solve:\n{table}", other.name, first.name)?;
         }
         Ok(())
     });
 
-    for NamedStudy { name, study } in &studies {
-        for warning in &study.warnings {
-            console::note(format_args!("gridsolve: warning: {name}: {}", printable(warning)));
-        }
-    }
-    for (other, _) in comparisons.iter().filter(|(_, table)| table.is_none()) {
+    let mut warnings = warnings::about_saved(&studies);
+    let unmatched = later.iter().zip(&comparisons).filter(|(_, points)| points.is_empty());
+    let unmatched: Vec<&str> = unmatched.map(|(other, _)| other.name.as_str()).collect();
+    if !unmatched.is_empty() {
         let remedy = "to compare them, run bench with the same grid, part, engine and threads";
-        console::note(format_args!(
-            "gridsolve: warning: {} measured nothing that {} did; {remedy}",
-            other.name, first.name
-        ));
+        warnings.push(format!("{} measured nothing that {} did; {remedy}", unmatched.join(" and "), first.name));
     }
+    warnings::print(&warnings);
     exports.save(&studies).and(printed)
 }

@@ -17,6 +17,11 @@ impl CpuList {
         &self.0
     }
 
+    /// The list of this `worker`'s CPU alone.
+    pub fn only(&self, worker: usize) -> Self {
+        Self(vec![self.0[worker]])
+    }
+
     /// Binds the calling thread to the CPU of this `worker`.
     pub fn pin_this_thread(&self, worker: usize) -> Result<()> {
         let cpu = self.0[worker];

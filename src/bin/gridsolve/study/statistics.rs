@@ -6,6 +6,8 @@
 
 use std::fmt::{self, Display};
 
+/// An interval is narrow if its ends are within this share of its middle.
+pub const NARROW: f64 = 0.03;
 /// Fewer runs than this give no interval.
 pub const FEWEST_RUNS: usize = 3;
 /// More batches would narrow the interval little, and shorter ones would be less independent.

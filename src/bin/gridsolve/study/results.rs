@@ -2,6 +2,8 @@
 //!
 //! Fields keep their names and their order. A new one goes at the end, and must be one that a saved study may lack.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::statistics::{self, Interval};
@@ -17,6 +19,7 @@ pub struct Study {
     pub version: u32,
     pub puzzle: String,
     pub file: Option<String>,
+    /// The recipe of the first series.
     pub generated: Option<RecipeJson>,
     pub part: Option<u8>,
     pub scaling: Scaling,
@@ -29,6 +32,14 @@ pub struct Study {
     /// The program's version.
     pub gridsolve: Option<String>,
     pub date: Option<String>,
+    /// The list of `--cpus`.
+    pub cpus: Option<Vec<usize>>,
+    /// Whether the series took turns, so that their runs are in pairs.
+    #[serde(default)]
+    pub by_turns: bool,
+    /// The file that it was read from, or empty if it has just been made.
+    #[serde(skip)]
+    pub name: String,
 }
 
 impl Study {
@@ -38,9 +49,14 @@ impl Study {
         format!("{}, {part}, {} scaling", self.puzzle, self.scaling)
     }
 
-    /// The file or the recipe.
-    pub fn grid_name(&self) -> String {
-        self.file.clone().or_else(|| self.generated.as_ref().map(RecipeJson::to_string)).unwrap_or_default()
+    /// How many of so many `threads` can run at once.
+    pub fn cpus_for(&self, threads: usize) -> usize {
+        let listed = self.cpus.as_ref().map(|cpus| cpus.iter().take(threads).collect::<HashSet<_>>().len());
+        listed.unwrap_or(threads).min(self.machine.logical_cores)
+    }
+
+    pub fn most_threads(&self) -> usize {
+        self.series.iter().map(|series| series.last().threads).max().unwrap_or(1)
     }
 
     pub fn points(&self) -> impl Iterator<Item = (&Series, &Point)> {
@@ -62,22 +78,22 @@ pub struct Machine {
     pub physical_cores: usize,
     /// Those that the process could use.
     pub logical_cores: usize,
+    /// The level of the first series.
     pub simd: String,
 }
 
-/// One engine over thread counts, from one thread up.
+/// One engine, SIMD level and grid over thread counts, from one thread up.
 #[derive(Serialize, Deserialize)]
 pub struct Series {
     pub engine: String,
     pub points: Vec<Point>,
     pub stopped: Option<Stopped>,
+    #[serde(default)]
+    pub simd: String,
+    pub generated: Option<RecipeJson>,
 }
 
 impl Series {
-    pub fn name(&self) -> String {
-        format!("{} at {}", self.engine, self.first().size)
-    }
-
     /// The point of one thread.
     pub fn first(&self) -> &Point {
         &self.points[0]
@@ -97,17 +113,23 @@ impl Series {
         point.speedup * point.median / self.first().median
     }
 
-    /// The names of the phases of all the points, in order.
-    pub fn phase_names(&self) -> Vec<&str> {
-        crate::phases::names(self.points.iter().flat_map(|point| &point.phases))
+    /// The margin of the widest interval: of the speedups, or with one thread count, of its time.
+    pub fn widest_margin(&self) -> Option<f64> {
+        let of_speedups = self.points[1..].iter().filter_map(Point::speedup_interval).map(Interval::margin);
+        of_speedups
+            .reduce(f64::max)
+            .or_else(|| Some(statistics::median_interval(&self.first().samples.solve)?.margin()))
     }
 
     /// Sets each speedup's interval from the samples.
     pub fn compute_intervals(&mut self) {
         for index in 0..self.points.len() {
             let (first, point) = (self.first(), &self.points[index]);
-            let interval = statistics::paired_ratio_interval(&first.samples.solve, &point.samples.solve);
-            let bounds = interval.map(|interval| interval.scaled(self.work(point))).map(|Interval { low, high }| {
+            let baseline = point.samples.baseline(&first.samples);
+            // A saved study of weak scaling may have assumed the work, in place of measuring it.
+            let assumed_work = point.speedup * point.median / statistics::median(baseline);
+            let interval = statistics::paired_ratio_interval(baseline, &point.samples.solve);
+            let bounds = interval.map(|interval| interval.scaled(assumed_work)).map(|Interval { low, high }| {
                 // Rounding must not leave the speedup outside.
                 (low.min(point.speedup), high.max(point.speedup))
             });
@@ -141,11 +163,11 @@ pub struct Point {
     /// The range of the middle half of the times to solve, over their median.
     pub spread: f64,
     pub cells_per_second: f64,
-    /// The work done in a second, over that of one thread.
+    /// The time that one thread takes for the same grid, over `median`.
     pub speedup: f64,
     pub efficiency: f64,
     /// The serial share that would explain the speedup (Karp and Flatt), or for weak scaling its like under
-    /// Gustafson's law. One thread has none.
+    /// Gustafson's law, kept within 0 and 1. One thread has none.
     pub serial_fraction: Option<f64>,
     pub samples: Samples,
     pub speedup_low: Option<f64>,
@@ -154,26 +176,38 @@ pub struct Point {
     #[serde(default)]
     pub phases: Vec<Phase>,
     pub peak_bytes: Option<u64>,
+    /// The throughput of `threads` one-thread solves at once, over that of one.
+    pub ceiling: Option<f64>,
+    /// The medians of the runs in [`Samples::one_thread`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub one_thread_phases: Vec<Phase>,
 }
 
 impl Point {
     pub fn speedup_interval(&self) -> Option<Interval> {
         Some(Interval { low: self.speedup_low?, high: self.speedup_high? })
     }
-
-    pub fn phase(&self, name: &str) -> Option<&Phase> {
-        self.phases.iter().find(|phase| phase.name == name)
-    }
 }
 
 /// The times of each run, in the order of the runs.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Samples {
     pub read: Vec<f64>,
     pub solve: Vec<f64>,
+    /// To solve the same grid on one thread. Only the grown grids of weak scaling have these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub one_thread: Vec<f64>,
+    /// For all the solves of the ceiling to end.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<f64>,
 }
 
 impl Samples {
+    /// The times on one thread that a speedup is taken against. `first` are the samples of the series' first point.
+    pub fn baseline<'a>(&'a self, first: &'a Self) -> &'a [f64] {
+        if self.one_thread.is_empty() { &first.solve } else { &self.one_thread }
+    }
+
     /// Read plus solve.
     pub fn totals(&self) -> Vec<f64> {
         self.read.iter().zip(&self.solve).map(|(read, solve)| read + solve).collect()

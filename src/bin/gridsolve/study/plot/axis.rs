@@ -1,8 +1,9 @@
-//! Axes with round, labelled ticks.
+//! An axis that is linear or logarithmic as the data decide, where plotters has a type for each.
 
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
 
 /// The most ticks whose labels have room.
 const MOST_TICKS: usize = 9;
@@ -47,12 +48,9 @@ impl Axis {
 
     /// A linear axis from 0.
     pub fn from_zero(title: &'static str, highest: f64) -> Self {
-        let end = highest * (1.0 + PADDING);
-        let decade = 10f64.powf((end / MOST_TICKS as f64).log10().floor());
-        let steps = [1.0, 2.0, 5.0].map(|factor| factor * decade);
-        let step = steps.into_iter().find(|step| end / step < MOST_TICKS as f64).unwrap_or(10.0 * decade);
-        let ticks = (0..=(end / step) as usize).map(|tick| tick as f64 * step).collect();
-        Self { title, scale: Scale::Linear, range: 0.0..end, ticks, label: plain }
+        let range = 0.0..highest * (1.0 + PADDING);
+        let ticks = RangedCoordf64::from(range.clone()).key_points(MOST_TICKS);
+        Self { title, scale: Scale::Linear, range, ticks, label: plain }
     }
 
     /// A logarithmic axis with ticks at 1, 2 and 5 times the powers of ten, or at fewer of those.
@@ -82,10 +80,9 @@ impl Ranged for Axis {
     type ValueType = f64;
 
     /// A value beyond the axis is drawn at its end.
-    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+    fn map(&self, value: &f64, pixels: (i32, i32)) -> i32 {
         let (low, high) = (self.scale.apply(self.range.start), self.scale.apply(self.range.end));
-        let share = ((self.scale.apply(*value) - low) / (high - low)).clamp(0.0, 1.0);
-        from + (f64::from(to - from) * share).round() as i32
+        RangedCoordf64::from(low..high).map(&self.scale.apply(*value).max(low).min(high), pixels)
     }
 
     fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
