@@ -1,7 +1,7 @@
 //! Generated grids, as every subcommand describes and makes them.
 
 use std::ffi::OsString;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -51,7 +51,6 @@ impl<'a> Recipes<'a> {
         }
     }
 
-    #[allow(dead_code)]
     pub fn iter(&self) -> impl Iterator<Item = Recipe<'a>> {
         (0..self.len()).map(|index| self.get(index))
     }
@@ -171,24 +170,4 @@ pub struct RecipeJson {
     pub settling: bool,
     pub tiles: Option<String>,
     pub repeat: Option<String>,
-}
-
-impl Display for RecipeJson {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.tiles, &self.repeat) {
-            (Some(tiles), _) => write!(formatter, "tiles {tiles}, seed {}", self.seed)?,
-            (None, Some(file)) => write!(formatter, "{file} repeated")?,
-            (None, None) => write!(formatter, "pattern {}, seed {}", self.pattern, self.seed)?,
-        }
-        if let Some(density) = self.density {
-            write!(formatter, ", density {density}")?;
-        }
-        if self.transpose {
-            formatter.write_str(", transposed")?;
-        }
-        if self.settling {
-            formatter.write_str(", settling")?;
-        }
-        Ok(())
-    }
 }

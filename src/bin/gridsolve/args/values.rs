@@ -95,7 +95,6 @@ impl<T: Ranged> Values<T> {
         }
     }
 
-    #[allow(dead_code)]
     pub fn iter(&self) -> impl Iterator<Item = T> {
         (0..self.len()).map(|index| self.get(index))
     }

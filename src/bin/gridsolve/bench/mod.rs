@@ -6,7 +6,6 @@ mod plan;
 mod pools;
 mod runner;
 mod source;
-mod status;
 mod stopping;
 mod summary;
 

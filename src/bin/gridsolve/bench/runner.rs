@@ -10,13 +10,14 @@ use super::memory;
 use super::plan::{Case, Origin};
 use super::pools::Pools;
 use super::source::Source;
-use super::status::Status;
 use super::stopping::{Spent, StoppingRule};
 use super::summary::{self, Runs};
 use crate::args::BenchArgs;
 use crate::study::results::{Series, Stopped};
+use crate::study::warnings;
 use crate::system::console::counted;
 use crate::system::failure;
+use crate::system::progress::Bar;
 use crate::units;
 
 /// A study that overruns `--max-time` by less than this does so without a word.
@@ -35,7 +36,7 @@ struct Runner<'a> {
     pools: &'a Pools,
     /// When the command began.
     began: Instant,
-    status: Status,
+    status: Bar,
     /// Each grid once, however many series solve it.
     sources: Vec<Arc<Source<'a>>>,
     series: Vec<OpenSeries<'a>>,
@@ -43,7 +44,7 @@ struct Runner<'a> {
 
 /// Returns the series, and the warnings about reading and running them.
 pub fn run(args: &BenchArgs, cases: Vec<Case>, pools: &Pools, began: Instant) -> Result<(Vec<Series>, Vec<String>)> {
-    let mut runner = Runner { args, pools, began, status: Status::new(), sources: Vec::new(), series: Vec::new() };
+    let mut runner = Runner { args, pools, began, status: Bar::new(), sources: Vec::new(), series: Vec::new() };
     for case in cases {
         runner.add_series(case)?;
     }
@@ -100,10 +101,11 @@ impl<'a> Runner<'a> {
             let least_total = self.began.elapsed() + round.mul_f64((owed + 1) as f64);
             if may_overrun && owed > 0 && least_total.saturating_sub(args.max_time) > TOLERATED_OVERRUN {
                 let (runs, seconds) = (rule.fewest_runs(), least_total.as_secs_f64());
-                self.status.warn(format!(
+                let warning = format!(
                     "a study makes at least {runs} runs, so this one will take about {seconds:.0} s, past --max-time; \
                      use --runs or a smaller grid to shorten it"
-                ));
+                );
+                self.status.suspend(|| warnings::print(&[warning]));
                 may_overrun = false;
             }
 

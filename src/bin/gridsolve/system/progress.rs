@@ -42,7 +42,6 @@ impl Bar {
     }
 
     /// Draws `text` if it is time to. This takes no thread, so it cannot compete with a timed run.
-    #[allow(dead_code)]
     pub fn show(&self, text: impl FnOnce() -> String) {
         self.draw("{wide_msg}", |bar| bar.set_message(text()));
     }
