@@ -56,7 +56,10 @@ pub(crate) fn for_each_with<T: Send, S>(
     let queue = Mutex::new(Some(items.enumerate()));
     let next = || lock(&queue).as_mut()?.next();
     let drain = || {
-        let mut scratch = init()?;
+        let mut scratch = {
+            let _task = (size_of::<S>() > 0).then(|| task_span(None));
+            init()?
+        };
         std::iter::from_fn(next).try_for_each(|(index, item)| {
             let _task = task_span(None);
             work(&mut scratch, index, item)

@@ -12,6 +12,10 @@ fn median(samples: &Value) -> f64 {
     samples[1]
 }
 
+fn median_ratio(above: &Value, below: &Value) -> f64 {
+    median(&(0..3).map(|run| above[run].as_f64().unwrap() / below[run].as_f64().unwrap()).collect())
+}
+
 #[track_caller]
 fn assert_near(figure: &Value, expected: f64) {
     assert!((figure.as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{figure} is not {expected}");
@@ -91,7 +95,7 @@ fn weak_scaling_grows_the_grid_and_measures_its_work_on_one_thread() {
     let report = Desk::new().run("bench beam --size 20 --weak --threads 8 --runs 3 --json").json().remove(0);
     assert_eq!(shape(&report), json!([["trace", [[1, 20], [8, 40]]], ["graph", [[1, 20], [8, 57]]]]));
     let point = &report["series"][0]["points"][1];
-    assert_near(&point["speedup"], median(&point["samples"]["one_thread"]) / median(&point["samples"]["solve"]));
+    assert_near(&point["speedup"], median_ratio(&point["samples"]["one_thread"], &point["samples"]["solve"]));
     assert_eq!(point["one_thread_phases"][0]["busy"], 1.0);
 }
 
@@ -101,8 +105,11 @@ fn the_ceiling_is_in_the_json_the_table_and_the_plots() {
     let ran = desk.run("bench seats --size 40 --engine bits -j 3 --runs 3 --ceiling --json");
     let points = &ran.json()[0]["series"][0]["points"];
     assert_eq!(points[0]["ceiling"], 1.0);
-    let [alone, at_once] = [&points[0]["samples"]["solve"], &points[1]["samples"]["copies"]].map(median);
-    assert_near(&points[1]["ceiling"], 3.0 * alone / at_once);
+    assert_near(
+        &points[1]["ceiling"],
+        3.0 * median_ratio(&points[0]["samples"]["solve"], &points[1]["samples"]["copies"]),
+    );
+    assert!(["ceiling_low", "ceiling", "ceiling_high"].map(|field| points[1][field].as_f64().unwrap()).is_sorted());
 
     desk.write("a.json", ran.ok());
     for kind in ["speedup", "efficiency", "time"] {

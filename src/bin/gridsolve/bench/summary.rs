@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::source::FirstRun;
 use crate::phases::{self, Phase, Timings};
 use crate::study::results::{Point, Samples};
-use crate::study::statistics::{self, Interval, median, quantile};
+use crate::study::statistics::{self, Interval, median, median_ratio, quantile};
 
 /// The timed runs at one thread count.
 #[derive(Default)]
@@ -48,16 +48,22 @@ fn positive_seconds(time: Duration) -> f64 {
     time.as_secs_f64().max(1e-9)
 }
 
-/// The margin of the widest interval from the first `runs`: of the speedups, or with one thread count, of its time. It is
-/// infinite with too few runs for one.
+/// The margin of the widest interval from the first `runs`: of the speedups and ceilings, or with one thread count, of
+/// its time. It is infinite with too few runs for one.
 pub fn widest_margin(points: &[Runs], runs: usize) -> f64 {
     let first = &points[0].samples;
     let margin = |interval: Option<Interval>| interval.map_or(f64::INFINITY, Interval::margin);
-    let speedup_margin = |Runs { samples, .. }: &Runs| {
-        margin(statistics::paired_ratio_interval(&samples.baseline(first)[..runs], &samples.solve[..runs]))
+    let of_ratio =
+        |above: &[f64], below: &[f64]| margin(statistics::paired_ratio_interval(&above[..runs], &below[..runs]));
+    let of_point = |Runs { samples, .. }: &Runs| {
+        let of_ceiling = if samples.copies.is_empty() { 0.0 } else { of_ratio(&first.solve, &samples.copies) };
+        of_ratio(samples.baseline(first), &samples.solve).max(of_ceiling)
     };
-    let of_speedups = points[1..].iter().map(speedup_margin).reduce(f64::max);
-    of_speedups.unwrap_or_else(|| margin(statistics::median_interval(&first.solve[..runs])))
+    points[1..]
+        .iter()
+        .map(of_point)
+        .reduce(f64::max)
+        .unwrap_or_else(|| margin(statistics::median_interval(&first.solve[..runs])))
 }
 
 /// `all` begins with one thread, and `grids` has the grid of each. The intervals and the memory are left to fill in.
@@ -66,8 +72,9 @@ pub fn points(all: Vec<Runs>, grids: &[&FirstRun], has_ceiling: bool) -> Vec<Poi
     let point = |(runs, grid): (Runs, &&FirstRun)| {
         let (threads, samples) = (runs.threads as f64, runs.samples);
         let time = median(&samples.solve);
-        let speedup = median(samples.baseline(&first)) / time;
         let is_weak = !samples.one_thread.is_empty();
+        let speedup =
+            if is_weak { median_ratio(&samples.one_thread, &samples.solve) } else { median(&first.solve) / time };
         let shortfall = if is_weak { threads - speedup } else { threads / speedup - 1.0 };
         let copies = if runs.threads == 1 { &first.solve } else { &samples.copies };
         Point {
@@ -84,7 +91,9 @@ pub fn points(all: Vec<Runs>, grids: &[&FirstRun], has_ceiling: bool) -> Vec<Poi
             speedup_high: None,
             phases: median_phases(&runs.phases),
             peak_bytes: None,
-            ceiling: has_ceiling.then(|| threads * median(&first.solve) / median(copies)),
+            ceiling: has_ceiling.then(|| threads * median_ratio(&first.solve, copies)),
+            ceiling_low: None,
+            ceiling_high: None,
             one_thread_phases: median_phases(&runs.one_thread_phases),
             samples,
         }

@@ -110,31 +110,40 @@ impl Series {
 
     /// The work of `point`, over that of the first. It is 1 but for weak scaling.
     pub fn work(&self, point: &Point) -> f64 {
-        point.speedup * point.median / self.first().median
+        let one_thread = match &point.samples.one_thread[..] {
+            [] => point.speedup * point.median,
+            measured => statistics::median(measured),
+        };
+        one_thread / self.first().median
     }
 
-    /// The margin of the widest interval: of the speedups, or with one thread count, of its time.
+    /// The margin of the widest interval: of the speedups and ceilings, or with one thread count, of its time.
     pub fn widest_margin(&self) -> Option<f64> {
-        let of_speedups = self.points[1..].iter().filter_map(Point::speedup_interval).map(Interval::margin);
-        of_speedups
+        let ratios = self.points[1..].iter().flat_map(|point| [point.speedup_interval(), point.ceiling_interval()]);
+        ratios
+            .flatten()
+            .map(Interval::margin)
             .reduce(f64::max)
             .or_else(|| Some(statistics::median_interval(&self.first().samples.solve)?.margin()))
     }
 
-    /// Sets each speedup's interval from the samples.
+    /// Sets the intervals of each speedup and ceiling from the samples.
     pub fn compute_intervals(&mut self) {
+        let bounds = |above: &[f64], below: &[f64], factor: f64, estimate: f64| {
+            let interval = statistics::paired_ratio_interval(above, below)?.scaled(factor).holding(estimate);
+            Some((interval.low, interval.high))
+        };
         for index in 0..self.points.len() {
-            let (first, point) = (self.first(), &self.points[index]);
-            let baseline = point.samples.baseline(&first.samples);
+            let (first, point) = (&self.first().samples, &self.points[index]);
+            let Samples { solve, one_thread, copies, .. } = &point.samples;
             // A saved study of weak scaling may have assumed the work, in place of measuring it.
-            let assumed_work = point.speedup * point.median / statistics::median(baseline);
-            let interval = statistics::paired_ratio_interval(baseline, &point.samples.solve);
-            let bounds = interval.map(|interval| interval.scaled(assumed_work)).map(|Interval { low, high }| {
-                // Rounding must not leave the speedup outside.
-                (low.min(point.speedup), high.max(point.speedup))
-            });
+            let assumed_work = if one_thread.is_empty() { self.work(point) } else { 1.0 };
+            let speedup = bounds(point.samples.baseline(first), solve, assumed_work, point.speedup);
+            let ceiling = point.ceiling.filter(|_| !copies.is_empty());
+            let ceiling = ceiling.and_then(|ceiling| bounds(&first.solve, copies, point.threads as f64, ceiling));
             let point = &mut self.points[index];
-            (point.speedup_low, point.speedup_high) = bounds.unzip();
+            (point.speedup_low, point.speedup_high) = speedup.unzip();
+            (point.ceiling_low, point.ceiling_high) = ceiling.unzip();
         }
     }
 }
@@ -178,6 +187,8 @@ pub struct Point {
     pub peak_bytes: Option<u64>,
     /// The throughput of `threads` one-thread solves at once, over that of one.
     pub ceiling: Option<f64>,
+    pub ceiling_low: Option<f64>,
+    pub ceiling_high: Option<f64>,
     /// The medians of the runs in [`Samples::one_thread`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub one_thread_phases: Vec<Phase>,
@@ -186,6 +197,10 @@ pub struct Point {
 impl Point {
     pub fn speedup_interval(&self) -> Option<Interval> {
         Some(Interval { low: self.speedup_low?, high: self.speedup_high? })
+    }
+
+    pub fn ceiling_interval(&self) -> Option<Interval> {
+        Some(Interval { low: self.ceiling_low?, high: self.ceiling_high? })
     }
 }
 

@@ -74,7 +74,7 @@ fn describe_runs(study: &Study) -> String {
 
 fn scaling_table(study: &Study, labels: &Labels) -> Table {
     let times = ["grid", "threads", "work", "read", "solve", "spread", "cells/s"];
-    let scaling = ["speedup", "95% interval", "ceiling", "efficiency", "serial", "memory"];
+    let scaling = ["speedup", "95% interval", "ceiling", "its interval", "efficiency", "serial", "memory"];
     let mut table =
         Table::new(["engine"].into_iter().chain(COLUMNS.map(|(_, title)| title)).chain(times).chain(scaling));
     for (series, point) in study.points() {
@@ -95,6 +95,7 @@ fn scaling_table(study: &Study, labels: &Labels) -> Table {
             format!("{:.2}", point.speedup),
             interval.map_or("-".into(), |interval| interval.to_string()),
             point.ceiling.map(|ceiling| format!("{ceiling:.2}")).unwrap_or_default(),
+            point.ceiling_interval().map(|interval| interval.to_string()).unwrap_or_default(),
             units::percent(point.efficiency),
             serial.map_or("-".into(), |share| units::percent(share.clamp(0.0, 1.0))),
             point.peak_bytes.map(units::bytes).unwrap_or_default(),
