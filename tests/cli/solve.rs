@@ -338,7 +338,7 @@ fn a_file_name_stays_text() {
 #[test]
 fn a_memory_cap_gives_the_need_and_the_remedy() {
     let desk = Desk::new();
-    desk.run("generate seats --size 3000 -o big.txt").ok();
+    desk.run("generate seats --size 3500 -o big.txt").ok();
     let ran = desk.shell("ulimit -v 300000; $0 seats big.txt -j 1 --engine csr");
     ran.fails(1, "the csr engine needs");
     ran.fails(1, "use the bits engine");
