@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use gridsolve::{ErrorKind, Loader};
@@ -35,18 +36,23 @@ pub fn solve<C: PuzzleCommand>(
     let batch = Batch { command, inputs, formatter, small_cells: small_cells(inputs.len()) };
     let (bar, printed) = (Bar::new(), AtomicU64::new(0));
     let results_share_the_terminal = std::io::stdout().is_terminal();
-    let mut print = |printout: Printout| {
-        printed.fetch_add(1, Relaxed);
-        if results_share_the_terminal || printout.has_notes() {
-            bar.suspend(|| printer.print(printout))
-        } else {
-            printer.print(printout)
-        }
+    let printer = Mutex::new(printer);
+    let print = |mut printouts: Vec<Printout>| {
+        printed.fetch_add(printouts.len() as u64, Relaxed);
+        printouts.dedup_by(|next, printout| printout.absorb(next));
+        let mut printer = printer.lock().unwrap_or_else(PoisonError::into_inner);
+        printouts.into_iter().try_for_each(|printout| {
+            if results_share_the_terminal || printout.has_notes() {
+                bar.suspend(|| printer.print(printout))
+            } else {
+                printer.print(printout)
+            }
+        })
     };
     let count = || (printed.load(Relaxed), Some(inputs.len()));
     bar.follow("solving", "grids", count, || match batch.small_cells {
-        0 => side_by_side::one_at_a_time(&batch, &mut print),
-        _ => side_by_side::run(&batch, &mut print),
+        0 => side_by_side::one_at_a_time(&batch, &print),
+        _ => side_by_side::run(&batch, &print),
     })
 }
 

@@ -33,6 +33,17 @@ impl Printout {
     pub fn has_notes(&self) -> bool {
         !self.warnings.is_empty() || !self.notes.is_empty()
     }
+
+    /// Appends the next grid's printout, so that one write serves both. It declines if either has notes, which must
+    /// stay next to their results.
+    pub fn absorb(&mut self, next: &Self) -> bool {
+        let fits = !self.has_notes() && !next.has_notes();
+        if fits {
+            self.results.extend(&next.results);
+            self.row.extend(&next.row);
+        }
+        fits
+    }
 }
 
 /// The form of the results on standard output.

@@ -1,20 +1,24 @@
 //! Running numbered jobs on every thread, with their outputs in order.
 //!
-//! Each worker takes the next job, and leaves its output in a reorder buffer. Whichever worker completes the front of
-//! that buffer emits it, so no thread is woken for that. When a job turns out to be large, the workers finish what they
-//! hold and stop; the large job then runs alone on the whole pool, and they begin again.
+//! Each worker takes the next job, and leaves its output in a reorder buffer. One more thread, the emitter, passes on
+//! the outputs at the front of that buffer. When a job turns out to be large, the workers finish what they hold and stop;
+//! the large job then runs alone on the whole pool, and they begin again.
 //!
 //! The library shares its work among the threads of the current rayon pool. So to keep a small job on one thread, each
-//! worker hands it to a pool of one thread, and sleeps meanwhile.
+//! worker is a pool of one thread, while the first thread of the whole pool emits and its others sleep.
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The places in the reorder buffer for each thread: how far the others may run ahead of a slow job, or a slow reader.
 const SLOTS_PER_THREAD: usize = 256;
+/// After emitting, outputs are gathered for this long. Each write to a pipe wakes its reader, which takes a core from a
+/// worker: with a write for each grid of 110², a second thread gains 1.65, and with this 1.9.
+const GATHERING: Duration = Duration::from_millis(10);
 
 pub trait Jobs: Sync {
     type Output: Send;
@@ -28,31 +32,34 @@ pub trait Jobs: Sync {
     fn run_large(&self, index: u64) -> Self::Output;
 }
 
-/// Takes each output in turn. An error ends the work.
-type Emit<'a, T> = &'a mut (dyn FnMut(T) -> Result<()> + Send);
+/// Takes the next outputs. An error ends the work.
+type Emit<'a, T> = &'a (dyn Fn(Vec<T>) -> Result<()> + Sync);
 
 pub fn one_at_a_time<J: Jobs>(jobs: &J, emit: Emit<J::Output>) -> Result<()> {
-    (0..jobs.len()).try_for_each(|index| emit(jobs.run_large(index)))
+    (0..jobs.len()).try_for_each(|index| emit(vec![jobs.run_large(index)]))
 }
 
 pub fn run<J: Jobs>(jobs: &J, emit: Emit<J::Output>) -> Result<()> {
-    // Each worker starts its own, whose thread then has the same CPU affinity.
-    let pools = rayon::broadcast(|_| ThreadPoolBuilder::new().num_threads(1).build().ok());
-    let Some(pools) = pools.into_iter().collect::<Option<Vec<ThreadPool>>>() else {
+    // Each thread of the whole pool starts one, which then has the same CPU affinity.
+    let workers = rayon::broadcast(|_| ThreadPoolBuilder::new().num_threads(1).build().ok());
+    let Some(workers) = workers.into_iter().collect::<Option<Vec<ThreadPool>>>() else {
         return one_at_a_time(jobs, emit);
     };
     let mut next = 0;
     while next < jobs.len() {
-        let buffer = Buffer { first: next, slots: VecDeque::new(), emit: Some(&mut *emit), stop: None };
-        let round =
-            Round { buffer: Mutex::new(buffer), has_room: Condvar::new(), most: SLOTS_PER_THREAD * pools.len() };
-        rayon::broadcast(|worker| pools[worker.index()].install(|| round.work(jobs)));
+        let round = Round::new(next, workers.len());
+        let emitted = rayon::broadcast(|thread| {
+            workers[thread.index()].in_place_scope(|scope| {
+                scope.spawn(|_| round.work(jobs));
+                if thread.index() == 0 { round.emit(emit) } else { Ok(()) }
+            })
+        });
+        emitted.into_iter().collect::<Result<()>>()?;
 
-        let Buffer { first, slots, stop, .. } = round.buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
-        stop.transpose()?;
+        let Buffer { first, slots, .. } = round.buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
         next = first;
         for slot in slots {
-            emit(slot.unwrap_or_else(|| jobs.run_large(next)))?;
+            emit(vec![slot.unwrap_or_else(|| jobs.run_large(next))])?;
             next += 1;
         }
     }
@@ -60,27 +67,36 @@ pub fn run<J: Jobs>(jobs: &J, emit: Emit<J::Output>) -> Result<()> {
 }
 
 /// The work up to the next large job.
-struct Round<'a, T> {
-    buffer: Mutex<Buffer<'a, T>>,
-    has_room: Condvar,
-    /// The most slots.
-    most: usize,
+struct Round<T> {
+    buffer: Mutex<Buffer<T>>,
+    wake_workers: Condvar,
+    wake_emitter: Condvar,
+    most_slots: usize,
 }
 
-struct Buffer<'a, T> {
+struct Buffer<T> {
     /// The job of the first slot.
     first: u64,
     /// A slot for each job that is taken but not yet emitted. That of a large job stays empty.
     slots: VecDeque<Option<T>>,
-    /// It is gone while a worker emits, which then also emits what the others complete meanwhile.
-    emit: Option<Emit<'a, T>>,
-    /// Set once no more jobs are to be taken, with the error of `emit` if that is why.
-    stop: Option<Result<()>>,
+    /// The workers and the emitter, less those that have left.
+    present: usize,
+    /// Set once one has left. No job is taken after that.
+    is_ending: bool,
 }
 
-impl<'a, T> Round<'a, T> {
+impl<T> Round<T> {
+    fn new(first: u64, workers: usize) -> Self {
+        Self {
+            buffer: Mutex::new(Buffer { first, slots: VecDeque::new(), present: workers + 1, is_ending: false }),
+            wake_workers: Condvar::new(),
+            wake_emitter: Condvar::new(),
+            most_slots: SLOTS_PER_THREAD * workers,
+        }
+    }
+
     fn work(&self, jobs: &impl Jobs<Output = T>) {
-        let _stop_the_others = StopOnDrop(self);
+        let _leave = LeaveOnDrop(self);
         while let Some(index) = self.take(jobs.len()) {
             let Some(output) = jobs.run_small(index) else { return };
             self.complete(index, output);
@@ -88,49 +104,70 @@ impl<'a, T> Round<'a, T> {
     }
 
     fn take(&self, jobs: u64) -> Option<u64> {
-        let is_full = |buffer: &mut Buffer<T>| buffer.slots.len() == self.most && buffer.stop.is_none();
-        let mut buffer = self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+        let is_full = |buffer: &mut Buffer<T>| buffer.slots.len() == self.most_slots && !buffer.is_ending;
+        let mut buffer = self.wake_workers.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
         let index = buffer.first + buffer.slots.len() as u64;
-        (index < jobs && buffer.stop.is_none()).then(|| {
-            buffer.slots.push_back(None);
-            index
-        })
+        if index == jobs || buffer.is_ending {
+            return None;
+        }
+        buffer.slots.push_back(None);
+        if buffer.slots.len() == self.most_slots / 2 {
+            self.wake_emitter.notify_one();
+        }
+        Some(index)
     }
 
     fn complete(&self, index: u64, output: T) {
         let mut buffer = self.lock();
         let place = (index - buffer.first) as usize;
         buffer.slots[place] = Some(output);
-        let Some(emit) = buffer.emit.take() else { return };
-        while let Some(output) = buffer.slots.front_mut().and_then(Option::take) {
-            if buffer.slots.len() == self.most {
-                self.has_room.notify_all();
-            }
-            buffer.slots.pop_front();
-            buffer.first += 1;
-            drop(buffer);
-            let emitted = emit(output);
-            buffer = self.lock();
-            if emitted.is_err() {
-                buffer.stop = Some(emitted);
-                return;
-            }
+        if place == 0 {
+            self.wake_emitter.notify_one();
         }
-        buffer.emit = Some(emit);
     }
 
-    fn lock(&self) -> MutexGuard<'_, Buffer<'a, T>> {
+    /// Emits outputs until the workers have left, and none is ready.
+    fn emit(&self, emit: Emit<T>) -> Result<()> {
+        let _leave = LeaveOnDrop(self);
+        while let Some(outputs) = self.next_outputs() {
+            self.wake_workers.notify_all();
+            emit(outputs)?;
+            let may_gather = |buffer: &mut Buffer<T>| buffer.has_workers() && buffer.slots.len() < self.most_slots / 2;
+            drop(self.wake_emitter.wait_timeout_while(self.lock(), GATHERING, may_gather));
+        }
+        Ok(())
+    }
+
+    fn next_outputs(&self) -> Option<Vec<T>> {
+        let must_wait = |buffer: &mut Buffer<T>| buffer.has_workers() && !matches!(buffer.slots.front(), Some(Some(_)));
+        let mut buffer = self.wake_emitter.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+        let ready = buffer.slots.iter().take_while(|slot| slot.is_some()).count();
+        buffer.first += ready as u64;
+        (ready > 0).then(|| buffer.slots.drain(..ready).flatten().collect())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Buffer<T>> {
         self.buffer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Ends the round when a worker leaves it, be that for a large job, the end of the jobs, an error or a panic.
-struct StopOnDrop<'r, 'a, T>(&'r Round<'a, T>);
+impl<T> Buffer<T> {
+    /// As the emitter sees it.
+    fn has_workers(&self) -> bool {
+        self.present > 1
+    }
+}
 
-impl<T> Drop for StopOnDrop<'_, '_, T> {
+/// Ends the round when a thread leaves it, be that for a large job, the end of the jobs, an error or a panic.
+struct LeaveOnDrop<'a, T>(&'a Round<T>);
+
+impl<T> Drop for LeaveOnDrop<'_, T> {
     fn drop(&mut self) {
-        self.0.lock().stop.get_or_insert(Ok(()));
-        self.0.has_room.notify_all();
+        let mut buffer = self.0.lock();
+        buffer.present -= 1;
+        buffer.is_ending = true;
+        self.0.wake_workers.notify_all();
+        self.0.wake_emitter.notify_one();
     }
 }
 
@@ -190,33 +227,52 @@ mod tests {
     #[test]
     fn outputs_come_in_order_and_large_jobs_run_alone() {
         for is_large in [|_| false, |index| index % 997 < 3, |index| index == 4999] as [fn(u64) -> bool; 3] {
-            let mut outputs = Vec::new();
-            let mut emit = |output| {
-                outputs.push(output);
+            let all = Mutex::new(Vec::new());
+            let emit = |outputs| {
+                all.lock().unwrap().extend(outputs);
                 Ok(())
             };
-            Numbers::new(5000, is_large).run(&mut emit).unwrap();
-            assert!(outputs.into_iter().eq(0..5000));
+            Numbers::new(5000, is_large).run(&emit).unwrap();
+            assert!(all.into_inner().unwrap().into_iter().eq(0..5000));
         }
     }
 
     #[test]
     fn a_reader_that_stalls_bounds_the_work_and_one_that_fails_ends_it() {
         let jobs = Numbers::new(u64::MAX, |_| false);
-        let bound = (1 + THREADS * SLOTS_PER_THREAD) as u64;
-        let mut emit = |output| {
-            while jobs.begun.load(SeqCst) < bound {
+        let bound = AtomicU64::new(0);
+        let emit = |outputs: Vec<u64>| {
+            bound.store((outputs.len() + THREADS * SLOTS_PER_THREAD) as u64, SeqCst);
+            while jobs.begun.load(SeqCst) < bound.load(SeqCst) {
                 std::thread::yield_now();
             }
-            anyhow::bail!("closed at {output}")
+            anyhow::bail!("closed at {}", outputs[0])
         };
-        assert_eq!(jobs.run(&mut emit).unwrap_err().to_string(), "closed at 0");
-        assert_eq!(jobs.begun.load(SeqCst), bound);
+        assert_eq!(jobs.run(&emit).unwrap_err().to_string(), "closed at 0");
+        assert_eq!(jobs.begun.into_inner(), bound.into_inner());
+    }
+
+    /// No job ends before the outputs of all earlier ones are out.
+    #[test]
+    fn an_output_does_not_wait_for_later_jobs() {
+        static EMITTED: AtomicU64 = AtomicU64::new(0);
+        let wait_for_earlier_outputs = |index| {
+            while EMITTED.load(SeqCst) < index {
+                std::thread::yield_now();
+            }
+            false
+        };
+        let emit = |outputs: Vec<u64>| {
+            assert_eq!(outputs, [EMITTED.fetch_add(1, SeqCst)]);
+            Ok(())
+        };
+        Numbers::new(6, wait_for_earlier_outputs).run(&emit).unwrap();
+        assert_eq!(EMITTED.load(SeqCst), 6);
     }
 
     #[test]
     #[should_panic = "a fault in a job"]
     fn a_panic_leaves_no_worker_waiting() {
-        let _ = Numbers::new(u64::MAX, |index| index == 9 && panic!("a fault in a job")).run(&mut |_| Ok(()));
+        let _ = Numbers::new(u64::MAX, |index| index == 9 && panic!("a fault in a job")).run(&|_| Ok(()));
     }
 }
