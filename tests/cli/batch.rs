@@ -246,3 +246,15 @@ fn a_result_comes_before_later_inputs_are_read() {
         "mkfifo late; $0 beam beam.txt late -q -j 2 | { read -r first; cat beam.txt > late; echo $first; cat; }";
     assert_eq!(Desk::new().shell(script).ok(), "46 51 beam.txt\n46 51  late\n");
 }
+
+/// `script` gives the command a terminal. The last input comes only once the bar has been seen.
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_terminal_one_bar_counts_the_grids() {
+    let script = r#"
+        mkfifo late; touch screen
+        { for _ in $(seq 600); do grep -q '2/3 grids' screen && break; sleep 0.1; done; cat beam.txt > late; } &
+        TERM=xterm script -qefc "$0 beam beam.txt beam.txt late -q -j 2" screen"#;
+    let screen = Desk::new().shell(script).ok();
+    assert!(screen.contains("2/3 grids") && screen.contains("46 51  late") && !screen.contains("reading"), "{screen}");
+}

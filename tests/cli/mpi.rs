@@ -66,6 +66,19 @@ fn grids(desk: &Desk, puzzle: &str, recipes: &[&str]) -> String {
 }
 
 #[test]
+fn a_sweep_gives_the_rows_of_one_machine() {
+    let desk = Desk::new();
+    let without_times =
+        |csv: &str| csv.lines().map(|row| row.rsplitn(4, ',').last().unwrap().to_owned()).collect::<Vec<_>>();
+    for puzzle in ["beam", "seats"] {
+        let sweep = format!("{puzzle} --size 9,120 --seed 1..2 --csv");
+        ranks(&desk, 2, &format!("{sweep} rows.csv")).ok();
+        let shared = String::from_utf8(desk.read("rows.csv")).unwrap();
+        assert_eq!(without_times(&shared), without_times(&desk.run(&format!("{sweep} -")).ok()));
+    }
+}
+
+#[test]
 fn seats_equal_one_machine() {
     let desk = Desk::new();
     let recipes = [
