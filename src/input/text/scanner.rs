@@ -248,7 +248,10 @@ impl Scanner {
         if line.content.is_empty() {
             return Ok(());
         }
-        if skipped::doubt(line.content, self.alphabet, self.width()).is_some() {
+        // A line such as `#####` or `-----` is no more than decoration.
+        let is_other_grid = line.content.iter().any(|byte| b".L".contains(byte))
+            && faults::wrong_puzzle(line, Spelling::guess(line.content), self.alphabet).is_some();
+        if is_other_grid || skipped::doubt(line.content, self.alphabet, self.width()).is_some() {
             return Err(self.bad_line(line));
         }
         self.skipped.push(KeptLine::new(line));

@@ -5,7 +5,7 @@
 //!
 //! 1. It has few tiles, and no run of them that could be a row.
 //! 2. It lacks a row's shape, which a row in other letters would have.
-//! 3. It is text of a known kind: words, or else numbers and punctuation.
+//! 3. It is valid text, and either far shorter than a row or of a known kind: words, markup, numbers or punctuation.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -17,13 +17,16 @@ use crate::input::alphabet::Alphabet;
 
 /// So many tiles in a row stand in no prose.
 const TILE_RUN: usize = 5;
+/// The most characters in a title of no known kind, such as a date or a version.
+const LONGEST_WORDLESS: usize = 24;
 /// What opens and what closes a fence, a string or a list.
-const PAIRS: [(&str, &str); 9] = [
+const PAIRS: [(&str, &str); 10] = [
     ("```", "```"),
     ("~~~", "~~~"),
     ("'''", "'''"),
     ("`", "`"),
     ("\"", "\""),
+    ("'", "'"),
     ("[", "]"),
     ("(", ")"),
     ("{", "}"),
@@ -49,7 +52,7 @@ pub(super) fn doubt(content: &[u8], alphabet: Alphabet, width: Option<usize>) ->
     let text = &*String::from_utf8_lossy(&content[..content.len().min(LONGEST_KEPT)]);
     let cells: Vec<&str> = text.split(is_separator).filter(|cell| !cell.is_empty()).collect();
     let longest_run = outline(text, alphabet).split(' ').map(str::len).max().unwrap_or(0);
-    let tiles = outline(without_comment_marks(text), alphabet).matches('.').count();
+    let tiles = outline(without_marks(text), alphabet).matches('.').count();
     // One tile may have turned into a word, as in `L.nanL`.
     let is_nearly_a_row = tiles > 0 && tiles + 1 >= width && !is_phrase(text);
     let has_code = text.contains(['`', '$', '<', '>', ':', '=']) || text.find(['"', '\'']).is_some_and(|at| at > 0);
@@ -64,7 +67,7 @@ pub(super) fn doubt(content: &[u8], alphabet: Alphabet, width: Option<usize>) ->
         Some(if has_code || has_word(text) { Doubt::SharedLine } else { Doubt::Damaged })
     } else if is_row_shaped(text, &cells, width, alphabet) {
         Some(Doubt::RowShaped)
-    } else if content.len() > LONGEST_KEPT || !is_known_text(text, tiles) {
+    } else if content.len() > LONGEST_KEPT || !is_other_text(text, tiles, width) {
         Some(if has_code && tiles > 0 { Doubt::SharedLine } else { Doubt::Damaged })
     } else {
         None
@@ -80,17 +83,20 @@ fn is_row_shaped(text: &str, cells: &[&str], width: usize, alphabet: Alphabet) -
     is_as_wide || cells.len() == width && width > 1 && (!has_word(text) || 2 * tile_cells >= width || repeats)
 }
 
-/// Whether `text` is words that outweigh its `tiles`, or else numbers and punctuation with no tile.
-fn is_known_text(text: &str, tiles: usize) -> bool {
+/// Whether `text` is valid, outweighs its `tiles`, and is of a known kind or at most half as long as a row.
+fn is_other_text(text: &str, tiles: usize, width: usize) -> bool {
     let characters = text.chars().filter(|&character| !is_separator(character)).count();
     // A phrase from an old editor may have a few letters that are not UTF-8.
     let invalid = text.matches(char::REPLACEMENT_CHARACTER).count();
     let is_valid = invalid == 0 || is_phrase(text) && 5 * invalid <= characters;
     let has_control = text.contains(|character: char| character.is_control() && !matches!(character, '\t' | '\x0C'));
-    let has_no_stray_letters = text.contains(char::is_numeric) || !text.contains(char::is_alphabetic);
-    let is_known =
-        if has_word(text) { 2 * tiles < characters } else { tiles == 0 && text.is_ascii() && has_no_stray_letters };
-    is_valid && !has_control && is_known
+    let is_numbers_or_punctuation =
+        tiles == 0 && text.is_ascii() && (text.contains(char::is_numeric) || !text.contains(char::is_alphabetic));
+    let is_known = has_word(text) || is_markup(text) || is_numbers_or_punctuation;
+    is_valid
+        && !has_control
+        && 2 * tiles < characters.max(1)
+        && (is_known || characters <= LONGEST_WORDLESS.min(width / 2))
 }
 
 /// Whether `content` is words, and not the opening of a fence, a string or a list.
@@ -129,24 +135,25 @@ fn is_phrase(text: &str) -> bool {
 
 /// Whether `text` is a fence, a tag or a bracket.
 fn is_markup(text: &str) -> bool {
-    let is_fence = ["```", "~~~", "\"\"\"", "'''"].iter().any(|fence| text.starts_with(fence));
+    let has_fence = ["```", "~~~", "\"\"\"", "'''"].iter().any(|fence| text.contains(fence));
     let is_named_or_bare = has_word(text) || !text.contains(char::is_alphanumeric);
-    (is_fence || text.starts_with(['`', '<', '[', ']', '{', '}'])) && text.is_ascii() && is_named_or_bare
+    text.is_ascii() && (has_fence || text.starts_with(['`', '<', '[', ']', '{', '}']) && is_named_or_bare)
 }
 
 /// `text` with a `.` for each tile, nothing for separators and tags, and a space for everything else.
 ///
-/// An `l` stays, since it is likelier a letter: it extends a run of tiles, but is not counted as one.
+/// A `?` extends a run of tiles, but is not counted as one. It stands for `l`, which is likelier a letter, and for the
+/// further dots of an ellipsis.
 fn outline(text: &str, alphabet: Alphabet) -> String {
     let (mut outline, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
         let tag = (first == '<').then(|| tag_len(rest)).flatten();
         outline += match first {
             _ if tag.is_some() || is_separator(first) => "",
-            'l' if alphabet.holds(b'l') => "l",
+            'l' if alphabet.holds(b'l') => "?",
             _ if first.is_ascii() && alphabet.holds(first as u8) => ".",
             // Editors make these of `...` and `--`.
-            '…' => "...",
+            '…' => ".??",
             '–' | '—' if alphabet.puzzle == Puzzle::Beam => ".",
             _ => " ",
         };
@@ -163,9 +170,9 @@ fn tag_len(text: &str) -> Option<usize> {
     is_named.then_some(text.len() - inside.len() + end + 1)
 }
 
-/// `text` without the marks of a heading or a comment, as in `## Title`, `// note` and `--- Title ---`.
-fn without_comment_marks(text: &str) -> &str {
-    let Some((mark, rest)) = text.split_once(' ') else { return text };
+/// `text` without the marks of a heading, a comment or a raw string: `## Title`, `// note`, `--- Title ---`, `"#;`.
+fn without_marks(text: &str) -> &str {
+    let Some((mark, rest)) = text.split_once(' ') else { return text.strip_prefix("\"#").unwrap_or(text) };
     let is_mark = ['#', '/', '-'].iter().any(|&one| mark.chars().all(|each| each == one));
     if is_mark && rest.contains(char::is_alphanumeric) { rest.strip_suffix(mark).unwrap_or(rest) } else { text }
 }

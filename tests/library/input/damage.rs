@@ -115,3 +115,19 @@ fn rows_that_are_appended_to_utf_16_as_bytes_are_refused() {
         }
     }
 }
+
+#[test]
+fn a_file_that_is_cut_inside_a_row_is_refused() {
+    let rows = ["#L.LL#L.", "L#.LL.LL", "#.LLL.#L"];
+    let spellings =
+        [("", "", ""), ("", ",", ""), ("", " ", ""), ("\"", "", "\","), ("\"", "\",\"", "\""), ("'", "", "'")];
+    for (opening, gap, closing) in spellings {
+        let spell =
+            |row: &str| opening.to_owned() + &row.chars().map(String::from).collect::<Vec<_>>().join(gap) + closing;
+        let [first, second, last] = rows.map(spell);
+        for len in 1..last.trim_end_matches(',').len() {
+            let text = format!("{first}\n{second}\n{}", &last[..len]);
+            assert_eq!(Grid::from_text(Puzzle::Seats, &text).map_err(|error| error.line()), Err(Some(3)), "{text}");
+        }
+    }
+}

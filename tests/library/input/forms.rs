@@ -148,8 +148,23 @@ fn real_titles_are_skipped_on_narrow_grids_too() {
     {
         assert_reads_as(Puzzle::Seats, format!("{above}\nL.L\nLLL\n{below}").as_bytes(), "L.L\nLLL\n", 2, above);
     }
+    for (above, below) in [("s = \"\"\"\\", "\"\"\""), ("let s = r#\"", "\"#;")] {
+        for (puzzle, clean) in EXAMPLES {
+            assert_reads_as(puzzle, format!("{above}\n{clean}{below}").as_bytes(), clean, 2, above);
+        }
+    }
     assert_reads_as(Puzzle::Beam, b"<pre><code>\n/\n-\n</code><br/></pre>\n", "/\n-\n", 2, "slashes in tags");
     assert_reads_as(Puzzle::Beam, b"```text\n---\n...\n```", "---\n...\n", 2, "dashes under a fence");
     assert_reads_as(Puzzle::Beam, b"My grid\n\n---\n...", "---\n...\n", 1, "dashes apart from the title");
     assert_reads_as(Puzzle::Seats, b"Day 11\nL\n.\n", "L\n.\n", 1, "one column");
+}
+
+#[test]
+fn a_line_far_shorter_than_a_row_needs_no_word() {
+    for puzzle in [Puzzle::Beam, Puzzle::Seats] {
+        let clean = generated(puzzle, 20, 3);
+        for title in ["A", "OK", "No. 1", "2023-12-16", "v1.2.3", "Title…", "第16天"] {
+            assert_reads_as(puzzle, format!("{title}\n{clean}{title}").as_bytes(), &clean, 2, title);
+        }
+    }
 }
