@@ -15,7 +15,8 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn matches(&self, row: &Line, spelling: Spelling, width: usize) -> bool {
-        (self.spelling, self.width) == (spelling, width) && self.kept.line().indent == row.indent
+        // `==` would call `memcmp` on empty indents, which doubles the time of reading a thin grid.
+        (self.spelling, self.width) == (spelling, width) && self.kept.line().indent.iter().eq(row.indent)
     }
 
     /// How `row` differs from this one, which is called the `which` row.

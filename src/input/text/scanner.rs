@@ -334,9 +334,10 @@ fn check_markup(grid: &Grid, first: &Sample, skipped: &[Line]) -> Result<()> {
         );
         return Err(line.fault(ErrorKind::BadTile, 0, cause));
     }
-    // One mark repeated, such as the `---` that begins a YAML file.
-    let is_rule =
-        grid.height() == 1 && line.content.iter().all(|&byte| byte == line.content[0] && !byte.is_ascii_alphabetic());
+    // One mark repeated, such as the `---` that begins a YAML file, or the `...` that ends it.
+    let mark = line.content[0];
+    let is_repeated = grid.height() == 1 && line.content.iter().all(|&byte| byte == mark);
+    let is_rule = is_repeated && (!b".Ll".contains(&mark) || line.content == b"...");
     if is_rule && skipped.iter().any(|line| skipped::is_title(line.content)) {
         let cause = "there is no grid here, unless this line alone is one; in that case remove the other lines";
         return Err(line.fault(ErrorKind::NotAGrid, 0, cause));

@@ -156,6 +156,7 @@ fn real_titles_are_skipped_on_narrow_grids_too() {
     assert_reads_as(Puzzle::Beam, b"<pre><code>\n/\n-\n</code><br/></pre>\n", "/\n-\n", 2, "slashes in tags");
     assert_reads_as(Puzzle::Beam, b"```text\n---\n...\n```", "---\n...\n", 2, "dashes under a fence");
     assert_reads_as(Puzzle::Beam, b"My grid\n\n---\n...", "---\n...\n", 1, "dashes apart from the title");
+    assert_reads_as(Puzzle::Beam, b"My grid\n..\n", "..\n", 1, "one row of floor");
     assert_reads_as(Puzzle::Seats, b"Day 11\nL\n.\n", "L\n.\n", 1, "one column");
 }
 
