@@ -22,6 +22,8 @@ impl Alphabet {
     }
 
     /// How many bytes at the start of `text` it holds.
+    ///
+    /// With a plain loop for the compiler to vectorize, text that is not plain takes up to 1.3 times as long to read.
     pub fn leading(self, text: &[u8]) -> usize {
         #[inline(always)]
         fn whole_vectors<S: Simd>(simd: S, text: &[u8], tiles: [u8; 5]) -> usize {

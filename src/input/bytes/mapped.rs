@@ -43,7 +43,7 @@ impl WholeText for MappedText {
         &self.map
     }
 
-    /// The pages then do not count as resident, and the threads share the work of unmapping them.
+    /// The pages then do not count as resident, which would add the file's size to the peak memory.
     #[cfg(unix)]
     fn release(&self, bytes: Range<usize>) {
         if bytes.len() >= SMALLEST_RELEASE {

@@ -70,16 +70,32 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>, usize)> {
     forms
 }
 
+fn assert_every_form_reads(puzzle: Puzzle, clean: &str) {
+    for (name, text, warnings) in forms(clean) {
+        assert_reads_as(puzzle, &text, clean, warnings, name);
+    }
+}
+
 #[test]
 fn every_form_gives_the_clean_grid() {
-    // The larger grids are mapped, and as streams they fill several windows. The widest outgrows a window.
-    let large =
-        [(Puzzle::Beam, 511, 900), (Puzzle::Beam, 50_000, 10), (Puzzle::Seats, 210_000, 3), (Puzzle::Seats, 2, 70_000)];
-    let large = large.map(|(puzzle, width, height)| (puzzle, generated(puzzle, width, height)));
-    for (puzzle, clean) in EXAMPLES.into_iter().chain(large.iter().map(|(puzzle, text)| (*puzzle, text.as_str()))) {
-        for (name, text, warnings) in forms(clean) {
-            assert_reads_as(puzzle, &text, clean, warnings, name);
-        }
+    EXAMPLES.into_iter().for_each(|(puzzle, clean)| assert_every_form_reads(puzzle, clean));
+    // This one is mapped, and as a stream it fills more than one window.
+    assert_every_form_reads(Puzzle::Beam, &generated(Puzzle::Beam, 511, 400));
+}
+
+#[test]
+#[ignore = "slow"]
+fn every_form_gives_the_clean_grid_in_any_shape() {
+    // The widest outgrows a window.
+    let shapes = [
+        (Puzzle::Beam, 511, 900),
+        (Puzzle::Beam, 50_000, 10),
+        (Puzzle::Seats, 210_000, 3),
+        (Puzzle::Seats, 2, 70_000),
+        (Puzzle::Seats, 1, 110_000),
+    ];
+    for (puzzle, width, height) in shapes {
+        assert_every_form_reads(puzzle, &generated(puzzle, width, height));
     }
 }
 
