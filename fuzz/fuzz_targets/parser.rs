@@ -17,10 +17,11 @@ fn text_of(grid: gridsolve::Result<gridsolve::Grid>) -> Reading {
     Ok(grid.to_string())
 }
 
-/// The tiles of `line` but its backslashes, which may be escapes, if it holds only tiles, separators and quotes.
+/// The tiles of `line` but its backslashes, which may be escapes, if it holds only tiles, separators and pairs of quotes.
 fn tiles_of_row(line: &[u8], tiles: &[u8]) -> Option<Vec<u8>> {
     let row = line.trim_ascii().iter().filter(|byte| !b" \t,;\"'".contains(byte)).map(u8::to_ascii_uppercase);
-    let is_row = row.clone().next().is_some() && row.clone().all(|byte| tiles.contains(&byte));
+    let are_paired = b"\"'".iter().all(|quote| line.iter().filter(|&byte| byte == quote).count() % 2 == 0);
+    let is_row = are_paired && row.clone().next().is_some() && row.clone().all(|byte| tiles.contains(&byte));
     is_row.then(|| row.filter(|&byte| byte != b'\\').collect())
 }
 

@@ -87,7 +87,7 @@ fn hint(content: &[u8], rest: &[u8], alphabet: Alphabet, doubt: Option<Doubt>) -
         _ if is_numbered => "the rows seem to have line numbers, so remove those",
         _ if is_table => MARKDOWN_TABLE,
         Some(Doubt::SharedLine) => {
-            "a row seems to share this line with other text, code or markup, so give it a line of its own"
+            "a row seems to share this line with other text, code or markup, so give it a line of its own; or remove the line if it is only a title"
         }
         _ if std::str::from_utf8(&rest[..rest.len().min(4)]).is_err_and(|error| error.valid_up_to() == 0) => {
             "this line is not UTF-8 text"

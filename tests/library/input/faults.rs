@@ -35,6 +35,7 @@ fn faults_name_their_place_and_cause() {
         (Beam, b"....\nin between\n....\n", (BadTile, 2, 1), "'i'"),
         (Beam, b"only words\n", (BadTile, 1, 1), "'o'"),
         // A row beside code, however narrow.
+        (Seats, b"# from the site\nL\n.\n", (BadTile, 1, 2), "if it is only a title"),
         (Seats, b"grid = \"\"\"L.LL\nLLL.\n\"\"\"\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"grid = \"\"\"L.LL.LL.L\nLLL.LLLLL\n", (BadTile, 1, 1), "code or markup"),
         (Seats, b"L\n.\nL`; // the end\n", (BadTile, 3, 2), "code or markup"),
