@@ -183,11 +183,9 @@ impl Grid {
         &self.packed.words[row * stride..][..stride]
     }
 
-    /// The cells of `row` that are `#`, or `None` if the whole grid has none.
-    #[inline]
-    pub(crate) fn occupied_row(&self, row: usize) -> Option<&[u64]> {
-        let stride = bit_rows::stride(self.width());
-        (!self.starts_empty()).then(|| &self.packed.occupied[row * stride..][..stride])
+    /// The cells that are `#`, in rows like those of [`seat_row`](Self::seat_row), or nothing if the grid has none.
+    pub(crate) fn occupied_words(&self) -> &[u64] {
+        if self.starts_empty() { &[] } else { &self.packed.occupied[..bit_rows::stride(self.width()) * self.height()] }
     }
 
     /// The same seats, with exactly those of `occupied` taken.

@@ -61,7 +61,10 @@ fn bit_rows_hold_each_seat() {
             let grid = Loader::new(Puzzle::Seats).simd(simd).borrow(&text).unwrap();
             for (row, line) in text.chunks(width + 1).enumerate() {
                 assert_eq!(grid.seat_row(row), bits(line, b"L#"), "{width}x{height}, {simd}");
-                assert_eq!(grid.occupied_row(row), any_occupied.then(|| bits(line, b"#")).as_deref());
+                assert_eq!(
+                    grid.occupied_words().chunks(width.div_ceil(64)).nth(row),
+                    any_occupied.then(|| bits(line, b"#")).as_deref()
+                );
                 assert_eq!(grid.tile(row, row % width), Some(line[row % width]));
             }
         }
@@ -84,7 +87,7 @@ fn a_recipe_packs_the_words_that_its_text_does() {
             }
             for row in 0..height {
                 assert_eq!(made.seat_row(row), read.seat_row(row), "{generator:?}");
-                assert_eq!(made.occupied_row(row), read.occupied_row(row), "{generator:?}");
+                assert_eq!(made.occupied_words(), read.occupied_words(), "{generator:?}");
             }
         }
     }

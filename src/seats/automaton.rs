@@ -16,7 +16,7 @@ use crate::{Grid, Result};
 
 /// One run of one engine. It holds its newest generation and the one before.
 ///
-/// The generation before 0 counts as full if the run is monotone, and otherwise as empty.
+/// The generation before 0 is made up, so a change in generation 1 means nothing.
 pub(crate) trait Automaton {
     fn engine(&self) -> Engine;
 
@@ -26,7 +26,7 @@ pub(crate) trait Automaton {
     fn advance(&mut self, most: u64) -> Result<Steps>;
 
     /// Whether the next generation, which is at least 2, will change anything.
-    fn will_change(&mut self) -> bool;
+    fn will_change(&mut self) -> Result<bool>;
 
     fn census(&self) -> Census;
 
@@ -72,6 +72,30 @@ pub(crate) enum Start {
     /// Some seats are occupied, and none of those is crowded.
     Uncrowded,
     Crowded,
+}
+
+/// Generation 0 of a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'o> {
+    pub start: Start,
+    /// The occupied seats, in rows like the grid's, or nothing if there are none.
+    pub occupied: &'o [u64],
+    /// The most block rows that a line of sight spans under the run's rule, if that has been measured.
+    pub slope: Option<usize>,
+}
+
+impl<'o> Origin<'o> {
+    pub const EMPTY: Self = Self { start: Start::Empty, occupied: &[], slope: None };
+
+    pub fn new(occupied: &'o [u64], is_crowded: bool, slope: usize) -> Self {
+        Self { start: if is_crowded { Start::Crowded } else { Start::Uncrowded }, occupied, slope: Some(slope) }
+    }
+
+    /// The occupied seats in a row of `grid`, or nothing.
+    pub fn row(self, grid: &Grid, row: usize) -> &'o [u64] {
+        let stride = grid.seat_row(row).len();
+        self.occupied.get(row * stride..(row + 1) * stride).unwrap_or_default()
+    }
 }
 
 /// Entering the pool costs more than a generation does, so it is entered once, around `work`.

@@ -78,7 +78,7 @@ impl<'a, A: Automaton + ?Sized> Driver<'a, A> {
 
     /// Reports on a generation that it has just [reached](Self::reach).
     pub fn report(&mut self, generation: u64) -> Result<Report> {
-        let running = self.ending.is_none() && !self.has_ended() && self.automaton.will_change();
+        let running = self.ending.is_none() && !self.has_ended() && self.automaton.will_change()?;
         let (occupied, outcome) = match (self.occupied, self.ending) {
             (Some(occupied), _) if running => (occupied, Outcome::Running),
             (Some(occupied), Some(ending)) => (occupied, ending),

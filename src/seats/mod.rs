@@ -20,8 +20,10 @@
 
 pub(crate) mod automaton;
 pub(crate) mod bits;
+mod choice;
 mod csr;
 pub(crate) mod driver;
+mod opening;
 mod prepare;
 mod rules;
 mod simulation;

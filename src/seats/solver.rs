@@ -135,10 +135,10 @@ impl<'a> Solver<'a> {
     ) -> Result<Report> {
         let region = region.cut_to(self.grid)?;
         let setup = self.setup();
-        let prepared = Prepared::new(setup, Engine::Bits, &[run], false)?;
+        let begin = Prepared::in_blocks(setup, run)?;
         phase!("generations");
         in_pool(setup.threads, || {
-            let automaton = Box::new(prepared.begin_bits(0, Tracking::Nothing)?);
+            let automaton = Box::new(begin()?);
             times::visit_all(Driver::new(automaton, run, Tracking::Nothing, self.progress), run, region, visit)
         })
     }

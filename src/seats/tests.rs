@@ -4,7 +4,7 @@
 mod reference;
 
 use super::automaton::{AnyAutomaton, Setup, Start};
-use super::bits::start::classify;
+use super::bits::whole::scan;
 use super::driver::{Driver, Tracking};
 use super::prepare::Prepared;
 use super::solver::SIDE_BY_SIDE_CELLS;
@@ -12,13 +12,30 @@ use super::*;
 use crate::generate::{Generator, Pattern};
 use crate::{Answers, Grid, Puzzle};
 
+/// An engine, its threads, and whether a run may have an opening.
+type Way = (Engine, usize, bool);
+
+const EVERY_WAY: &[Way] = &[
+    (Engine::Bits, 1, false),
+    (Engine::Bits, 2, false),
+    (Engine::Bits, 3, true),
+    (Engine::Bits, 4, false),
+    (Engine::Auto, 5, true),
+    (Engine::Bits, 6, false),
+    (Engine::Bits, 7, false),
+    (Engine::Bits, 8, false),
+    (Engine::Csr, 3, false),
+    (Engine::Csr, 8, false),
+];
+
 /// A solver leaves a small grid to one thread, so this goes around it.
-fn begin(grid: &Grid, engine: Engine, run: Run, threads: usize, tracking: Tracking) -> Driver<'_, AnyAutomaton<'_>> {
-    Prepared::new(Setup::on_threads(grid, threads), engine, &[run], false).unwrap().begin(0, tracking).unwrap()
+fn begin(grid: &Grid, (engine, threads, may_open): Way, run: Run, tracking: Tracking) -> Driver<'_, AnyAutomaton<'_>> {
+    let prepared = Prepared::with_openings(Setup::on_threads(grid, threads), engine, &[run], false, may_open);
+    prepared.unwrap().begin(0, tracking).unwrap()
 }
 
 fn start_of(grid: &Grid, run: Run) -> Start {
-    classify(Setup::on_threads(grid, 3), run).unwrap()
+    scan::origin(Setup::on_threads(grid, 3), run).unwrap().start
 }
 
 /// The seats of `grid`, of which those are occupied that `is_occupied` names by their place in reading order.
@@ -38,17 +55,20 @@ fn plain_generations(grid: &Grid, run: Run) -> Vec<Vec<bool>> {
 
 /// Checks the history, and the seats at several generations within and between time tiles, on 1 to 8 threads.
 fn check(grid: &Grid, run: Run, name: &str) {
+    check_in(EVERY_WAY, grid, run, name);
+}
+
+fn check_in(ways: &[Way], grid: &Grid, run: Run, name: &str) {
     let generations = plain_generations(grid, run);
     let counts: Vec<u64> = generations.iter().map(|seats| reference::count(seats)).collect();
     let last = generations.len() - 2;
-    for (engine, threads) in (1..=8).map(|threads| (Engine::Bits, threads)).chain([(Engine::Csr, 3), (Engine::Csr, 8)])
-    {
+    for &way @ (engine, threads, _) in ways {
         let name = format!("{name}, {run:?}, {engine}, {threads} threads");
-        let mut driver = begin(grid, engine, run, threads, Tracking::History);
+        let mut driver = begin(grid, way, run, Tracking::History);
         assert_eq!(driver.finish().unwrap().generation, last as u64, "{name}");
         assert_eq!(driver.into_history(), counts, "{name}");
 
-        let mut driver = begin(grid, engine, run, threads, Tracking::Nothing);
+        let mut driver = begin(grid, way, run, Tracking::Nothing);
         for stop in [last * threads / 24, last * (threads + 12) / 24, last] {
             driver.reach(stop as u64).unwrap();
             assert_eq!(driver.report(stop as u64).unwrap().outcome == Outcome::Running, stop < last, "{name}");
@@ -133,7 +153,8 @@ fn uncrowded_starts_equal_the_reference_under_every_rule_and_tolerance() {
                 let saved = generations.get((generations.len() / 4 * 2).max(2)).unwrap_or(&generations[0]);
                 for grid in [occupy(&empty, |cell| scattered.contains(&cell)), occupy(&empty, |cell| saved[cell])] {
                     uncrowded += usize::from(start_of(&grid, run) == Start::Uncrowded);
-                    check(&grid, run, &format!("a start at {density}"));
+                    let ways = [(Engine::Bits, random.usize(1..=8), true), (Engine::Csr, 2, false)];
+                    check_in(&ways, &grid, run, &format!("a start at {density}"));
                 }
             }
             assert!(uncrowded >= 2, "{run:?}");
@@ -142,10 +163,32 @@ fn uncrowded_starts_equal_the_reference_under_every_rule_and_tolerance() {
 }
 
 #[test]
+fn openings_end_a_run_or_hand_it_over() {
+    in_eight_threads(|| {
+        // Rows of several vectors, and at the least density whole words of floor. A crowded patch makes a long run.
+        for (seed, density) in (0..).zip([0.02, 0.3, 0.84]) {
+            let seats = Generator::new(Puzzle::Seats, 512 + 75 * seed, 140).seed(seed as u64).density(density);
+            let (mixed, empty) = (seats.pattern(Pattern::Mixed).grid().unwrap(), seats.grid().unwrap());
+            let patch = occupy(&empty, |cell| cell % empty.width() < 300 && cell / empty.width() > 100);
+            let run = Run::PART2.tolerance(3 + seed as u8);
+            for grid in [mixed, patch] {
+                assert_eq!(start_of(&grid, run), Start::Crowded);
+                let ways = [(Engine::Bits, 1, true), (Engine::Auto, 3, true)];
+                check_in(&ways, &grid, run, &format!("an opening at {density}"));
+            }
+        }
+    });
+}
+
+#[test]
 fn a_start_is_crowded_just_if_generation_1_empties_a_seat() {
     let (mut random, mut crowded) = (fastrand::Rng::with_seed(1), 0);
-    for _ in 0..300 {
-        let generator = Generator::new(Puzzle::Seats, random.usize(1..70), random.usize(1..50));
+    for round in 0..300 {
+        let generator = Generator::new(
+            Puzzle::Seats,
+            [random.usize(1..70), random.usize(440..640)][usize::from(round % 10 == 0)],
+            random.usize(1..50),
+        );
         let empty = generator.density(random.f64().powi(2)).seed(random.u64(..)).grid().unwrap();
         let share = random.f64().powi(2);
         let occupied: Vec<_> = (0..empty.cells()).map(|_| random.f64() < share).collect();
@@ -176,7 +219,7 @@ fn far_ends_of_a_very_wide_block_row_are_computed() {
         let grid = Grid::from_fn(Puzzle::Seats, width, height, tile).unwrap();
         let expected = plain_generations(&grid, Run::PART2);
         let counts: Vec<u64> = expected.iter().map(|seats| reference::count(seats)).collect();
-        let mut driver = begin(&grid, Engine::Bits, Run::PART2, 2, Tracking::History);
+        let mut driver = begin(&grid, (Engine::Bits, 2, false), Run::PART2, Tracking::History);
         driver.finish().unwrap();
         assert_eq!(driver.into_history(), counts);
     }

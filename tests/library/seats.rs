@@ -187,13 +187,16 @@ fn auto_takes_each_engine_somewhere() {
         (Pattern::Random, 0.3, Engine::Bits),
         (Pattern::Random, 0.01, Engine::Csr),
         (Pattern::Mixed, 0.84, Engine::Bits),
-        (Pattern::Mixed, 0.2, Engine::Csr),
+        // It ends within its opening.
+        (Pattern::Mixed, 0.2, Engine::Bits),
     ];
     for (pattern, density, engine) in cases {
         let grid = Generator::new(Puzzle::Seats, 300, 300).pattern(pattern).density(density).grid().unwrap();
         let answers = seats::solve(&grid).unwrap();
         assert_eq!([answers.part1.engine, answers.part2.engine], [Engine::Bits, engine], "{pattern} at {density}");
     }
+    let narrow = Generator::new(Puzzle::Seats, 40, 300).pattern(Pattern::Mixed).density(0.2).grid().unwrap();
+    assert_eq!(Solver::new(&narrow).run(Run::PART2).unwrap().engine, Engine::Csr);
 }
 
 #[test]

@@ -11,14 +11,14 @@ use crate::cluster::source::Source;
 use crate::generate::Generator;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
-use crate::seats::automaton::{Setup, Start};
+use crate::seats::automaton::{Origin, Setup, Start};
 use crate::seats::bits::block::BLOCK_HEIGHT;
 use crate::seats::bits::layout::Layout;
 use crate::seats::bits::method::Method;
 use crate::seats::bits::run::BitsRun;
 use crate::seats::bits::sight::sample::Sample;
 use crate::seats::bits::sight::survey;
-use crate::seats::bits::start;
+use crate::seats::bits::whole::scan;
 use crate::seats::driver::{Driver, Tracking};
 use crate::seats::solver::count_rows;
 use crate::seats::{Report, Rule, Run};
@@ -116,9 +116,9 @@ impl<'a> SeatsBand<'a> {
     fn finish(&self, run: Run, tracking: Tracking) -> Result<(Report, Vec<u64>)> {
         run.check()?;
         let setup = setup(&self.grid, self.simd);
-        let method = {
+        let (origin, method) = {
             phase!("survey");
-            Method::new(run, self.start(setup, run)?, Sample::new(setup))
+            self.choose(setup, run)?
         };
         let layout = {
             phase!("blocks");
@@ -126,7 +126,7 @@ impl<'a> SeatsBand<'a> {
         };
         phase!("generations");
         let counting = tracking != Tracking::Nothing;
-        let bits = self.cluster.agree(BitsRun::new(layout, method, counting))?;
+        let bits = self.cluster.agree(BitsRun::new(layout, method, origin, counting))?;
         let slope = if run.rule == Rule::Adjacent { 1 } else { self.partition.slope };
         let local = LocalRun::new(bits, self.partition, self.cluster.rank(), slope);
         let automaton = Box::new(RankRun::new(self.cluster, self.partition, local, counting));
@@ -134,10 +134,13 @@ impl<'a> SeatsBand<'a> {
         Ok((driver.finish()?, driver.into_history()))
     }
 
-    /// What the whole grid begins with. A rank sees every neighbor of its own seats.
-    fn start(&self, setup: Setup, run: Run) -> Result<Start> {
-        let own = self.cluster.agree(start::classify(setup, run))?;
-        Ok([Start::Empty, Start::Uncrowded, Start::Crowded][self.cluster.max(own as u64) as usize])
+    /// The rank's generation 0, and a method that all the ranks can take. Each sees every neighbor of its own seats.
+    fn choose<'g>(&self, setup: Setup<'g>, run: Run) -> Result<(Origin<'g>, Method)> {
+        let (origin, sample) = (self.cluster.agree(scan::origin(setup, run))?, Sample::new(setup));
+        let own = Method::new(run, origin, sample).within_memory(&self.grid).start;
+        let start = [Start::Empty, Start::Uncrowded, Start::Crowded][self.cluster.max(own as u64) as usize];
+        let origin = Origin { start, ..origin };
+        Ok((origin, Method::new(run, origin, sample)))
     }
 }
 

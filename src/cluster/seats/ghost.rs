@@ -3,15 +3,18 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Fallback;
 
 use super::partition::Partition;
 use crate::Result;
 use crate::memory::List;
 use crate::seats::automaton::{Automaton, Census, Steps, in_pool};
 use crate::seats::bits::block::{Place, Plane};
+use crate::seats::bits::kernel::window::load;
 use crate::seats::bits::run::BitsRun;
 use crate::seats::bits::schedule::awake::{Life, positions};
 use crate::seats::bits::schedule::trapezoid::Trapezoid;
+use crate::seats::bits::sweep::flip;
 
 /// A block as it is sent.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -122,14 +125,14 @@ impl<'a> LocalRun<'a> {
             let place = Place { block_row: block_row - self.first as u32 + 1, block_col };
             let (index, old) = (shape.index(place), self.bits.occupied(place));
             let BitsRun { context, state, lead, .. } = &mut self.bits;
-            let blocks = &mut state.all();
             for parity in (0..2).filter(|&parity| old[parity] != occupied[parity]) {
                 let changes = std::array::from_fn(|lane| old[parity][lane] ^ occupied[parity][lane]);
-                lead.impose(context, blocks, index, &changes, parity)?;
+                flip(&mut state.occupied, index, parity, load(Fallback::new(), &changes));
+                lead.announce(context, &mut state.all(), index, &changes, parity == 1)?;
             }
             // It may have changed and changed back, so its neighbors are woken in any case.
             for index in shape.around(index).into_iter().chain([index]) {
-                lead.wake(context, blocks, index)?;
+                lead.wake(context, &mut state.all(), index)?;
             }
         }
         let BitsRun { context, state, lead, .. } = &mut self.bits;

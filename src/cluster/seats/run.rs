@@ -71,8 +71,9 @@ impl Automaton for RankRun<'_> {
         Ok(Steps { last_change: self.cluster.max(steps.last_change), ..steps })
     }
 
-    fn will_change(&mut self) -> bool {
-        self.cluster.max(self.local.bits.will_change().into()) > 0
+    fn will_change(&mut self) -> Result<bool> {
+        let will_change = self.cluster.agree(self.local.bits.will_change())?;
+        Ok(self.cluster.max(will_change.into()) > 0)
     }
 
     fn agree(&self, result: Result<()>) -> Result<()> {

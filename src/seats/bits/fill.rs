@@ -5,22 +5,23 @@
 
 use std::ops::Range;
 
-use super::block::{BLOCK_HEIGHT, OWN, Place, Plane, REACH};
-use super::layout::pack_row;
+use super::block::{BLOCK_HEIGHT, BLOCK_WIDTH, OWN, Place, Plane, REACH};
+use super::layout::{block_word, pack_row};
 use super::method::Links;
 use super::schedule::awake::{Life, Status};
 use super::sight::pool::Lease;
 use super::sight::table;
-use super::start::OccupiedColumns;
 use super::state::{Blocks, Context};
 use super::tuning::BATCH;
 use super::worker::Worker;
 use crate::Result;
-use crate::seats::automaton::Start;
+use crate::memory::Buffer;
+use crate::seats::automaton::{Origin, Start};
 
 /// Fills some block rows, which `blocks` holds.
 pub(super) fn fill(
     context: &Context,
+    origin: Origin,
     worker: &mut Worker,
     blocks: &mut Blocks,
     block_rows: Range<usize>,
@@ -29,7 +30,9 @@ pub(super) fn fill(
     let grid = layout.setup.grid;
     let all_wake = method.links != Links::Planes || method.tolerance > 8;
     let near_end = Place::of(shape.height.saturating_sub(REACH + 1), shape.width.saturating_sub(REACH + 1));
-    let mut columns = OccupiedColumns::new(shape)?;
+    // The columns with an occupied seat within reach of the block row.
+    let mut columns =
+        Buffer::<u64>::dense(if method.start == Start::Uncrowded { shape.width.div_ceil(64) } else { 0 })?;
     // A page that is read before it is written faults twice, and the second time stops every thread.
     blocks.leases.fill_with(Lease::default);
 
@@ -38,12 +41,15 @@ pub(super) fn fill(
         if method.start != Start::Empty {
             let occupied = &mut blocks.occupied[first - blocks.first..][..shape.block_cols];
             for (lane, row) in rows.clone().enumerate() {
-                pack_row(grid.occupied_row(row).unwrap_or_default(), occupied, |planes, word| planes[0][lane] = word);
+                pack_row(origin.row(grid, row), occupied, |planes, word| planes[0][lane] = word);
             }
         }
         let wakes_near_occupied = !all_wake && method.start == Start::Uncrowded;
         if wakes_near_occupied {
-            columns.gather(grid, rows.start.saturating_sub(REACH)..shape.height.min(rows.start + BLOCK_HEIGHT + REACH));
+            columns.fill(0);
+            for row in rows.start.saturating_sub(REACH)..shape.height.min(rows.start + BLOCK_HEIGHT + REACH) {
+                columns.iter_mut().zip(origin.row(grid, row)).for_each(|(all, word)| *all |= word);
+            }
         }
         for (block_col, index) in (1..=shape.block_cols).zip(first..) {
             let (place, seats) =
@@ -58,7 +64,8 @@ pub(super) fn fill(
                 || block_col == 1
                 || place.block_row >= near_end.block_row
                 || place.block_col >= near_end.block_col;
-            let wakes = all_wake || at_edge || wakes_near_occupied && columns.any_near(block_col);
+            let wakes =
+                all_wake || at_edge || wakes_near_occupied && block_word(&columns, (block_col - 1) * BLOCK_WIDTH) != 0;
             let life = if wakes { Life::awake(1) } else { Life::ASLEEP };
             blocks.statuses[index - blocks.first] = Status { life, watched: if all_wake { 0 } else { u8::MAX } };
             if wakes {

@@ -1,6 +1,7 @@
 //! Choosing the form of the engine that suits a run, and the memory that it takes.
 
 use super::block::{Plane, Shape};
+use super::layout::Layout;
 use super::schedule::awake::Status;
 use super::sight::lines::Lines;
 use super::sight::planes::LinkPlanes;
@@ -10,9 +11,9 @@ use super::sight::sample::Sample;
 use super::sight::survey;
 use super::sight::table::End;
 use super::tuning::*;
-use crate::seats::automaton::{Setup, Start};
+use crate::seats::automaton::{Origin, Setup, Start};
 use crate::seats::rules::{Rule, Run};
-use crate::{Grid, Result};
+use crate::{Grid, Result, memory};
 
 /// Where a run keeps what it knows of the far ends of links.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,10 +29,13 @@ pub(crate) struct Method {
     pub(super) links: Links,
     pub(super) tolerance: u8,
     sample: Sample,
+    /// The words of the grid's rows that hold an occupied seat, if the run keeps its links in planes.
+    occupied_words: usize,
 }
 
 impl Method {
-    pub fn new(run: Run, start: Start, sample: Sample) -> Self {
+    pub fn new(run: Run, origin: Origin, sample: Sample) -> Self {
+        let start = origin.start;
         let links = match (run.rule, start) {
             (Rule::Adjacent, _) => Links::None,
             // No seat has nine neighbors, so all fill for good, whoever their neighbors are.
@@ -39,7 +43,17 @@ impl Method {
             (_, Start::Crowded) => Links::Table,
             _ => Links::Planes,
         };
-        Self { start, links, tolerance: run.tolerance, sample }
+        let occupied = if links == Links::Planes { origin.occupied } else { &[] };
+        let occupied_words = occupied.iter().filter(|&&word| word != 0).count();
+        Self { start, links, tolerance: run.tolerance, sample, occupied_words }
+    }
+
+    /// This method, or a leaner one if there is no room for it. A start that is occupied all over needs planes all
+    /// over, but any run can be taken for crowded.
+    pub fn within_memory(self, grid: &Grid) -> Self {
+        let lean = Self { start: Start::Crowded, links: Links::Table, ..self };
+        let lacks_room = || memory::ensure(Layout::bytes(Shape::of(grid)) + self.bytes(grid), &"", "").is_err();
+        if self.occupied_words > 0 && lean.bytes(grid) < self.bytes(grid) && lacks_room() { lean } else { self }
     }
 
     pub(super) fn is_monotone(self) -> bool {
@@ -61,7 +75,9 @@ impl Method {
             Links::Planes => {
                 // The rim is at most as long as the grid's edge, and a block thicker for each cell between two seats.
                 let edge = 2.0 * (shape.block_rows + shape.block_cols) as f64;
-                let rim = shape.blocks().min((edge * (2.0 + 1.0 / self.sample.seats)) as usize);
+                let outer = (edge * (2.0 + 1.0 / self.sample.seats)) as usize;
+                // It also runs around each occupied seat.
+                let rim = shape.blocks().min(outer.saturating_add(4 * self.occupied_words));
                 shape.blocks() * size_of::<Lease>() + rim * (size_of::<LinkPlanes>() + listed)
             }
             Links::Table => {
@@ -73,14 +89,16 @@ impl Method {
         Self::least_bytes(shape) + (more + rotated) as u64
     }
 
-    /// How to follow the links, and the slope if that has become known.
-    pub(super) fn lines(self, setup: Setup) -> Result<(Lines, Option<usize>)> {
+    /// How to follow the links, and the `slope` if that is known by then.
+    pub(super) fn lines(self, setup: Setup, mut slope: Option<usize>) -> Result<(Lines, Option<usize>)> {
         if !self.may_rotate(setup.grid) {
-            return Ok((Lines::Walked, (self.links == Links::None).then_some(1)));
+            return Ok((Lines::Walked, if self.links == Links::None { Some(1) } else { slope }));
         }
         let has_few_links = self.is_monotone() && self.sample.link_ends < WALKED_LINK_ENDS;
-        let slope = has_few_links.then(|| survey::slope(setup, false)).transpose()?;
-        let walks = slope.is_some_and(|slope| slope <= WALKED_SLOPE);
+        if has_few_links && slope.is_none() {
+            slope = Some(survey::slope(setup, false)?);
+        }
+        let walks = has_few_links && slope.is_some_and(|slope| slope <= WALKED_SLOPE);
         Ok((if walks { Lines::Walked } else { Lines::Rotated(Rotated::new(setup)?) }, slope))
     }
 

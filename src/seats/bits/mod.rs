@@ -2,14 +2,14 @@
 
 pub(crate) mod block;
 mod fill;
-mod kernel;
+pub(crate) mod kernel;
 pub(crate) mod layout;
 pub(crate) mod method;
 pub(crate) mod run;
 pub(crate) mod schedule;
 pub(crate) mod sight;
-pub(crate) mod start;
 mod state;
-mod sweep;
+pub(crate) mod sweep;
 mod tuning;
+pub(crate) mod whole;
 mod worker;

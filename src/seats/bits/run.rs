@@ -20,7 +20,7 @@ use super::state::{Blocks, Context, Probe, State};
 use super::tuning::*;
 use super::worker::{BlockChange, Worker};
 use crate::memory::{Buffer, List};
-use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Start, Steps};
+use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Origin, Start, Steps};
 use crate::seats::rules::Engine;
 use crate::simd::dispatch;
 use crate::{Result, parallel};
@@ -44,9 +44,9 @@ type Work<'w> = dyn Fn(usize, &Context, &mut Worker, &mut Blocks) -> Result<()> 
 
 impl<'a> BitsRun<'a> {
     /// A run at its start. If it is `counting`, it reports the gains of each generation.
-    pub fn new(layout: Arc<Layout<'a>>, method: Method, counting: bool) -> Result<Self> {
+    pub fn new(layout: Arc<Layout<'a>>, method: Method, origin: Origin, counting: bool) -> Result<Self> {
         let (setup, shape) = (layout.setup, layout.shape);
-        let (lines, slope) = method.lines(setup)?;
+        let (lines, slope) = method.lines(setup, origin.slope)?;
         let offsets = if method.links == Links::Table { table::offsets(&layout)? } else { Buffer::default() };
         let probe = Probe { counted: if counting { shape.all_block_rows() } else { 0..0 }, ..Probe::default() };
         // SAFETY: the leases stay in this run's state and workers, which are dropped with it.
@@ -60,7 +60,7 @@ impl<'a> BitsRun<'a> {
         let batches: Vec<_> =
             parallel::batches(shape.block_rows, batch).map(|rows| rows.start + 1..rows.end + 1).collect();
         run.pass(&batches, setup.threads > 1, &|number, context, worker, blocks| {
-            fill(context, worker, blocks, batches[number].clone())
+            fill(context, origin, worker, blocks, batches[number].clone())
         })?;
         if method.links == Links::Planes {
             // With the seats at the edge, only those with a dead end have fewer than eight neighbors.
@@ -220,7 +220,7 @@ impl Automaton for BitsRun<'_> {
         Ok(steps)
     }
 
-    fn will_change(&mut self) -> bool {
+    fn will_change(&mut self) -> Result<bool> {
         let (shape, next) = (self.context.layout.shape, self.newest + 1);
         let awake = std::mem::take(&mut self.lead.awake.blocks);
         let due = positions(&awake, &shape.indices(&self.context.limit.block_rows(next, shape.all_block_rows())));
@@ -228,7 +228,7 @@ impl Automaton for BitsRun<'_> {
             |batch| self.lead.would_change(&self.context, &mut self.state.all(), batch, next as usize & 1);
         let will_change = awake[due].chunks(BATCH).any(would_change);
         self.lead.awake.blocks = awake;
-        will_change
+        Ok(will_change)
     }
 
     fn census(&self) -> Census {

@@ -171,7 +171,7 @@ impl<S: Simd> Sweep<'_, S> {
 
 /// Makes `changes` in a block, and in the halos of the blocks beside it.
 #[inline(always)]
-pub(super) fn flip<S: Simd>(occupied: &mut [[Plane; 2]], own: usize, parity: usize, changes: u32x16<S>) {
+pub(crate) fn flip<S: Simd>(occupied: &mut [[Plane; 2]], own: usize, parity: usize, changes: u32x16<S>) {
     #[inline(always)]
     fn toggle<S: Simd>(plane: &mut Plane, changes: u32x16<S>) {
         (load(changes.simd, plane) ^ changes).store_array(plane);

@@ -213,21 +213,8 @@ impl Worker {
         })
     }
 
-    /// Makes `changes` in a block that were not computed here, and lists the links of those seats.
-    pub fn impose(
-        &mut self,
-        context: &Context,
-        blocks: &mut Blocks,
-        index: usize,
-        changes: &Plane,
-        parity: usize,
-    ) -> Result<()> {
-        sweep::flip(blocks.occupied, index - blocks.first, parity, load(Fallback::new(), changes));
-        self.announce(context, blocks, index, changes, parity == 1)
-    }
-
     /// Lists all the links of some seats of a block.
-    pub(super) fn announce(
+    pub fn announce(
         &mut self,
         context: &Context,
         blocks: &mut Blocks,
@@ -253,7 +240,7 @@ impl Worker {
             return Ok(());
         }
         let mut changes = std::mem::take(&mut self.link_changes);
-        context.lines.follow(&context.layout, &mut changes);
+        context.lines.follow(context.layout.setup, &mut changes);
         self.deliver(context, blocks, &changes, computed)?;
         changes.clear();
         self.link_changes = changes;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::stripe::{Context, Stripe};
 use super::table::Table;
 use super::tuning::{REPORT_SEATS, TASK_SEATS};
-use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Setup, Start, Steps};
+use crate::seats::automaton::{Automaton, Census, LocalAutomaton, Origin, Setup, Start, Steps};
 use crate::seats::rules::{Engine, Run};
 use crate::{Result, parallel};
 
@@ -28,12 +28,16 @@ pub(crate) struct CsrRun<'a> {
 
 impl<'a> CsrRun<'a> {
     /// A run at generation 0. If it is `counting`, it reports the gains of each generation.
-    pub fn new(setup: Setup<'a>, table: Arc<Table>, run: Run, start: Start, counting: bool) -> Result<Self> {
+    pub fn new(setup: Setup<'a>, table: Arc<Table>, run: Run, origin: Origin, counting: bool) -> Result<Self> {
         let numbers = 0..table.stripes_len();
         let stripes = numbers.clone().map(|number| Stripe::new(&table, number, run)).collect::<Result<_>>()?;
         let first_seats = numbers.clone().map(|number| table.part(number).seats.start).collect();
-        let mut this = Self { setup, table, start, counting, stripes, first_seats, due: numbers.collect(), next: 0 };
-        this.advance(1)?;
+        let (start, due) = (origin.start, numbers.collect());
+        let mut this = Self { setup, table, start, counting, stripes, first_seats, due, next: 1 };
+        parallel::for_each(setup.threads, this.stripes.iter_mut(), |_, stripe| {
+            stripe.begin(setup.grid, &this.table, origin).and_then(|()| setup.progress.check())
+        })?;
+        this.deliver()?;
         Ok(this)
     }
 
@@ -137,8 +141,8 @@ impl Automaton for CsrRun<'_> {
         Ok(steps)
     }
 
-    fn will_change(&mut self) -> bool {
-        self.due.iter().any(|&stripe| self.stripes[stripe].will_change(&self.table, self.next))
+    fn will_change(&mut self) -> Result<bool> {
+        Ok(self.due.iter().any(|&stripe| self.stripes[stripe].will_change(&self.table, self.next)))
     }
 
     fn census(&self) -> Census {

@@ -10,7 +10,7 @@ use super::table::{FAR, Part, SEES_PREVIOUS, TOUCHES_PREVIOUS, Table};
 use super::tuning::{AHEAD, BATCH};
 use crate::memory::{Buffer, List};
 use crate::prefetch::prefetch;
-use crate::seats::automaton::{Census, Start};
+use crate::seats::automaton::{Census, Origin, Start};
 use crate::seats::rules::{Rule, Run};
 use crate::simd::dispatch;
 use crate::tiles::ones;
@@ -92,7 +92,19 @@ impl Stripe {
         })
     }
 
-    /// Takes in the inbox, computes `generation`, and fills the outbox. Generation 0 is read from the grid.
+    /// Sets generation 0, and fills the outbox.
+    pub fn begin(&mut self, grid: &Grid, table: &Table, origin: Origin) -> Result<()> {
+        let part = &table.part(self.number);
+        dispatch!(table.level, {
+            if origin.start != Start::Crowded {
+                self.fill(part);
+            }
+            let occupied = self.read_start(grid, part, origin);
+            self.announce::<0>(part, occupied)
+        })
+    }
+
+    /// Takes in the inbox, computes `generation`, and fills the outbox.
     #[inline]
     pub fn step(&mut self, context: &Context, generation: u64) -> Result<()> {
         match generation % 2 {
@@ -148,12 +160,6 @@ impl Stripe {
         let part = &context.table.part(self.number);
         self.receive::<BEFORE>(part.seats.start);
         let changes = match generation {
-            0 => {
-                if context.start != Start::Crowded {
-                    self.fill(part);
-                }
-                self.read_start(context.grid, part)
-            }
             1 if context.start == Start::Empty => 0,
             _ => self.decide::<PARITY>(generation <= 2),
         };
@@ -181,11 +187,11 @@ impl Stripe {
         self.inbox.clear();
     }
 
-    /// Lists the occupied seats of the grid as changed.
-    fn read_start(&mut self, grid: &Grid, part: &Part) -> usize {
+    /// Lists the occupied seats of generation 0 as changed.
+    fn read_start(&mut self, grid: &Grid, part: &Part, origin: Origin) -> usize {
         let (mut index, mut len) = (0, 0);
         for row in part.rows.clone() {
-            for (&seats, occupied) in grid.seat_row(row).iter().zip(grid.occupied_row(row).unwrap_or_default()) {
+            for (&seats, occupied) in grid.seat_row(row).iter().zip(origin.row(grid, row)) {
                 for bit in ones(seats) {
                     let is_occupied = (occupied >> bit & 1) as u8;
                     self.states[index][0] = OCCUPIED * is_occupied;

@@ -2,4 +2,4 @@
 
 pub(super) mod neighbors;
 pub(super) mod step;
-pub(super) mod window;
+pub(crate) mod window;

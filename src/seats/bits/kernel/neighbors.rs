@@ -66,9 +66,15 @@ impl<V: Bits> NeighborCount<V> {
         let (sum_a, carry_a) = add(seen[0], seen[1], seen[2]);
         let (sum_b, carry_b) = add(seen[5], seen[6], seen[7]);
         let (sum_c, carry_c) = add(seen[3], seen[4], one_more);
-        let (one, carry_d) = add(sum_a, sum_b, sum_c);
-        let (sum_e, four) = add(carry_a, carry_b, carry_c);
-        Self([one, sum_e ^ carry_d, four, sum_e & carry_d])
+        Self::of_sums([sum_a, sum_b, sum_c], [carry_a, carry_b, carry_c])
+    }
+
+    /// Adds up three numbers of two bits each, which come to at most 8.
+    #[inline(always)]
+    pub fn of_sums(ones: [V; 3], twos: [V; 3]) -> Self {
+        let (one, carry) = add(ones[0], ones[1], ones[2]);
+        let (two, four) = add(twos[0], twos[1], twos[2]);
+        Self([one, two ^ carry, four, two & carry])
     }
 
     /// Gives `cells` one neighbor more.
@@ -104,6 +110,7 @@ impl<V: Bits> NeighborCount<V> {
 
 /// The sum and the carry of three bits.
 #[inline(always)]
-fn add<V: Bits>(a: V, b: V, c: V) -> (V, V) {
-    (a ^ b ^ c, a & b | (a ^ b) & c)
+pub(crate) fn add<V: Bits>(a: V, b: V, c: V) -> (V, V) {
+    let differ = a ^ b;
+    (differ ^ c, (a ^ c) & differ ^ a)
 }

@@ -81,7 +81,8 @@ impl Planner<'_> {
 
     /// What a tile costs beside its visits, for each generation: two forks, and fetching its blocks into the cache.
     fn overhead(self, generations: usize) -> f64 {
-        (2 * self.fork_visits() + self.awake.len() / self.threads) as f64 / generations as f64
+        let fetch = FETCH_VISITS * self.awake.len() as f64 / self.threads as f64;
+        (2.0 * self.fork_visits() as f64 + fetch) / generations as f64
     }
 
     /// The listed blocks in some block rows.
@@ -94,7 +95,7 @@ impl Planner<'_> {
         let block_row = |position: usize| self.awake[position] as usize / self.shape.pitch();
         let spacing = 2 * margin(slope, generations as u64);
         let room = (block_row(self.awake.len() - 1) - block_row(0)) / spacing + 1;
-        let for_threads = if self.threads > 1 { 2 * self.threads } else { 1 };
+        let for_threads = if self.threads > 1 { CUTS_PER_THREAD * self.threads } else { 1 };
         let count = for_threads.max(self.awake.len().div_ceil(CACHE_BLOCKS).min(MOST_CUTS)).min(room);
         let count = if count > self.threads { count - count % self.threads } else { count };
 
@@ -127,8 +128,7 @@ impl Planner<'_> {
 
 /// The time of one generation of a task with so many blocks.
 fn task_time(blocks: usize) -> f64 {
-    let cache = CACHE_BLOCKS;
-    blocks as f64 + 0.25 * blocks.saturating_sub(cache) as f64
+    blocks as f64 + FETCH_VISITS * blocks.saturating_sub(CACHE_BLOCKS) as f64
 }
 
 #[derive(Default)]

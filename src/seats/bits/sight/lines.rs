@@ -8,9 +8,9 @@ use super::ends::LinkChange;
 use super::rotated::Rotated;
 use crate::Grid;
 use crate::memory::List;
-use crate::seats::bits::block::{BLOCK_HEIGHT, BLOCK_WIDTH, Place, REACH};
-use crate::seats::bits::layout::Layout;
-use crate::seats::bits::tuning::{BATCH, NEAR};
+use crate::seats::automaton::Setup;
+use crate::seats::bits::block::{BLOCK_WIDTH, REACH};
+use crate::seats::bits::tuning::BATCH;
 use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
 
@@ -23,14 +23,14 @@ pub(crate) enum Lines {
 impl Lines {
     /// Moves each change from the seat that changed to the seat that sees it, and drops those that none sees.
     #[inline(never)]
-    pub fn follow(&self, layout: &Layout, changes: &mut List<LinkChange>) {
+    pub fn follow(&self, setup: Setup, changes: &mut List<LinkChange>) {
         let mut kept = 0;
         for first in (0..changes.len()).step_by(BATCH) {
             let end = changes.len().min(first + BATCH);
             let batch = &mut changes[first..end];
             let unresolved = match self {
-                Self::Rotated(rotated) => rotated.follow_short(layout.setup.level, batch),
-                Self::Walked => follow_near(layout, batch),
+                Self::Rotated(rotated) => rotated.follow_short(setup.level, batch),
+                Self::Walked => u64::MAX >> (BATCH - batch.len()),
             };
             let mut dead_ends = 0u64;
             for number in ones(unresolved) {
@@ -38,7 +38,7 @@ impl Lines {
                 let ((row, col), direction) = (batch[number].cell(), view.direction());
                 let steps = match self {
                     Self::Rotated(rotated) => rotated.distance(row, col, direction),
-                    Self::Walked => walk(layout.setup.grid, row, col, direction, NEAR),
+                    Self::Walked => walk(setup.grid, row, col, direction),
                 };
                 match steps.map(|steps| ahead(row, col, direction, steps)) {
                     Some((row, col)) => batch[number] = LinkChange::new(row, col, 7 - direction, odd),
@@ -65,42 +65,22 @@ pub(crate) fn ahead(row: usize, col: usize, direction: usize, steps: usize) -> (
     (row.wrapping_add_signed(down * steps as isize), col.wrapping_add_signed(right * steps as isize))
 }
 
-/// [`Lines::follow`] for those of a batch of changes whose links end within [`NEAR`] cells. Returns a bit for each other.
+/// The steps from the end of a link to the next seat in `direction`.
 #[inline(always)]
-fn follow_near(layout: &Layout, changes: &mut [LinkChange]) -> u64 {
-    let mut unresolved = u64::MAX >> (BATCH - changes.len());
-    for steps in REACH + 1..=NEAR {
-        for number in ones(unresolved) {
-            let change = changes[number];
-            let LinkChange { place, view, odd } = change;
-            // Counted from the block up and to the left, which is at worst padding, no cell is negative.
-            let (row, col) =
-                ahead(BLOCK_HEIGHT + view.lane(), BLOCK_WIDTH + view.bit() - REACH, view.direction(), steps);
-            let mut far = LinkChange::new(row, col, 7 - view.direction(), odd);
-            far.place = Place {
-                block_row: place.block_row + far.place.block_row - 2,
-                block_col: place.block_col + far.place.block_col - 2,
-            };
-            let word = layout.seats.get(layout.shape.index(far.place)).map_or(0, |seats| seats[far.view.lane()]);
-            let is_seat = word >> far.view.bit() & 1 != 0;
-            changes[number] = std::hint::select_unpredictable(is_seat, far, change);
-            unresolved ^= u64::from(is_seat) << number;
+fn walk(grid: &Grid, row: usize, col: usize, direction: usize) -> Option<usize> {
+    let seats = |row| grid.seat_row(row).view_bits::<Lsb0>();
+    // Most links are short, so a row too is walked for a while before it is searched by words.
+    let longest = if DIRECTIONS[direction].0 == 0 { BLOCK_WIDTH } else { usize::MAX };
+    for steps in REACH + 1..longest {
+        let (row, col) = ahead(row, col, direction, steps);
+        if row >= grid.height() || col >= grid.width() {
+            return None;
+        } else if seats(row)[col] {
+            return Some(steps);
         }
     }
-    unresolved
-}
-
-/// The steps from a seat to the next in `direction`, given that the first `skipped` cells are floor.
-#[inline(never)]
-pub(crate) fn walk(grid: &Grid, row: usize, col: usize, direction: usize, skipped: usize) -> Option<usize> {
-    let seats = |row| grid.seat_row(row).view_bits::<Lsb0>();
     match DIRECTIONS[direction] {
-        (0, -1) => seats(row)[..col].last_one().map(|far| col - far),
-        (0, _) => seats(row)[col + 1..].first_one().map(|between| between + 1),
-        _ => {
-            let cells = (skipped + 1..).map(|steps| (steps, ahead(row, col, direction, steps)));
-            let mut inside = cells.take_while(|&(_, (row, col))| row < grid.height() && col < grid.width());
-            inside.find(|&(_, (row, col))| seats(row)[col]).map(|(steps, _)| steps)
-        }
+        (_, -1) => seats(row)[..col].last_one().map(|far| col - far),
+        _ => seats(row)[col + 1..].first_one().map(|between| between + 1),
     }
 }
