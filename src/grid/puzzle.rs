@@ -16,8 +16,9 @@ pub enum Puzzle {
 impl_names!(Puzzle, "puzzle");
 
 impl Puzzle {
+    /// The characters that its grids are written in, with `.` first.
     #[inline(always)]
-    pub(crate) fn tiles(self) -> &'static [u8] {
+    pub fn tiles(self) -> &'static [u8] {
         match self {
             Self::Beam => br"./\|-",
             Self::Seats => b".L#",

@@ -346,3 +346,17 @@ fn a_memory_cap_gives_the_need_and_the_remedy() {
     desk.shell("ulimit -v 300000; $0 seats big.txt -j 32 --generations 2").ok();
     desk.shell("ulimit -v 300000; $0 seats seats.txt -j 2000").fails(1, "threads");
 }
+
+/// `RAYON_NUM_THREADS` asks for more threads than there is room for, so a run fails if it starts them.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_tiny_grid_starts_no_threads_unless_they_may_matter() {
+    let desk = Desk::new();
+    desk.run("generate beam --size 1000 --pattern dashes -o large.gz").ok();
+    let run = |args| desk.shell(&format!("ulimit -v 300000; RAYON_NUM_THREADS=2000 $0 beam {args}"));
+    assert_eq!(run("beam.txt -q").ok(), "46\n51\n");
+    run("--size 110").ok();
+    for args in ["large.gz", "--size 200", "beam.txt beam.txt", "beam.txt --engine trace", "beam.txt --json"] {
+        run(args).fails(1, "cannot start 2000 threads");
+    }
+}

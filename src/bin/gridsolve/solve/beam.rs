@@ -57,6 +57,10 @@ impl PuzzleCommand for BeamArgs {
         self.start.is_some()
     }
 
+    fn has_chosen_engine(&self) -> bool {
+        self.engine != gridsolve::beam::Engine::Auto
+    }
+
     fn check_memory(&self, size: Size) -> Result<()> {
         let counts_every_start = self.all_starts || (self.start.is_none() && self.part() != Some(1));
         if counts_every_start { gridsolve::beam::check_memory(size.width, size.height) } else { Ok(()) }

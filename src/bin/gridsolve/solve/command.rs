@@ -30,6 +30,9 @@ pub trait PuzzleCommand: Sync {
     /// Whether one run of the user's choice takes the place of the two parts.
     fn is_custom(&self) -> bool;
 
+    /// Whether `--engine` names one, which may be far slower than `auto`.
+    fn has_chosen_engine(&self) -> bool;
+
     /// Fails if what the options ask for could not fit in memory for any grid of this size.
     fn check_memory(&self, size: Size) -> gridsolve::Result<()>;
 

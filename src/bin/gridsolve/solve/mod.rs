@@ -36,7 +36,8 @@ pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     if args.grids() > 1 {
         allocator::allow_thread_heaps();
     }
-    let threads = pool::start_on(args.threads, args.cpus.as_ref())?;
+    let threads = if single::is_tiny(command) { 1 } else { args.threads };
+    let threads = pool::start_on(threads, args.cpus.as_ref())?;
     let inputs = Inputs::new(command)?;
     let paths = [
         (args.image.as_deref(), Format::Png),

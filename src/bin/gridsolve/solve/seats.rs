@@ -64,6 +64,10 @@ impl PuzzleCommand for SeatsArgs {
         self.rule.is_some()
     }
 
+    fn has_chosen_engine(&self) -> bool {
+        self.engine != gridsolve::seats::Engine::Auto
+    }
+
     fn check_memory(&self, size: Size) -> Result<()> {
         if self.engine == gridsolve::seats::Engine::Csr {
             Ok(())

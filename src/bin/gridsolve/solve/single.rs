@@ -1,8 +1,12 @@
 //! A lone grid, which may also be listed, drawn and given a timeline.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use gridsolve::Puzzle;
 
 use super::command::{PuzzleCommand, Subject};
 use super::input::Input;
@@ -12,6 +16,33 @@ use crate::phases::Timings;
 use crate::picture::Picture;
 use crate::system::output::Output;
 use crate::system::{console, progress};
+
+/// The most cells of a grid that is solved sooner than threads are started for it. Without them, the whole command
+/// takes at least 8% less time for a grid of 110².
+const TINY_CELLS: u64 = 1 << 14;
+
+/// Whether the command is for one tiny grid, and no option chooses threads, reports on them or gives them more work.
+pub fn is_tiny<C: PuzzleCommand>(command: &C) -> bool {
+    let args = command.common();
+    let chooses = args.threads > 0 || args.cpus.is_some();
+    let reports = args.json || args.time || args.timeline.is_some();
+    let has_more_work = command.has_chosen_engine() || args.image.is_some() || args.animate.is_some();
+    if chooses || reports || has_more_work || args.grids() > 1 {
+        return false;
+    }
+    match (&args.size, args.files.first()) {
+        (Some(sizes), _) => sizes.get(0).cells() <= TINY_CELLS as f64,
+        (None, file) => file.is_some_and(|path| path != "-" && is_tiny_text(path, C::PUZZLE)),
+    }
+}
+
+/// A file that does not begin with a tile may be an archive of a large grid.
+fn is_tiny_text(path: &Path, puzzle: Puzzle) -> bool {
+    let mut first = [0];
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TINY_CELLS)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+        && puzzle.tiles().contains(&first[0])
+}
 
 /// The files that are about one grid.
 pub struct Exports {
