@@ -4,11 +4,11 @@
 //!
 //! The work is cut as for 16 and for 64 cores. The library marks each fork and each task, and this hands a fork's tasks
 //! in order to whichever core would be free first. The *chain* is the busiest core of each fork, all that lies outside
-//! the forks, and the cost of a meeting for each fork. The prediction is the time of one thread, with the work cut as
+//! the forks, and the cost of a barrier for each fork. The prediction is the time of one thread, with the work cut as
 //! for one, over that chain. It leaves out the bandwidth of memory, and moving blocks from one core's cache to another's.
 //!
-//! One interruption would lengthen the chain by all its time. The threads that never start have no measured speed, so the
-//! schedule is the same in every run, and each piece of it counts with its least time in several.
+//! One interruption would lengthen the chain by all its time. The schedule is the same in every run, so each piece of it
+//! counts with its least time in several.
 
 mod recording;
 
@@ -16,7 +16,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use gridsolve::generate::Generator;
-use gridsolve::{Grid, Puzzle, seats};
+use gridsolve::seats::{Run, Solver};
+use gridsolve::{Grid, Puzzle};
 use rayon::ThreadPoolBuilder;
 use recording::lane::Mark;
 
@@ -35,18 +36,18 @@ fn main() {
     println!("{side}x{side}: one thread takes {:.0} ms, and a fork of two {:.2} µs", alone * 1e3, handoff * 1e6);
     for (&cores, forks) in CORES[1..].iter().zip(many) {
         // Rayon spreads a fork as a binary tree.
-        let meeting = handoff * f64::from(cores.ilog2());
-        let (work, meetings) = (forks.work(), forks.0.len());
+        let barrier = handoff * f64::from(cores.ilog2());
+        let (work, barriers) = (forks.work(), forks.0.len());
         let serial: f64 = forks.0.iter().map(|fork| fork.serial).sum();
-        let chain = serial + forks.0.iter().map(|fork| fork.busiest_of(cores) + meeting).sum::<f64>();
+        let chain = serial + forks.0.iter().map(|fork| fork.busiest_of(cores) + barrier).sum::<f64>();
         println!(
-            "{cores} cores: work {:.0} ms over a chain of {:.1} ms is {:.1}, with {:.1} ms serial and {meetings} meetings \
+            "{cores} cores: work {:.0} ms over a chain of {:.1} ms is {:.1}, with {:.1} ms serial and {barriers} barriers \
              of {:.1} µs; predicted speedup {:.1}",
             work * 1e3,
             chain * 1e3,
             work / chain,
             serial * 1e3,
-            meeting * 1e6,
+            barrier * 1e6,
             alone / chain
         );
     }
@@ -113,7 +114,9 @@ fn handoff_seconds() -> f64 {
 
 /// The forks of a solve whose work is cut as for so many `threads`. The last has no tasks, and holds the serial end.
 fn record(grid: &Grid, threads: usize) -> Vec<Fork> {
-    let marks = recording::marks_as_if_on(threads, || _ = seats::solve(grid).unwrap());
+    // A small grid would run its parts side by side, as two tasks that hide all the forks inside them.
+    let solve_in_turn = || [Run::PART1, Run::PART2].into_iter().for_each(|run| _ = Solver::new(grid).run(run).unwrap());
+    let marks = recording::marks_as_if_on(threads, solve_in_turn);
     // At depth 0 a mark is a fork, and at 1 a task. Deeper ones are part of that task. `since` is when the open task
     // began, or else when the last fork ended.
     let (mut forks, mut depth, mut since) = (Vec::<Fork>::new(), 0, 0.0);

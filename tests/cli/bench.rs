@@ -171,6 +171,17 @@ fn phases_get_a_line_or_on_request_a_table() {
 }
 
 #[test]
+fn every_engine_has_the_same_phases_on_any_threads() {
+    for grid in ["seats --size 600", "beam --size 400 --density 0.02", "beam --size 900 --engine graph"] {
+        let report = Desk::new().run(&format!("bench {grid} -j 2 --runs 1 --warmup 0 --json")).json().remove(0);
+        for series in report["series"].as_array().unwrap() {
+            let phases = |point: usize| series["points"][point]["phases"].as_array().unwrap().iter();
+            assert!(phases(0).map(|phase| &phase["name"]).eq(phases(1).map(|phase| &phase["name"])), "{series}");
+        }
+    }
+}
+
+#[test]
 fn each_kind_of_warning_takes_one_line() {
     let desk = Desk::new();
     let ran = desk.run("bench seats --size 10..40:10 -j 2 --runs 3 --json");

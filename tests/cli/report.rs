@@ -151,8 +151,8 @@ fn a_plot_says_each_thing_once_and_marks_where_the_cores_end() {
     for text in ["\nb.json, csr\n", "\n16 cores\n", "\n32 CPUs\n", "Simulated CPU", "8000x8000", "Speedup: seats"] {
         assert_eq!(svg.matches(text).count(), 1, "{text:?}");
     }
-    let titled = plot(&desk, "a.json --title A&B", "time");
-    assert!(titled.contains("\nA&amp;B\n") && !titled.contains("strong scaling"));
+    let titled = plot(&desk, &format!("a.json --title {}", "A&B".repeat(30)), "time");
+    assert!(titled.contains(&"A&amp;B".repeat(30)) && !titled.contains("strong scaling"));
     assert_eq!(desk.run("report a.json b.json").ok().matches("Simulated CPU").count(), 1);
 }
 

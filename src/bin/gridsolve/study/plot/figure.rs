@@ -44,8 +44,10 @@ const SMALL_PANEL: (i32, i32) = (470, 330);
 const Y_LABELS: i32 = 100;
 const LEGEND_KEY: i32 = 30;
 const BAR_WIDTH: u32 = 7;
-/// In characters.
+
+// In characters.
 const LONGEST_LABEL: usize = 56;
+const LONGEST_TITLE: usize = 120;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Line = Vec<(f64, f64)>;
@@ -106,7 +108,10 @@ impl Figure {
         let (panel_width, panel_height) = if self.panels.len() == 1 { LONE_PANEL } else { SMALL_PANEL };
         let panels_width = panel_width * columns as i32;
         let longest = legend.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(0).min(LONGEST_LABEL);
-        let width = panels_width + LEGEND_KEY + character_width(TEXT_FONT) * longest as i32 + 2 * MARGIN;
+        let body_width = panels_width + LEGEND_KEY + character_width(TEXT_FONT) * longest as i32;
+        let title_width =
+            character_width(TITLE_FONT) * printable(&self.title).chars().count().min(LONGEST_TITLE) as i32;
+        let width = body_width.max(title_width) + 2 * MARGIN;
         let title_height = if self.title.is_empty() { 0 } else { MARGIN + TITLE_FONT };
         let body_height = (panel_height * rows as i32).max(LINE * (legend.len() as i32 + 2));
         let height = title_height + body_height + NOTE_LINE * self.notes.len() as i32 + MARGIN / 2;
