@@ -106,6 +106,15 @@ fn seats_on_this_rank() {
             assert_eq!(band.history(run).unwrap(), alone, "{generator:?}");
         }
     }
+    // The work of a corridor is mostly far from the borders, so most exchanges are skipped.
+    let corridor = Generator::new(Puzzle::Seats, 30, 2400).pattern(Pattern::Corridor);
+    let (grid, band) = (corridor.grid().unwrap(), cluster.generate_seats(corridor).unwrap());
+    let earlier = cluster.take_traffic();
+    assert!(earlier.messages > 2 * (cluster.ranks() as u64 - 1) * earlier.exchanges, "none was split: {earlier:?}");
+    assert_eq!(band.history(Run::PART1).unwrap(), seats::Solver::new(&grid).history(Run::PART1).unwrap());
+    let (traffic, lookahead) = (cluster.take_traffic(), 4);
+    assert!(traffic.exchanges * lookahead < traffic.generations * 3 / 4, "{traffic:?}");
+
     // Only the last rank holds an occupied seat, or one that is crowded.
     for (density, corner) in [(0.84, 1), (0.3, 1), (0.84, 3)] {
         let seats = Generator::new(Puzzle::Seats, 100, 500).density(density).grid().unwrap();
@@ -117,7 +126,4 @@ fn seats_on_this_rank() {
             assert_eq!(band.history(run).unwrap(), alone, "a corner of {corner} at {density}");
         }
     }
-    let traffic = cluster.take_traffic();
-    let unsplit = 2 * (cluster.ranks() as u64 - 1) * traffic.exchanges;
-    assert!(traffic.messages > unsplit, "{traffic:?}");
 }

@@ -34,6 +34,10 @@ pub(super) struct LocalRun<'a> {
     first: usize,
     /// These and the next are block rows of `bits`, which count from 1.
     own: Range<usize>,
+    /// Those that no other rank holds.
+    private: Range<usize>,
+    has_rank_above: bool,
+    has_rank_below: bool,
     /// Where the rows that can be computed begin and end, on each side where the grid goes on.
     top: Option<usize>,
     bottom: Option<usize>,
@@ -45,6 +49,7 @@ impl<'a> LocalRun<'a> {
     /// `bits` is new. Under its rule, a change travels at most `slope` block rows in a generation.
     pub fn new(mut bits: BitsRun<'a>, partition: Partition, rank: usize, slope: usize) -> Self {
         let (own, held, ghost) = (partition.own(rank), partition.held(rank), partition.ghost());
+        let (has_rank_above, has_rank_below) = (rank > 0, rank + 1 < partition.ranks);
         let own = own.start - held.start + 1..own.end - held.start + 1;
         let top = (held.start > 0).then(|| 1 + slope);
         let bottom = (held.end < partition.block_rows()).then(|| held.len() + 1 - slope);
@@ -60,7 +65,20 @@ impl<'a> LocalRun<'a> {
         }
         bits.slope = Some(slope);
         let (lookahead, changed) = ((ghost / slope) as u64, List::default());
-        let mut run = Self { bits, lookahead, first: held.start, own, top, bottom, slope, changed };
+        let private = own.start + ghost..own.end.saturating_sub(ghost);
+        let mut run = Self {
+            bits,
+            lookahead,
+            first: held.start,
+            own,
+            private,
+            has_rank_above,
+            has_rank_below,
+            top,
+            bottom,
+            slope,
+            changed,
+        };
         run.reset_limit();
         run.close_outermost();
         run
@@ -84,8 +102,28 @@ impl<'a> LocalRun<'a> {
         lead.awake.blocks.truncate(kept.len());
     }
 
-    /// Computes so many generations, and adds what it finds to `steps`.
-    pub fn compute(&mut self, generations: u64, steps: &mut Steps) -> Result<()> {
+    /// The generations that must pass before anything can change here in a block row that two ranks hold.
+    pub fn clearance(&self) -> u64 {
+        let (awake, shape) = (&self.bits.lead.awake.blocks, self.bits.context.layout.shape);
+        let Some((&first, &last)) = awake.first().zip(awake.last()) else { return u64::MAX };
+        let block_row = |index: u32| shape.place(index as usize).block_row as usize;
+        let above = block_row(first).saturating_sub(self.private.start);
+        let below = self.private.end.saturating_sub(block_row(last) + 1);
+        let gaps = [self.has_rank_above.then_some(above), self.has_rank_below.then_some(below)];
+        gaps.into_iter().flatten().min().map_or(u64::MAX, |gap| (gap / self.slope) as u64)
+    }
+
+    /// Computes so many `generations`, and adds what it finds to `steps`. The first few are `clear`: within every
+    /// rank's [clearance](Self::clearance), so that the ghost zones stay up to date. The rest are within the lookahead.
+    pub fn compute(&mut self, generations: u64, clear: u64, steps: &mut Steps) -> Result<()> {
+        let clear = clear.min(generations);
+        self.bits.context.limit = Trapezoid::WHOLE;
+        self.advance(clear, steps)?;
+        self.reset_limit();
+        self.advance(generations - clear, steps)
+    }
+
+    fn advance(&mut self, generations: u64, steps: &mut Steps) -> Result<()> {
         let (end, bits) = (self.bits.newest + generations, &mut self.bits);
         let threads = if bits.may_cut(generations) { bits.context.layout.setup.threads } else { 1 };
         in_pool(threads, || {

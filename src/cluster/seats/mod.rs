@@ -2,6 +2,7 @@
 //!
 //! A rank computes its ghost zones too, the outer block rows less far, so that its own band gets several generations
 //! ahead without a message. Then it sends the blocks that changed to the ranks that hold copies of them.
+//! While all the work is far from the borders, the ranks also skip the exchanges in which nothing could be sent.
 
 mod band;
 mod ghost;

@@ -10,6 +10,8 @@ use crate::seats::automaton::{Automaton, Census, Steps};
 
 /// The exchanges between two barriers of all the ranks, which learn there whether the run has ended.
 const EXCHANGES_PER_BARRIER: u64 = 16;
+/// Keeps short the generations that are computed in vain after the run has ended.
+const LONGEST_CLEARANCE: u64 = 1024;
 
 /// Every method of its `Automaton` is collective.
 pub(super) struct RankRun<'a> {
@@ -28,6 +30,10 @@ impl<'a> RankRun<'a> {
         let holders = ranks.clone().filter(|&holder| !partition.copied(rank, holder).is_empty()).collect();
         let owners = ranks.filter(|&owner| !partition.copied(owner, rank).is_empty()).collect();
         Self { cluster, partition, local, counting, holders, owners }
+    }
+
+    fn least_clearance(&self) -> u64 {
+        LONGEST_CLEARANCE - self.cluster.max(LONGEST_CLEARANCE.saturating_sub(self.local.clearance()))
     }
 
     /// Sends each holder its part of `blocks`, and returns those that each owner sends.
@@ -51,13 +57,20 @@ impl Automaton for RankRun<'_> {
     }
 
     fn advance(&mut self, most: u64) -> Result<Steps> {
-        let lookahead = self.local.lookahead;
-        let total = most.min(EXCHANGES_PER_BARRIER * lookahead);
         let (mut steps, mut outcome, mut changed) = (Steps::default(), Ok(()), List::default());
-        for done in (0..total).step_by(lookahead as usize) {
+        let (mut total, mut is_far) = (0, true);
+        for _ in 0..EXCHANGES_PER_BARRIER {
+            if total == most {
+                break;
+            }
+            // Asking for the clearance costs as much as an exchange, so it is asked for again only if it saved one.
+            let clear = if is_far { self.least_clearance() } else { 0 };
+            is_far = clear >= self.local.lookahead;
+            let generations = (clear + self.local.lookahead).min(most - total);
+            total += generations;
             // A rank that has failed goes on exchanging until the barrier, so that none is left waiting.
             changed.clear();
-            let computed = outcome.and_then(|()| self.local.compute(lookahead.min(total - done), &mut steps));
+            let computed = outcome.and_then(|()| self.local.compute(generations, clear, &mut steps));
             let listed = computed.and_then(|()| self.local.list_changed(&mut changed));
             let received = listed.and(self.exchange(&changed));
             outcome = received.and_then(|lists| self.local.catch_up(lists.iter().flat_map(|blocks| blocks.iter())));

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::{Level, prelude::*, u32x16};
-use rayon::prelude::*;
 
 use super::block::{BLOCK_HEIGHT, OWN, Place, Plane};
 use super::fill::fill;
@@ -12,7 +11,7 @@ use super::kernel::window::{is_empty, load};
 use super::layout::{self, Layout};
 use super::method::{Links, Method};
 use super::schedule::awake::positions;
-use super::schedule::plan::{Planner, Task};
+use super::schedule::plan::{Planner, Share};
 use super::schedule::trapezoid::Trapezoid;
 use super::sight::pool::Pool;
 use super::sight::{dead_ends, survey, table};
@@ -57,10 +56,10 @@ impl<'a> BitsRun<'a> {
         let mut run = Self { context, state, lead, workers, joined, slope, newest };
 
         let batch = layout::batch_block_rows(shape, setup.threads).max(shape.block_rows.div_ceil(MOST_CUTS));
-        let batches: Vec<_> =
-            parallel::batches(shape.block_rows, batch).map(|rows| rows.start + 1..rows.end + 1).collect();
-        run.pass(&batches, setup.threads > 1, &|number, context, worker, blocks| {
-            fill(context, origin, worker, blocks, batches[number].clone())
+        let share = |rows: Range<usize>| Share { visits: rows.len(), block_rows: rows.start + 1..rows.end + 1 };
+        let shares: Vec<_> = parallel::batches(shape.block_rows, batch).map(share).collect();
+        run.pass(&shares, setup.threads > 1, &|number, context, worker, blocks| {
+            fill(context, origin, worker, blocks, shares[number].block_rows.clone())
         })?;
         if method.links == Links::Planes {
             // With the seats at the edge, only those with a dead end have fewer than eight neighbors.
@@ -70,30 +69,27 @@ impl<'a> BitsRun<'a> {
         Ok(run)
     }
 
-    /// Runs a task for each range of block rows, with its part of the state and of the worklist. Then joins the parts.
-    fn pass(&mut self, owned: &[Range<usize>], forks: bool, work: &Work) -> Result<()> {
+    /// Runs a task for each share, with its part of the state and of the worklist. Then joins the parts.
+    fn pass(&mut self, shares: &[Share], forks: bool, work: &Work) -> Result<()> {
         let (context, awake) = (&self.context, &*self.lead.awake.blocks);
-        self.workers.resize_with(self.workers.len().max(owned.len()), Worker::default);
-        let indices = owned.iter().map(|block_rows| context.layout.shape.indices(block_rows));
+        self.workers.resize_with(self.workers.len().max(shares.len()), Worker::default);
+        let indices = shares.iter().map(|share| context.layout.shape.indices(&share.block_rows));
         let listed: Vec<_> = indices.clone().map(|indices| positions(awake, &indices)).collect();
         let mut rest = self.state.all();
         let parts = indices.map(|indices| {
             rest.split_front(context, indices.start);
             rest.split_front(context, indices.end)
         });
-        let tasks: Vec<_> = self.workers.iter_mut().zip(parts).enumerate().collect();
+        let mut tasks: Vec<_> = self.workers.iter_mut().zip(parts).enumerate().collect();
         let run_task = |(number, (worker, mut blocks)): (usize, (&mut Worker, Blocks))| {
             worker.awake.blocks.clear();
             worker.awake.blocks.extend_from_slice(&awake[listed[number].clone()])?;
             work(number, context, worker, &mut blocks)
         };
         if forks {
-            // Rayon halves the tasks, so a thread mostly keeps its part of the grid from pass to pass.
-            let _fork = parallel::fork_span();
-            tasks.into_par_iter().with_max_len(1).try_for_each(|task| {
-                let _task = parallel::task_span(None);
-                run_task(task)
-            })?;
+            // With the heaviest first, the threads end at nearly the same time.
+            tasks.sort_by_key(|&(number, _)| std::cmp::Reverse(shares[number].visits));
+            parallel::for_each(context.layout.setup.threads, tasks.into_iter(), |_, task| run_task(task))?;
         } else {
             tasks.into_iter().try_for_each(run_task)?;
         }
@@ -107,7 +103,7 @@ impl<'a> BitsRun<'a> {
         }
         self.joined.extend_from_slice(&awake[end..])?;
         std::mem::swap(&mut self.joined, &mut self.lead.awake.blocks);
-        for worker in &mut self.workers[..owned.len()] {
+        for worker in &mut self.workers[..shares.len()] {
             if !worker.findings.outbox.is_empty() {
                 self.lead.deliver(context, &mut self.state.all(), &worker.findings.outbox, &(0..0))?;
                 worker.findings.outbox.clear();
@@ -139,9 +135,10 @@ impl<'a> BitsRun<'a> {
         };
         let (generations, passes) = (first..first + plan.generations, plan.passes(first, self.context.layout.shape));
         for tasks in &passes {
-            let forks = self.planner(most).repays_fork(tasks, first, plan.generations);
-            let owned: Vec<_> = tasks.iter().map(|Task { owned, .. }| owned.clone()).collect();
-            self.pass(&owned, forks, &|number, context, worker, blocks| {
+            let planner = self.planner(most);
+            let shares: Vec<_> = tasks.iter().map(|task| planner.share(task, generations.clone())).collect();
+            let forks = planner.repays_fork(&shares);
+            self.pass(&shares, forks, &|number, context, worker, blocks| {
                 worker.run(context, blocks, tasks[number].trapezoid, generations.clone(), None).map(drop)
             })?;
         }

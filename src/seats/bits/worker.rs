@@ -73,7 +73,8 @@ impl Worker {
             let indices = shape.indices(&trapezoid.block_rows(generation, within));
             let due = positions(&self.awake.blocks, &indices);
             if due.is_empty() && (!trapezoid.grows() || self.awake.blocks.is_empty()) {
-                return Ok(generation);
+                // Nothing is left to change, so generations pass at no cost.
+                return Ok((generations.end - 1).min(generation + IDLE_GENERATIONS));
             }
             visits += due.len();
             self.step(context, blocks, due, generation, (generation - generations.start) as usize)?;

@@ -39,6 +39,12 @@ pub(crate) struct Task {
     pub owned: Range<usize>,
 }
 
+/// The block rows that a task owns, and an estimate of its work.
+pub(crate) struct Share {
+    pub block_rows: Range<usize>,
+    pub visits: usize,
+}
+
 impl Planner<'_> {
     /// Whether any plan could repay its cuts. If not, the slope need not be measured.
     pub fn may_cut(self) -> bool {
@@ -57,21 +63,29 @@ impl Planner<'_> {
             if time < least && !plan.cuts.is_empty() {
                 (least, best) = (time, Some(plan));
             }
-            generations = if generations > 64 { (generations / 4).max(64) } else { generations * 2 / 3 };
+            generations =
+                if generations > LONGEST_TILE { (generations / 4).max(LONGEST_TILE) } else { generations * 2 / 3 };
         }
         best
     }
 
+    /// A task's block rows, and its visits as judged from the middle one of its `generations`.
+    pub fn share(self, task: &Task, generations: Range<u64>) -> Share {
+        let middle = task.trapezoid.block_rows(generations.start.midpoint(generations.end), task.owned.clone());
+        Share {
+            block_rows: task.owned.clone(),
+            visits: self.load(middle) * (generations.end - generations.start) as usize,
+        }
+    }
+
     /// Whether the tasks of a pass are heavy enough for other threads to take part.
-    pub fn repays_fork(self, tasks: &[Task], first: u64, generations: u64) -> bool {
-        let middle = first + generations / 2;
-        let load = |task: &Task| self.load(task.trapezoid.block_rows(middle, task.owned.clone()));
-        self.threads > 1 && tasks.iter().map(load).sum::<usize>() * generations as usize > 2 * self.fork_visits()
+    pub fn repays_fork(self, shares: &[Share]) -> bool {
+        self.threads > 1 && shares.iter().map(|share| share.visits).sum::<usize>() > 2 * self.fork_visits()
     }
 
     /// The rim moves meanwhile, so only a light load keeps its cuts for long.
     fn longest(self) -> usize {
-        (TILE_VISITS / self.awake.len().max(1)).max(64).min(self.most.try_into().unwrap_or(usize::MAX))
+        (TILE_VISITS / self.awake.len().max(1)).max(LONGEST_TILE).min(self.most.try_into().unwrap_or(usize::MAX))
     }
 
     /// Rayon spreads a fork as a binary tree.

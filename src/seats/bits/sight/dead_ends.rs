@@ -1,4 +1,6 @@
-//! Finding the seats that look past the kernel's reach in some direction, and see no seat at all.
+//! Finding the *dead ends*: seats that look past the kernel's reach in some direction, and see no seat at all.
+//!
+//! Only these and the seats at the edge have fewer than eight neighbors, so the rim begins with them.
 
 use std::sync::Mutex;
 

@@ -73,7 +73,8 @@ impl Rotated {
 
     /// Moves those of a batch of changes whose links end within 64 cells to the far ends. Returns a bit for each other.
     ///
-    /// Each stage is a plain loop without a branch, which the compiler turns into vectors where there are any.
+    /// Each stage is a plain loop without a branch, which the compiler turns into vectors where there are any. At a
+    /// density of 0.3, a run takes a third longer with [`distance`](Self::distance) alone.
     #[inline(never)]
     pub fn follow_short(&self, level: Level, changes: &mut [LinkChange]) -> u64 {
         dispatch!(level, _simd => {
