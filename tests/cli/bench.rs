@@ -114,7 +114,9 @@ fn the_ceiling_is_in_the_json_the_table_and_the_plots() {
     desk.write("a.json", ran.ok());
     for kind in ["speedup", "efficiency", "time"] {
         assert!(desk.run(&format!("report a.json --plot a.svg --plot-kind {kind}")).ok().contains("ceiling"));
-        assert!(String::from_utf8(desk.read("a.svg")).unwrap().contains("\nceiling\n"));
+        let svg = String::from_utf8(desk.read("a.svg")).unwrap();
+        // The ideal and the ceiling, each in the panel and in the legend.
+        assert!(svg.contains("\nceiling\n") && svg.matches("stroke-dasharray").count() == 4, "{svg}");
     }
     desk.write("bad.txt", "L.\nL?\n");
     desk.run("bench seats bad.txt -j 2 --ceiling").fails(1, "line 2");

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -89,6 +88,24 @@ pub struct Boundary {
     pub label: String,
 }
 
+/// plotters rounds each dash to whole pixels, which makes a slanted line wobble. So a broken line is drawn solid, with an
+/// opacity that no other has, and then gets SVG's own dashes in place of that.
+struct Dashes {
+    opacity: f64,
+    lengths: &'static str,
+}
+
+const DASHED: Dashes = Dashes { opacity: 0.99, lengths: "7 5" };
+const DOTTED: Dashes = Dashes { opacity: 0.98, lengths: "2 4" };
+
+impl Dashes {
+    fn apply(&self, svg: &str) -> String {
+        const TAG: &str = r#"<polyline fill="none""#;
+        let Self { opacity, lengths } = self;
+        svg.replace(&format!(r#"{TAG} opacity="{opacity}""#), &format!(r#"{TAG} stroke-dasharray="{lengths}""#))
+    }
+}
+
 /// What a line of the legend explains.
 #[derive(Clone, Copy)]
 enum Key {
@@ -136,7 +153,7 @@ impl Figure {
             }
             root.present()?;
         }
-        Ok(svg)
+        Ok(DOTTED.apply(&DASHED.apply(&svg)))
     }
 
     fn curves(&self) -> impl Iterator<Item = &Curve> {
@@ -247,12 +264,12 @@ fn marker(style: usize) -> Polygon<(i32, i32)> {
     Polygon::new(MARKERS[style % MARKERS.len()], color(style).filled())
 }
 
-fn ideal_line<I: IntoIterator<IntoIter: Clone>>(points: I) -> DashedPathElement<I::IntoIter, i32> {
-    DashedPathElement::new(points, 7, 5, GRAY.stroke_width(1))
+fn ideal_line<Coord>(points: impl Into<Vec<Coord>>) -> PathElement<Coord> {
+    PathElement::new(points, GRAY.mix(DASHED.opacity).stroke_width(1))
 }
 
-fn ceiling_line<I: IntoIterator<IntoIter: Clone>>(points: I, color: RGBColor) -> DashedPathElement<I::IntoIter, i32> {
-    DashedPathElement::new(points, 2, 4, color.stroke_width(2))
+fn ceiling_line<Coord>(points: impl Into<Vec<Coord>>, color: RGBColor) -> PathElement<Coord> {
+    PathElement::new(points, color.mix(DOTTED.opacity).stroke_width(2))
 }
 
 fn ceiling_marker<Coord>(at: Coord, color: RGBColor) -> Circle<Coord, i32> {
