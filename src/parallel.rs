@@ -99,6 +99,11 @@ pub(crate) fn task_precedes(key: usize) {
     tracing::trace!(target: "gridsolve::prediction", key);
 }
 
+/// Whether a benchmark is predicting a larger machine, and so wants the work cut for all the pool's threads.
+pub(crate) fn is_predicting() -> bool {
+    tracing::enabled!(target: "gridsolve::prediction", tracing::Level::TRACE)
+}
+
 /// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

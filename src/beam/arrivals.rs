@@ -9,7 +9,7 @@ use super::board::{Board, ROW, Spot};
 use super::flood;
 use super::solver::Solver;
 use super::start::{Heading, Start};
-use crate::memory::{self, Buffer};
+use crate::memory::{Buffer, List};
 use crate::phase::phase;
 use crate::prefetch::prefetch;
 use crate::progress::ProgressRef;
@@ -64,7 +64,7 @@ impl Solver<'_> {
         let mut count = 0;
         for row in region.rows() {
             let spots = region.cols().map(|col| Spot::at(row, col, board.stride));
-            count += spots.filter(|spot| lit.word(spot.block()) & spot.mask() != 0).count() as u64;
+            count += spots.filter(|spot| lit.contains(*spot)).count() as u64;
             self.progress.check()?;
         }
         Ok(count)
@@ -73,7 +73,7 @@ impl Solver<'_> {
 
 /// A beam about to enter a tile: `row << 33 | col << 2 | heading`. A step or a turn is one addition, and a step off the
 /// top or the left wraps to a row or a column that no grid has.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct Ray(u64);
 
 impl Ray {
@@ -149,26 +149,23 @@ fn search(
 ) -> Result<Entered> {
     phase!("spread");
     let mut entered = Entered::sparse(board.blocks.len())?;
-    let (mut now, mut next) = (vec![Ray::new(start)], Vec::new());
-    let (mut now_len, mut time) = (1, 0);
+    let (mut now, mut next, mut time) = (List::default(), List::default(), 0);
+    now.push(Ray::new(start))?;
     let mut firsts = [Ray::default(); BATCH];
-    while now_len > 0 {
-        let mut next_len = 0;
-        for rays in now[..now_len].chunks(BATCH) {
+    while !now.is_empty() {
+        next.clear();
+        for rays in now.chunks(BATCH) {
             progress.check()?;
-            if next.len() < next_len + 2 * BATCH {
-                memory::reserve(&mut next, 2 * BATCH)?;
-                next.resize(next.len() + 2 * BATCH, Ray::default());
-            }
-            let onward = &mut next[next_len..];
+            next.reserve(2 * rays.len())?;
+            let onward = next.spare();
             let moved = dispatch!(board.level, advance(board, &mut entered, notify, rays, onward, &mut firsts));
-            next_len += moved.onward;
+            next.keep(moved.onward);
             if visit(time, &firsts[..moved.firsts]).is_break() {
                 return Ok(entered);
             }
         }
         std::mem::swap(&mut now, &mut next);
-        (now_len, time) = (next_len, time + 1);
+        time += 1;
     }
     Ok(entered)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::board::{Board, ROW};
+use super::board::{Board, ROW, Spot};
 use crate::memory::{self, Buffer};
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
@@ -27,6 +27,11 @@ impl SharedBitmap {
             progress.check()
         })?;
         Ok(Self(words))
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, spot: Spot) -> bool {
+        self.word(spot.block()) & spot.mask() != 0
     }
 
     #[inline(always)]
@@ -65,7 +70,7 @@ impl SharedBitmap {
 }
 
 #[inline(always)]
-fn count_ones(words: &[AtomicU64]) -> u64 {
+pub(super) fn count_ones(words: &[AtomicU64]) -> u64 {
     let mut count = 0;
     for word in words {
         count += u64::from(word.load(Relaxed).count_ones());

@@ -10,8 +10,8 @@
 //! 56 57 .. 63
 //! ```
 //!
-//! Walls pad each block row on the right, so a beam that leaves by either side meets one. A beam that leaves by the top or
-//! the bottom meets a wall or runs out of blocks.
+//! Walls pad each block row on the right, so a beam that leaves by either side meets one. A beam that leaves by the top
+//! or the bottom meets a wall or runs out of blocks.
 
 use fearless_simd::Level;
 
@@ -75,10 +75,13 @@ pub(crate) struct Board<'a> {
     pub level: Level,
     /// The threads worth using for a pass over the board.
     pub threads: usize,
+    /// Those worth using where each needs much memory of its own, or repeats some work: no more than can run at once.
+    pub workers: usize,
 }
 
 impl<'a> Board<'a> {
     pub fn new(grid: &'a Grid, level: Level) -> Self {
+        let threads = parallel::threads_for(grid.cells());
         Self {
             blocks: grid.blocks(),
             stride: grid.stride(),
@@ -88,7 +91,8 @@ impl<'a> Board<'a> {
             mirrors: grid.mirrors(),
             splitters: grid.splitters(),
             level,
-            threads: parallel::threads_for(grid.cells()),
+            threads,
+            workers: if parallel::is_predicting() { threads } else { parallel::within_cores(threads) },
         }
     }
 
@@ -125,6 +129,12 @@ impl<'a> Board<'a> {
     #[inline(always)]
     pub fn is_pointed(&self, spot: Spot, heading: Heading) -> bool {
         self.blocks[spot.block()].stops[heading.axis()] & spot.mask() == 0
+    }
+
+    /// A beam that splits at `splitter`.
+    pub fn flat_side(&self, splitter: Spot) -> Start {
+        let (row, col) = splitter.row_and_col(self.stride);
+        Start { row, col, heading: self.outputs(splitter)[0].turns()[0] }
     }
 
     /// The two ways that a beam leaves the splitter at `spot`.

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::memory::{self, Buffer};
 
 /// The count of the start at `index`. The better start is the greater: more tiles, then the earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Zeroable)]
 pub(crate) struct Count {
     pub index: usize,
     pub energized: u64,
@@ -29,17 +29,17 @@ impl PartialOrd for Count {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CountState {
-    Unknown,
-    /// No less than its count, once an engine is done.
-    ///
-    /// While `graph` works, two steps give it a narrower meaning. After tracing, it is the count if the start reaches the
-    /// core. For a job of the graph, it is only the lead-in's share of a bound, and may be 0.
-    AtMost(u64),
+    /// It lights at most so many tiles, which is too few to beat a start whose count is exact.
+    Beaten(u64),
     Exactly(u64),
 }
 
-/// Each is stored as twice the number of tiles, plus 1 for a bound. A start lights a tile, so 0 is free for `Unknown`.
+/// Each is a word: the number of tiles, above two bits for the state. All zeros is an unknown count.
 pub(crate) struct Counts(Buffer<AtomicU64>);
+
+const BEATEN: u64 = 1;
+const EXACT: u64 = 2;
+const STATE_BITS: u32 = 2;
 
 impl Counts {
     pub(crate) fn new(starts: usize) -> Result<Self> {
@@ -51,60 +51,50 @@ impl Counts {
         self.0.len()
     }
 
-    #[inline(always)]
-    pub(crate) fn get(&self, index: usize) -> CountState {
-        match self.0[index].load(Relaxed) {
-            0 => CountState::Unknown,
-            word if word % 2 == 1 => CountState::AtMost(word / 2),
-            word => CountState::Exactly(word / 2),
-        }
+    #[cfg(any(test, feature = "mpi"))]
+    pub(crate) fn exact(&self, index: usize) -> Option<u64> {
+        (self.0[index].load(Relaxed) & EXACT != 0).then(|| self.energized(index))
     }
 
     #[inline(always)]
     pub(crate) fn set(&self, index: usize, state: CountState) {
         let word = match state {
-            CountState::Unknown => 0,
-            CountState::AtMost(tiles) => 2 * tiles + 1,
-            CountState::Exactly(tiles) => 2 * tiles,
+            CountState::Beaten(tiles) => tiles << STATE_BITS | BEATEN,
+            CountState::Exactly(tiles) => tiles << STATE_BITS | EXACT,
         };
         self.0[index].store(word, Relaxed);
     }
 
-    /// Adds some tiles to a count that was unknown, or has only been added to.
     #[inline(always)]
-    pub(crate) fn add(&self, index: usize, tiles: u64) {
-        self.0[index].fetch_add(2 * tiles, Relaxed);
+    pub(crate) fn is_unknown(&self, index: usize) -> bool {
+        self.0[index].load(Relaxed) == 0
     }
 
     /// The starts among `indices` of which nothing is known.
     #[inline(always)]
     pub(crate) fn unknown(&self, indices: Range<usize>) -> impl Iterator<Item = usize> {
-        indices.filter(|&index| self.get(index) == CountState::Unknown)
+        indices.filter(|&index| self.is_unknown(index))
     }
 
-    pub(crate) fn has_more_unknown_than(&self, count: usize) -> bool {
-        self.unknown(0..self.len()).nth(count).is_some()
+    pub(crate) fn unknown_len(&self) -> usize {
+        self.unknown(0..self.len()).count()
     }
 
     /// The count of a start, or its bound where an engine has left it at that.
     #[inline(always)]
     pub fn energized(&self, index: usize) -> u64 {
-        self.0[index].load(Relaxed) / 2
+        self.0[index].load(Relaxed) >> STATE_BITS
     }
 
-    /// The best of the starts whose counts are exact.
-    pub(crate) fn best_exact(&self) -> Option<Count> {
-        let exact = |index| match self.get(index) {
-            CountState::Exactly(energized) => Some(Count { index, energized }),
-            _ => None,
-        };
-        (0..self.len()).filter_map(exact).max()
-    }
-
-    /// The start with the greatest count or bound, unless there is none.
+    /// The best of the starts whose counts are exact, unless there is none.
     pub fn best(&self) -> Option<Count> {
-        let energized = (0..self.len()).map(|index| self.energized(index)).max()?;
-        (0..self.len()).find(|&index| self.energized(index) == energized).map(|index| Count { index, energized })
+        let (mut best_index, mut best_word) = (0, 0);
+        for (index, word) in self.0.iter().map(|word| word.load(Relaxed)).enumerate() {
+            if (word > best_word) & (word & EXACT != 0) {
+                (best_index, best_word) = (index, word);
+            }
+        }
+        (best_word != 0).then_some(Count { index: best_index, energized: best_word >> STATE_BITS })
     }
 }
 
@@ -121,5 +111,14 @@ pub(crate) enum Wanted {
 impl Wanted {
     pub fn both_parts(starts: EdgeStarts) -> Self {
         Self::BothParts { part1: starts.index(Start::PART1) }
+    }
+
+    /// Whether a start that lights at most `bound` must be counted, where `leader` is the best exact count so far.
+    #[inline(always)]
+    pub fn includes(self, bound: Count, leader: Option<Count>) -> bool {
+        match self {
+            Self::All => true,
+            Self::BothParts { part1 } => Some(bound) > leader || Some(bound.index) == part1,
+        }
     }
 }

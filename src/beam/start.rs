@@ -116,7 +116,7 @@ impl FromStr for Start {
 }
 
 /// The fractions of its multiples spread evenly, yet fall into step with no pattern.
-pub(crate) const GOLDEN_RATIO: f64 = 1.618_033_988_75;
+const GOLDEN_RATIO: f64 = 1.618_033_988_75;
 
 /// The edge starts in their official order, or every `step`-th of them. A start's *place* is its number among all, and
 /// its *index* that among these.
@@ -178,7 +178,11 @@ impl EdgeStarts {
 
     /// Up to `count` starts from all round the grid.
     pub fn samples(self, count: usize) -> impl Iterator<Item = Start> {
-        let index = move |sample: usize| ((sample as f64 * GOLDEN_RATIO).fract() * self.len() as f64) as usize;
-        (1..=count.min(self.len())).map(move |sample| self.get(index(sample)))
+        spread_over(self.len(), count).map(move |index| self.get(index))
     }
+}
+
+/// Up to `count` numbers below `len`, of which any first few are evenly spread.
+pub(crate) fn spread_over(len: usize, count: usize) -> impl Iterator<Item = usize> {
+    (1..=count.min(len)).map(move |sample| ((sample as f64 * GOLDEN_RATIO).fract() * len as f64) as usize)
 }

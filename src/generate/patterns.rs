@@ -29,7 +29,7 @@ pub enum Pattern {
     Loops,
     /// beam: a wide fan of separate loops, fed by a chain along the top.
     Fan,
-    /// beam: starts that each light two long paths. The worst case known for counting every start.
+    /// beam: starts that each light two long paths.
     Fork,
     /// seats: seats at random, half of them occupied.
     Mixed,

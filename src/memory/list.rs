@@ -55,6 +55,29 @@ impl<T: Zeroable + Copy> List<T> {
         Ok(())
     }
 
+    /// The room after the items, to write more into before [`keep`](Self::keep) takes them in.
+    #[inline(always)]
+    pub fn spare(&mut self) -> &mut [T] {
+        &mut self.room[self.len..]
+    }
+
+    /// Adds the first `count` items of the [`spare`](Self::spare) room to the list.
+    #[inline(always)]
+    pub fn keep(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        let count = items.len();
+        self.reserve(count)?;
+        for (place, item) in self.spare().iter_mut().zip(items) {
+            *place = item;
+        }
+        self.keep(count);
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
@@ -64,6 +87,16 @@ impl<T: Zeroable + Copy> List<T> {
     #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
+    }
+
+    /// Keeps the items for which `is_kept` holds, in their order.
+    pub fn retain(&mut self, mut is_kept: impl FnMut(T) -> bool) {
+        let mut len = 0;
+        for place in 0..self.len {
+            self.room[len] = self.room[place];
+            len += usize::from(is_kept(self.room[len]));
+        }
+        self.len = len;
     }
 
     #[inline(always)]
@@ -112,6 +145,9 @@ mod tests {
         assert_eq!(list.reserve(usize::MAX).unwrap_err().kind(), ErrorKind::OutOfMemory);
         list.truncate(3);
         assert_eq!(*list, [0, 0, 1]);
+        list.extend([2, 3].into_iter()).unwrap();
+        list.retain(|item| item % 2 == 1);
+        assert_eq!(*list, [1, 3]);
         list.clear();
         assert_eq!(list.pop(), None);
     }

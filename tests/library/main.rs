@@ -6,6 +6,8 @@ mod agree;
 mod arrivals;
 mod beam;
 mod documented;
+#[path = "../common/families.rs"]
+mod families;
 mod generate;
 mod input;
 #[path = "../common/reference.rs"]

@@ -1,14 +1,22 @@
 //! One flood on many threads.
 //!
-//! The board is cut into sectors that fit the cache. One task at a time visits a sector ([`visit`]), and sends the beams
-//! that leave it to the inboxes of its neighbors.
+//! The plain flood keeps a stack of beams, and [walks](super::walk) each until it splits or meets a lit splitter.
+//!
+//! 1. **Sectors.** The board is cut into [`sector`]s that fit the cache. One task at a time [`visit`]s a sector, and
+//!    sends the beams that leave it to the inboxes of its neighbors. So threads share one bitmap without atomic
+//!    updates.
+//! 2. **Sweeps.** Where many beams are under way, the blocks are transposed into [`rows`] of 512 tiles, and a [`sweep`]
+//!    moves all the beams of a row at once.
 
+mod footprint;
 mod rows;
 mod sector;
 mod sweep;
 mod transpose;
+mod tuning;
 mod visit;
 
+use std::collections::VecDeque;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, OnceLock};
 
@@ -19,20 +27,27 @@ use super::board::Board;
 use super::start::{Heading, Start};
 use super::walk::Beam;
 use super::walk::wire::FirstWire;
+use crate::memory::{self, List};
 use crate::parallel::{self, lock};
 use crate::progress::ProgressRef;
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
+pub(super) use footprint::Footprint;
 use sector::{Sector, Sectors};
+use tuning::FEW_BEAMS;
 use visit::Workspace;
 
-/// A neighbor that gets fewer beams than this is visited at once by the same task, since waking a thread costs more.
-const FEW_BEAMS: usize = 4;
-
 /// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
-pub(crate) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, progress: ProgressRef) -> Result<SharedBitmap> {
+pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, progress: ProgressRef) -> Result<SharedBitmap> {
     let lit = SharedBitmap::new(board, progress)?;
-    run(board, lit.words(), seeds, None, progress)?;
+    Flood::new(board, lit.words(), progress)?.run(seeds)?;
     Ok(lit)
+}
+
+/// Adds what `seed` lights to `lit`, which must be the result of floods.
+pub(super) fn flood_into(board: &Board, lit: &SharedBitmap, seed: Start, progress: ProgressRef) -> Result<Footprint> {
+    let mut flood = Flood::new(board, lit.words(), progress)?;
+    flood.run(std::iter::once(seed))?;
+    Ok(Footprint::new(flood.sectors, flood.inboxes.iter().map(|inbox| lock(inbox).was_used).collect()))
 }
 
 /// The tiles that a start on any tile energizes.
@@ -46,54 +61,15 @@ pub(super) fn from_any_tile(board: &Board, start: Start, progress: ProgressRef) 
     Ok(lit)
 }
 
-/// Adds to `lit`, a word for each block, what `seeds` light. Returns the beams that leave by the top, and by the bottom
-/// of a board of whole block rows, each as it stands on its last tile.
+/// Adds to `lit`, a word for each block, what `seeds` light. Returns the columns in which beams leave by the top, and
+/// by the bottom of a board of whole block rows.
 ///
 /// A seed may also go on from where a beam left another board.
 #[cfg(feature = "mpi")]
-pub(crate) fn extend(
-    board: &Board,
-    lit: &[AtomicU64],
-    seeds: impl Iterator<Item = Start>,
-    progress: ProgressRef,
-) -> Result<Vec<Start>> {
+pub(crate) fn extend(board: &Board, lit: &[AtomicU64], seeds: impl Iterator<Item = Start>) -> Result<[List<u32>; 2]> {
     let leaving = Mutex::default();
-    run(board, lit, seeds, Some(&leaving), progress)?;
+    Flood { leaving: Some(&leaving), ..Flood::new(board, lit, ProgressRef::default())? }.run(seeds)?;
     Ok(std::mem::take(&mut lock(&leaving)))
-}
-
-fn run(
-    board: &Board,
-    lit: &[AtomicU64],
-    seeds: impl Iterator<Item = Start>,
-    leaving: Option<&Mutex<Vec<Start>>>,
-    progress: ProgressRef,
-) -> Result<()> {
-    let sectors = Sectors::new(board);
-    let threads = if sectors.len() == 1 { 1 } else { board.threads };
-    let mut inboxes = Vec::new();
-    memory::reserve_exact(&mut inboxes, sectors.len())?;
-    inboxes.resize_with(sectors.len(), Mutex::<Inbox>::default);
-    let workspaces = (0..threads).map(|_| Mutex::default()).collect();
-    let flood = Flood { board, lit, sectors, inboxes, workspaces, leaving, failure: OnceLock::new(), progress };
-
-    let mut due = Vec::new();
-    for seed in seeds {
-        let (number, beam) = sectors.locate(seed);
-        if flood.send(number, &[beam])? {
-            memory::push(&mut due, number)?;
-        }
-    }
-    let _fork = parallel::fork_span();
-    if threads == 1 {
-        let mut queue = std::collections::VecDeque::from(due);
-        while let Some(number) = queue.pop_front() {
-            flood.visit_from(number, 0, &mut |neighbor| queue.push_back(neighbor))?;
-        }
-    } else {
-        rayon::scope_fifo(|scope| due.into_iter().for_each(|number| flood.spawn(scope, number)));
-    }
-    flood.failure.into_inner().map_or(Ok(()), Err)
 }
 
 struct Flood<'a> {
@@ -104,7 +80,7 @@ struct Flood<'a> {
     /// One for each thread.
     workspaces: Vec<Mutex<Workspace>>,
     /// For a caller who wants the beams that leave by the top and the bottom.
-    leaving: Option<&'a Mutex<Vec<Start>>>,
+    leaving: Option<&'a Mutex<[List<u32>; 2]>>,
     failure: OnceLock<Error>,
     progress: ProgressRef<'a>,
 }
@@ -114,6 +90,7 @@ struct Inbox {
     beams: Vec<Beam>,
     /// A task is running or queued that will look at `beams` again.
     has_task: bool,
+    was_used: bool,
 }
 
 impl Inbox {
@@ -128,7 +105,35 @@ impl Inbox {
     }
 }
 
-impl Flood<'_> {
+impl<'a> Flood<'a> {
+    fn new(board: &'a Board, lit: &'a [AtomicU64], progress: ProgressRef<'a>) -> Result<Self> {
+        let sectors = Sectors::new(board);
+        memory::ensure((sectors.len() * size_of::<Mutex<Inbox>>()) as u64, &"solving this grid", memory::MORE_MEMORY)?;
+        let inboxes = (0..sectors.len()).map(|_| Mutex::default()).collect();
+        let threads = if sectors.len() == 1 { 1 } else { board.threads };
+        let workspaces = (0..threads).map(|_| Mutex::default()).collect();
+        Ok(Self { board, lit, sectors, inboxes, workspaces, leaving: None, failure: OnceLock::new(), progress })
+    }
+
+    fn run(&mut self, seeds: impl Iterator<Item = Start>) -> Result<()> {
+        let mut due = VecDeque::new();
+        for seed in seeds {
+            let (number, beam) = self.sectors.locate(seed);
+            if self.send(number, &[beam]) {
+                due.push_back(number);
+            }
+        }
+        let _fork = parallel::fork_span();
+        if self.workspaces.len() == 1 {
+            while let Some(number) = due.pop_front() {
+                self.visit_from(number, 0, &mut |neighbor| due.push_back(neighbor))?;
+            }
+        } else {
+            rayon::scope_fifo(|scope| due.into_iter().for_each(|number| self.spawn(scope, number)));
+        }
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
     fn spawn<'s>(&'s self, scope: &ScopeFifo<'s>, number: usize) {
         scope.spawn_fifo(move |scope| {
             let thread = rayon::current_thread_index().unwrap_or(0) % self.workspaces.len();
@@ -156,7 +161,7 @@ impl Flood<'_> {
                     continue;
                 }
                 match self.sectors.neighbor(number, heading) {
-                    Some(neighbor) if !self.send(neighbor, beams)? => {}
+                    Some(neighbor) if !self.send(neighbor, beams) => {}
                     Some(neighbor) if beams.len() < FEW_BEAMS && next.is_none() => next = Some(neighbor),
                     Some(neighbor) => queue(neighbor),
                     None if heading.axis() == 0 => self.record_leaving(sector, beams)?,
@@ -174,20 +179,19 @@ impl Flood<'_> {
     }
 
     /// Returns whether the sector needs a task for them.
-    fn send(&self, number: usize, beams: &[Beam]) -> Result<bool> {
+    fn send(&self, number: usize, beams: &[Beam]) -> bool {
         parallel::task_precedes(number);
         let mut inbox = lock(&self.inboxes[number]);
-        memory::reserve(&mut inbox.beams, beams.len())?;
+        inbox.was_used = true;
         inbox.beams.extend_from_slice(beams);
-        Ok(!std::mem::replace(&mut inbox.has_task, true))
+        !std::mem::replace(&mut inbox.has_task, true)
     }
 
     fn record_leaving(&self, sector: Sector, beams: &[Beam]) -> Result<()> {
         let Some(mut leaving) = self.leaving.map(lock) else { return Ok(()) };
         beams.iter().try_for_each(|&beam| {
             let Start { col, heading, .. } = sector::to_start(beam);
-            let row = if heading == Heading::North { 0 } else { self.board.height - 1 };
-            memory::push(&mut leaving, Start { row, col: sector.left * 8 + col, heading })
+            leaving[usize::from(heading == Heading::South)].push((sector.left * 8 + col) as u32)
         })
     }
 }

@@ -108,8 +108,8 @@ fn add<S: Simd>(lanes: &mut Lanes, bits: u64x8<S>) {
     *lanes = (vector(bits.simd, lanes) | bits).to_array();
 }
 
-/// Moves `arriving` and the row's own beams of that `HEADING` into the row, and all sideways beams along it. Returns the
-/// beams that go on with `HEADING`, and those that go back.
+/// Moves `arriving` and the row's own beams of that `HEADING` into the row, and all sideways beams along it. Returns
+/// the beams that go on with `HEADING`, and those that go back.
 #[inline(always)]
 fn cross_row<S: Simd, const HEADING: usize>(simd: S, row: &mut Row, arriving: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
     let (stops_vertical, stops_sideways) =

@@ -10,8 +10,10 @@ use fearless_simd::prelude::*;
 use super::rows::{
     Beams, LIT, Row, STOPS_SIDEWAYS, STOPS_VERTICAL, VARIANT, all_beams, nonzero_lanes, sweep_both_ways, take, vector,
 };
-use super::sector::{self, COLS, ROWS, Sector, WIDTH};
+use super::sector::{self, COLS, Sector, WIDTH};
 use super::transpose::{blocks_to_rows, rows_to_blocks};
+use super::tuning::{PREFETCHED_BLOCK_ROWS, SLAB_ROWS, SLABS, Thresholds};
+use crate::Result;
 use crate::beam::board::Board;
 use crate::beam::start::{Heading, Start};
 use crate::beam::walk::Beam;
@@ -19,55 +21,6 @@ use crate::memory::Buffer;
 use crate::prefetch::prefetch;
 use crate::simd::dispatch;
 use crate::tiles::ones;
-use crate::{Result, simd};
-
-/// The rows that are swept together for as long as they hold enough beams. They fit the first-level cache.
-const SLAB_ROWS: usize = 32;
-const SLABS: usize = ROWS / SLAB_ROWS;
-
-/// How far ahead of the block row that is being turned into rows the next are fetched.
-const PREFETCHED_BLOCK_ROWS: usize = 2;
-
-/// The blocks of a sector that tell how many optics it has, and the optics in them from which its walks are slow: a beam
-/// then turns in nearly every block, which the processor cannot foresee.
-const SAMPLED_BLOCKS: usize = 8;
-const MANY_OPTICS: u32 = 2 * SAMPLED_BLOCKS as u32;
-
-/// The fewest beams in a slab for which sweeping it down and up costs less than walking them as far, as measured.
-#[derive(Clone, Copy)]
-pub(super) struct Thresholds {
-    to_keep_sweeping: usize,
-    /// A slab must first be turned into rows, and back afterwards.
-    to_begin: usize,
-}
-
-impl Thresholds {
-    pub fn new(board: &Board, sector: Sector) -> Self {
-        let beams = match simd::vector_bits(board.level) {
-            512.. => 7,
-            256.. => 11,
-            _ => 40,
-        };
-        let sample = board.blocks[sector.corner..].iter().take(SAMPLED_BLOCKS.min(sector.width));
-        let optics: u32 = sample.map(|block| (block.mirrors() | block.splitters()).count_ones()).sum();
-        if optics >= MANY_OPTICS {
-            Self { to_keep_sweeping: beams, to_begin: 2 * beams }
-        } else {
-            Self { to_keep_sweeping: 2 * beams, to_begin: 9 * beams }
-        }
-    }
-
-    /// Whether some slab holds enough of `beams` to be swept.
-    pub fn are_met_by(self, beams: &[Beam]) -> bool {
-        let mut counts = [0; SLABS];
-        beams.len() >= self.to_begin
-            && beams.iter().any(|beam| {
-                let count = &mut counts[beam.spot().block() / (sector::STRIDE * SLAB_ROWS / 8) % SLABS];
-                *count += 1;
-                *count >= self.to_begin
-            })
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 struct Slab {
@@ -77,7 +30,8 @@ struct Slab {
     beams: usize,
 }
 
-/// The rows of a sector from index 1 on, between two that collect the beams that leave. Between runs, they hold no beam.
+/// The rows of a sector from index 1 on, between two that collect the beams that leave. Between runs, they hold no
+/// beam.
 #[derive(Default)]
 pub(super) struct Sweeper {
     rows: Buffer<Row>,

@@ -3,15 +3,13 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::sector::{self, BLOCK_ROWS, STRIDE, Sector, WIDTH};
-use super::sweep::{Sweeper, Thresholds};
+use super::sweep::Sweeper;
+use super::tuning::{GROWTH, Thresholds};
 use crate::Result;
 use crate::beam::board::{Block, Board, Spot};
 use crate::beam::start::Heading;
-use crate::beam::walk::{self, Beam, BeamVisitor, End, Step};
+use crate::beam::walk::{self, Beam, BeamVisitor, End};
 use crate::simd::dispatch;
-
-/// Fewer beams than this are never swept, and the walker asks again whenever they have grown by as many.
-const GROWTH: usize = 12;
 
 /// What a thread reuses from one visit to the next. Its size is bounded by a sector's.
 #[derive(Default)]
@@ -34,25 +32,25 @@ impl Workspace {
                 self.sweeper.run(board, lit, sector, thresholds, &mut self.pending, &mut self.leaving)?;
             }
             let (blocks, lit) = (&board.blocks[sector.corner..], &lit[sector.corner..]);
-            let painter =
-                Painter { blocks, lit, stride: board.stride, end: sector.block_rows * STRIDE, place: 0, old: 0 };
-            dispatch!(board.level, self.walk(painter));
+            let visitor =
+                SectorVisitor { blocks, lit, stride: board.stride, end: sector.block_rows * STRIDE, place: 0, old: 0 };
+            dispatch!(board.level, self.walk(visitor));
         }
         Ok(())
     }
 
     /// Follows beams depth first, until none is left or they have multiplied.
     #[inline(always)]
-    fn walk(&mut self, mut painter: Painter) {
+    fn walk(&mut self, mut visitor: SectorVisitor) {
         let mut fewest = self.pending.len();
         while self.pending.len() < fewest + GROWTH
             && let Some(beam) = self.pending.pop()
         {
             fewest = fewest.min(self.pending.len());
-            match walk::follow(beam, &mut painter) {
+            match walk::follow(beam, &mut visitor) {
                 End::Splitter { was_lit: true, .. } | End::Paused(_) => {}
                 End::Splitter { spot, heading, .. } => self.pending.extend(walk::split(spot, heading)),
-                End::Outside { block, .. } if painter.contains(block) => {}
+                End::Outside { block, .. } if visitor.contains(block) => {}
                 End::Outside { block, bit, heading } => {
                     // A step out to the west has also left the block row.
                     let block = block.wrapping_add(usize::from(heading == Heading::West));
@@ -65,7 +63,7 @@ impl Workspace {
 }
 
 /// Lights the tiles of one sector.
-struct Painter<'a> {
+struct SectorVisitor<'a> {
     /// The board's blocks and their lit tiles, from the sector's corner on.
     blocks: &'a [Block],
     lit: &'a [AtomicU64],
@@ -77,14 +75,14 @@ struct Painter<'a> {
     old: u64,
 }
 
-impl Painter<'_> {
+impl SectorVisitor<'_> {
     #[inline(always)]
     fn contains(&self, number: usize) -> bool {
         (number < self.end) & (number & WIDTH == 0)
     }
 }
 
-impl BeamVisitor for Painter<'_> {
+impl BeamVisitor for SectorVisitor<'_> {
     #[inline(always)]
     fn stride(&self) -> usize {
         STRIDE
@@ -101,7 +99,7 @@ impl BeamVisitor for Painter<'_> {
     }
 
     #[inline(always)]
-    fn step(&mut self, step: Step) {
-        self.lit[self.place].store(self.old | step.tiles(), Relaxed);
+    fn light(&mut self, tiles: u64) {
+        self.lit[self.place].store(self.old | tiles, Relaxed);
     }
 }

@@ -8,8 +8,9 @@
 
 use std::ops::Range;
 
+use crate::Result;
+use crate::memory::{self, List};
 use crate::progress::ProgressRef;
-use crate::{Result, memory};
 
 /// The target of an edge that leads nowhere.
 pub(crate) const NO_NODE: u32 = u32::MAX;
@@ -18,19 +19,37 @@ const COMPLETE: u32 = 1 << 31;
 /// The nodes between two looks at whether the work is cancelled.
 pub(crate) const NODES_PER_CHECK: usize = 1 << 16;
 
+/// A node that a depth-first search has come through, and the edges that it has yet to follow.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(crate) struct Frame {
+    node: u32,
+    edges: [u32; 2],
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn new(node: u32, edges: Range<u32>) -> Self {
+        Self { node, edges: [edges.start, edges.end] }
+    }
+
+    #[inline(always)]
+    pub fn resume(self) -> (u32, Range<u32>) {
+        (self.node, self.edges[0]..self.edges[1])
+    }
+}
+
 /// The result of a search, and the stacks that the next one reuses.
 #[derive(Default)]
 pub(crate) struct Components {
     /// Each node comes after all those that it has an edge to, and each component ends with its root.
-    pub order: Vec<u32>,
+    pub order: List<u32>,
     /// For each node, 0 until it is met, then its place in `open` counted from 1, and at last [`COMPLETE`].
-    marks: Vec<u32>,
+    marks: List<u32>,
     /// The nodes that have been met and have no component yet.
-    open: Vec<u32>,
+    open: List<u32>,
     /// The marks at which each run of `open` begins that is known to be strongly connected.
-    runs: Vec<u32>,
-    /// The nodes that the search has come through, each with the edges that it has yet to follow.
-    path: Vec<(u32, Range<u32>)>,
+    runs: List<u32>,
+    path: List<Frame>,
 }
 
 impl Components {
@@ -45,13 +64,13 @@ impl Components {
         progress: ProgressRef,
     ) -> Result<()> {
         let Self { order, marks, open, runs, path } = self;
-        // Whoever marks nodes needs the two highest bits.
+        // Node ids must fit in 30 bits; the top two are flags.
         memory::index(4 * nodes.len())?;
         order.clear();
         marks.clear();
-        memory::reserve_exact(order, nodes.len())?;
-        memory::reserve_exact(marks, nodes.len())?;
-        marks.resize(nodes.len(), 0);
+        order.reserve(nodes.len())?;
+        marks.extend(std::iter::repeat_n(0, nodes.len()))?;
+        let marks = &mut **marks;
 
         let mut met = 0usize;
         for first in 0..nodes.len() as u32 {
@@ -64,9 +83,9 @@ impl Components {
                 if met.is_multiple_of(NODES_PER_CHECK) {
                     progress.check()?;
                 }
-                memory::push(open, node)?;
+                open.push(node)?;
                 marks[node as usize] = open.len() as u32;
-                memory::push(runs, open.len() as u32)?;
+                runs.push(open.len() as u32)?;
                 let mut unfollowed = edges(node);
                 loop {
                     while let Some(edge) = unfollowed.next() {
@@ -75,27 +94,31 @@ impl Components {
                         match marks.get(next as usize).copied() {
                             None => {}
                             Some(0) => {
-                                memory::push(path, (node, unfollowed))?;
+                                path.push(Frame::new(node, unfollowed))?;
                                 node = next;
                                 continue 'meet;
                             }
                             Some(mark @ COMPLETE..) => *target = nodes.start + (mark - COMPLETE),
                             Some(mark) => {
                                 *target = NO_NODE;
-                                while runs.pop_if(|run| *run > mark).is_some() {}
+                                while runs.last().is_some_and(|&run| run > mark) {
+                                    runs.pop();
+                                }
                             }
                         }
                     }
-                    if let Some(run) = runs.pop_if(|run| *run == marks[node as usize]) {
+                    let run = marks[node as usize];
+                    if runs.last() == Some(&run) {
+                        runs.pop();
                         while open.len() >= run as usize
                             && let Some(member) = open.pop()
                         {
                             marks[member as usize] = COMPLETE + node;
-                            order.push(member);
+                            order.push(member)?;
                         }
                     }
                     let Some(parent) = path.pop() else { break 'meet };
-                    (node, unfollowed) = parent;
+                    (node, unfollowed) = parent.resume();
                 }
             }
         }

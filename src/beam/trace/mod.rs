@@ -1,25 +1,24 @@
 //! The engine `trace`: one flood for each start, fanned out over the pool.
 //!
-//! Each worker reuses one packed visited set. Floods walk the board, or where they are long, go by a table of [`jumps`].
+//! This is the plain algorithm, which is n³ on a random grid of n×n tiles. Each worker [walks](super::walk) its starts
+//! into one packed visited set, a bit for each tile, which it clears by the pages that it has touched.
+//!
+//! 1. **Twins.** A start that never splits lights the same tiles as the one where it leaves, so one walk counts both.
+//! 2. **Jumps.** Where a sample shows that floods are long, the arms are walked once, into a table of [`jumps`].
 
 mod jumps;
+mod tuning;
 
 use super::board::Board;
 use super::counts::{CountState, Counts};
 use super::start::EdgeStarts;
-use super::walk::tracer::Tracer;
+use super::walk::tracer::{Fences, Tracer};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
 use crate::{Result, parallel};
 use jumps::Jumps;
-
-/// Below this many tiles times starts, all the floods together take less time than waking the pool.
-const SMALL_JOB: u64 = 1 << 18;
-/// The starts whose cost stands for that of all.
-const SAMPLES: usize = 16;
-/// Walking must be likely to cover all the wires this many times before a table of jumps repays its making.
-const WALKS_PER_TABLE: u64 = 24;
+use tuning::{SAMPLES, SMALL_JOB, WALKS_PER_TABLE};
 
 /// The tiles that each of `starts` energizes.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
@@ -43,7 +42,7 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> 
     let mut budget = table_steps / starts.len().div_ceil(SAMPLES).max(1) as u64;
     let mut tracer = Tracer::new(board)?;
     for start in starts.samples(SAMPLES) {
-        if tracer.edge_start(board, start, None, &mut budget, progress)?.is_none() {
+        if tracer.edge_start(board, start, Fences::default(), &mut budget, progress)?.is_none() {
             return Ok(true);
         }
     }
@@ -53,9 +52,9 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> 
 fn by_walking(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
     let counts = Counts::new(starts.len())?;
     fan_out(board, starts, progress, &|| Tracer::new(board), |tracer, index| {
-        if counts.get(index) == CountState::Unknown
+        if counts.is_unknown(index)
             && let Some(traced) = dispatch!(board.level, {
-                tracer.edge_start(board, starts.get(index), None, &mut { u64::MAX }, progress)
+                tracer.edge_start(board, starts.get(index), Fences::default(), &mut { u64::MAX }, progress)
             })?
         {
             let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
@@ -86,7 +85,7 @@ fn fan_out<W>(
     count: impl Fn(&mut W, usize) -> Result<()> + Sync,
 ) -> Result<()> {
     let is_small = board.cells().saturating_mul(starts.len() as u64) < SMALL_JOB;
-    let workers = if is_small { 1 } else { board.most_workers(rayon::current_num_threads()) };
+    let workers = if is_small { 1 } else { board.most_workers(parallel::within_cores(rayon::current_num_threads())) };
     // Many batches for each worker, since a start costs anything from one step to the whole grid.
     let batch = (starts.len() / (workers * 256)).clamp(1, 1024);
     parallel::for_each_with(workers, parallel::batches(starts.len(), batch), workspace, |workspace, _, mut batch| {
@@ -113,7 +112,7 @@ mod tests {
         for generator in random.chain(designed).chain([several_batches]) {
             let grid = generator.grid().unwrap();
             let (board, starts) = (Board::new(&grid, Simd::Auto.level()), EdgeStarts::all(&grid));
-            let list = |counts: Counts| (0..counts.len()).map(|index| counts.get(index)).collect::<Vec<_>>();
+            let list = |counts: Counts| (0..counts.len()).map(|index| counts.exact(index)).collect::<Vec<_>>();
             let jumps = Jumps::new(&board, ProgressRef(None)).unwrap();
             let jumped = list(by_jumps(&board, starts, &jumps, ProgressRef(None)).unwrap());
             assert_eq!(jumped, list(by_walking(&board, starts, ProgressRef(None)).unwrap()), "{generator:?}");

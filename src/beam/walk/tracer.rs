@@ -2,19 +2,24 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::step::{self, Beam, BeamVisitor, End, Step};
+use super::beam::{self, Beam, End};
+use super::step::{self, BeamVisitor};
 use super::visited::{Visited, Words};
+use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
 use crate::beam::board::{Block, Board, Spot};
 use crate::beam::start::{Heading, Start};
+use crate::memory::List;
 use crate::progress::ProgressRef;
-use crate::{Result, memory};
 
 /// The steps between two looks at whether the work is cancelled: a few milliseconds.
 const STEPS_PER_CHECK: u64 = 1 << 18;
 
 /// The steps that a first wire may take for nothing, beside those that cross the grid.
 const FREE_STEPS: u64 = 1 << 13;
+
+/// The foreign splitters that a start may light. A few can be a dead end that two cores share.
+const MOST_FOREIGN: u32 = 16;
 
 /// What a start lights.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,20 +31,38 @@ pub(crate) struct Traced {
     pub met_base: bool,
     /// If it lights a single wire from edge to edge, the start at the other end, which lights the same.
     pub twin: Option<Start>,
+    foreign_splitters: u32,
+}
+
+impl Traced {
+    /// Whether tracing was given up among the foreign splitters, so that the counts mean nothing.
+    #[inline(always)]
+    pub fn has_strayed(&self) -> bool {
+        self.foreign_splitters > MOST_FOREIGN
+    }
+}
+
+/// Where tracing stops.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fences<'a> {
+    /// A beam ends at a splitter of the base, since all beyond that is known to be lit.
+    pub base: Option<&'a SharedBitmap>,
+    /// What other cores light. A start that gets far into it is left to their rounds.
+    pub foreign: Option<&'a SharedBitmap>,
 }
 
 /// A visited set and a stack of beams, reused from start to start.
 pub(crate) struct Tracer {
     visited: Visited,
-    pending: Vec<Beam>,
+    pending: List<Beam>,
 }
 
 impl Tracer {
     pub fn new(board: &Board) -> Result<Self> {
-        Ok(Self { visited: Visited::new(board)?, pending: Vec::new() })
+        Ok(Self { visited: Visited::new(board)?, pending: List::default() })
     }
 
-    /// Floods from an edge start, as far as the splitters that `base` has lit.
+    /// Floods from an edge start, or from a beam that hits a flat side, as far as the `fences`.
     ///
     /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. No two starts
     /// but twins share a first wire, so that is free unless it is very long. It also returns `None` if a beam leaves by
@@ -49,7 +72,7 @@ impl Tracer {
         &mut self,
         board: &Board,
         start: Start,
-        base: Option<&SharedBitmap>,
+        fences: Fences,
         budget: &mut u64,
         progress: ProgressRef,
     ) -> Result<Option<Traced>> {
@@ -57,12 +80,12 @@ impl Tracer {
             return Ok(Some(traced));
         }
         self.begin();
-        self.pending.push(Beam::from_start(board, start));
+        self.pending.push(Beam::from_start(board, start))?;
         let mut free = budget.saturating_add(FREE_STEPS + (board.width + board.height) as u64 / 8);
         let (mut traced, mut is_first_wire) = (Traced::default(), true);
         while !self.pending.is_empty() {
             let steps = if is_first_wire { &mut free } else { &mut *budget };
-            match self.advance(board, base, steps, is_first_wire, &mut traced)? {
+            match self.advance(board, fences, steps, is_first_wire, &mut traced)? {
                 None => return Ok(None),
                 Some(End::Paused(_)) => progress.check()?,
                 Some(End::Outside { block, bit, heading }) if is_first_wire => {
@@ -89,10 +112,10 @@ impl Tracer {
         if budget == 0 {
             return Ok(None);
         }
-        self.pending.extend(end.map(|end| Beam::from_start(board, end)));
+        self.pending.extend_from_slice(end.map(|end| Beam::from_start(board, end)).as_slice())?;
         let mut traced = Traced::default();
         while !self.pending.is_empty() {
-            if self.advance(board, None, &mut budget, false, &mut traced)?.is_none() {
+            if self.advance(board, Fences::default(), &mut budget, false, &mut traced)?.is_none() {
                 return Ok(None);
             }
             progress.check()?;
@@ -119,20 +142,29 @@ impl Tracer {
     fn advance(
         &mut self,
         board: &Board,
-        base: Option<&SharedBitmap>,
+        fences: Fences,
         budget: &mut u64,
         one: bool,
         traced: &mut Traced,
     ) -> Result<Option<End>> {
         let (visited, room) = self.visited.words()?;
         let allowed = (*budget).min(room).min(STEPS_PER_CHECK);
-        let (blocks, base) = (board.blocks, base.map_or(&[][..], SharedBitmap::words));
+        let (blocks, base) = (board.blocks, fences.base.map_or(&[][..], SharedBitmap::words));
         let (stride, tiles, outside_base) = (board.stride, traced.tiles, traced.outside_base);
-        let mut painter =
-            Painter { blocks, stride, visited, base, tiles, outside_base, steps_left: allowed, place: 0, in_base: 0 };
+        let mut visitor = StartVisitor {
+            blocks,
+            stride,
+            visited,
+            base,
+            tiles,
+            outside_base,
+            steps_left: allowed,
+            place: 0,
+            in_base: 0,
+        };
         let mut last = None;
         while let Some(beam) = self.pending.pop() {
-            let end = step::follow(beam, &mut painter);
+            let end = step::follow(beam, &mut visitor);
             last = Some(end);
             match end {
                 End::Paused(_) if allowed == *budget => {
@@ -140,13 +172,17 @@ impl Tracer {
                     return Ok(None);
                 }
                 End::Paused(rest) => {
-                    self.pending.push(rest);
+                    self.pending.push(rest)?;
                     break;
                 }
-                End::Splitter { spot, was_lit: true, .. } => traced.met_base |= painter.in_base & spot.mask() != 0,
+                End::Splitter { spot, was_lit: true, .. } => traced.met_base |= visitor.in_base & spot.mask() != 0,
                 End::Splitter { spot, heading, .. } => {
-                    memory::reserve(&mut self.pending, 2)?;
-                    self.pending.extend(step::split(spot, heading));
+                    traced.foreign_splitters += u32::from(fences.foreign.is_some_and(|foreign| foreign.contains(spot)));
+                    if traced.has_strayed() {
+                        self.pending.clear();
+                    } else {
+                        self.pending.extend_from_slice(&beam::split(spot, heading))?;
+                    }
                 }
                 End::Outside { heading: Heading::North, .. } if board.cut[0] => return Ok(None),
                 End::Outside { heading: Heading::South, .. } if board.cut[1] => return Ok(None),
@@ -156,8 +192,8 @@ impl Tracer {
                 break;
             }
         }
-        *budget -= allowed - painter.steps_left;
-        (traced.tiles, traced.outside_base) = (painter.tiles, painter.outside_base);
+        *budget -= allowed - visitor.steps_left;
+        (traced.tiles, traced.outside_base) = (visitor.tiles, visitor.outside_base);
         Ok(last)
     }
 }
@@ -169,7 +205,7 @@ fn straight_across(board: &Board, start: Start) -> Option<Traced> {
     if axis == 0 && board.cut.contains(&true) {
         return None;
     }
-    let (line, step) = (step::line(heading, spot.bit()), step::moves(board.stride)[heading as usize]);
+    let (line, step) = (beam::line(heading, spot.bit()), beam::moves(board.stride)[heading as usize]);
     let (length, mut number) = ([board.height, board.width][axis], spot.block());
     for _ in 0..length.div_ceil(8) {
         let block = &board.blocks[number];
@@ -182,7 +218,7 @@ fn straight_across(board: &Board, start: Start) -> Option<Traced> {
     let Start { row, col, .. } = start;
     let (row, col) = if axis == 0 { (length - 1 - row, col) } else { (row, length - 1 - col) };
     let (tiles, twin) = (length as u64, Some(Start { row, col, heading: heading.reversed() }));
-    Some(Traced { tiles, outside_base: 0, met_base: false, twin })
+    Some(Traced { tiles, twin, ..Traced::default() })
 }
 
 /// The edge start that enters where a beam has left.
@@ -199,7 +235,7 @@ pub(crate) fn start_opposite(board: &Board, block: usize, bit: usize, heading: H
     Start { row, col, heading: heading.reversed() }
 }
 
-struct Painter<'a> {
+struct StartVisitor<'a> {
     blocks: &'a [Block],
     stride: usize,
     visited: Words<'a>,
@@ -213,7 +249,7 @@ struct Painter<'a> {
     in_base: u64,
 }
 
-impl BeamVisitor for Painter<'_> {
+impl BeamVisitor for StartVisitor<'_> {
     #[inline(always)]
     fn stride(&self) -> usize {
         self.stride
@@ -233,9 +269,9 @@ impl BeamVisitor for Painter<'_> {
     }
 
     #[inline(always)]
-    fn step(&mut self, step: Step) {
+    fn light(&mut self, tiles: u64) {
         let word = self.visited.at(self.place);
-        let new = step.tiles() & !*word;
+        let new = tiles & !*word;
         *word |= new;
         self.tiles += u64::from(new.count_ones());
         self.outside_base += u64::from((new & !self.in_base).count_ones());

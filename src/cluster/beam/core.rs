@@ -6,7 +6,8 @@
 use super::window::{SentBeam, Window};
 use crate::Result;
 use crate::beam::board::Spot;
-use crate::beam::graph::core::search::{self as core, Prover, Verdict};
+use crate::beam::graph::core::prover::{Prover, Verdict};
+use crate::beam::graph::core::search;
 use crate::beam::start::{EdgeStarts, Start};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
@@ -17,20 +18,21 @@ const STEP_SHARE: u64 = 16;
 const FEW_STEPS: u64 = 1 << 16;
 
 impl Window<'_> {
-    /// Some splitters of the core that lie in this rank's band, as spots of the window. Every rank has some, or none has.
+    /// Some splitters of the core that lie in this rank's band, as spots of the window. Every rank has some, or none
+    /// has.
     pub(super) fn find_core(&self) -> Result<Option<Vec<Spot>>> {
         phase!("core");
         let members = self.peers.agree(self.search_top_rows())?;
-        let sent: Vec<SentBeam> = members.iter().map(|&spot| self.to_grid(self.flat_side(spot)).into()).collect();
+        let sent: Vec<SentBeam> = members.iter().map(|&spot| self.to_grid(self.board.flat_side(spot)).into()).collect();
         let [_, below] = self.peers.exchange([&sent, &[]])?;
-        let below: Vec<Spot> = below.into_iter().map(|beam| self.board.spot(self.to_window(beam.into()))).collect();
+        let below: Vec<Spot> = below.iter().map(|&beam| self.board.spot(self.to_window(beam.into()))).collect();
 
         // A rank below that has found nothing says so itself.
         let is_linked = match (members.first(), below.first()) {
             (None, _) => false,
             (Some(_), None) => true,
             (Some(&upper), Some(&lower)) => {
-                self.reaches(self.flat_side(upper), &below) && self.reaches(self.flat_side(lower), &members)
+                self.reaches(self.board.flat_side(upper), &below) && self.reaches(self.board.flat_side(lower), &members)
             }
         };
         Ok((self.peers.total(u64::from(!is_linked)) == 0).then_some(members))
@@ -42,15 +44,10 @@ impl Window<'_> {
         Prover::new(&self.board, members).decide(&self.board, beam, &mut budget) == Verdict::ReachesCore
     }
 
-    /// The beam of the window that splits at `splitter`.
-    fn flat_side(&self, splitter: Spot) -> Start {
-        core::flat_side(&self.board, splitter)
-    }
-
     fn search_top_rows(&self) -> Result<Vec<Spot>> {
         let rows = self.own.start..self.own.start + self.halo;
         let (board, first_block) = (self.part(rows.clone()), self.blocks(rows).start);
-        let found = core::search(&board, EdgeStarts::new(board.width, board.height), ProgressRef::default())?;
+        let found = search::from_edges(&board, EdgeStarts::new(board.width, board.height), ProgressRef::default())?;
         Ok(found.into_iter().flatten().map(|spot| Spot::new(first_block + spot.block(), spot.bit())).collect())
     }
 }

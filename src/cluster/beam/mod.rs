@@ -19,7 +19,7 @@ use crate::beam::counts::{Count, Wanted};
 use crate::beam::start::EdgeStarts;
 use crate::beam::{Engine, Report, Solver, Start};
 use crate::generate::Generator;
-use crate::memory::{self, Buffer};
+use crate::memory::{Buffer, List};
 use crate::{Answers, ErrorKind, Grid, Loader, Puzzle, Result, Simd};
 use partition::Partition;
 use peers::Peers;
@@ -52,9 +52,9 @@ impl Cluster {
     fn count_dealt(&self, solver: &Solver, wanted: fn(EdgeStarts) -> Wanted) -> Result<OwnCounts> {
         let own = EdgeStarts::dealt(solver.grid, self.rank(), self.ranks());
         let (found, engine) = self.agree(solver.counts(own, wanted(own)))?;
-        let mut counts = Vec::new();
-        self.agree(memory::reserve_exact(&mut counts, own.len()))?;
-        counts.extend((0..own.len()).map(|index| Count { index: own.place(index), energized: found.energized(index) }));
+        let mut counts = List::default();
+        let count = |index| Count { index: own.place(index), energized: found.energized(index) };
+        self.agree(counts.extend((0..own.len()).map(count)))?;
         Ok(OwnCounts { all: EdgeStarts::all(solver.grid), counts, engine })
     }
 
@@ -74,7 +74,7 @@ impl Cluster {
     fn every_start(&self, own: OwnCounts) -> Result<impl ExactSizeIterator<Item = Report> + use<>> {
         let OwnCounts { all, counts, engine } = own;
         let mut energized: Buffer<u64> = self.agree(Buffer::dense(all.len()))?;
-        counts.into_iter().for_each(|count| energized[count.index] = count.energized);
+        counts.iter().for_each(|count| energized[count.index] = count.energized);
         self.sum(&mut energized);
         Ok((0..all.len()).map(move |index| Report { engine, start: all.get(index), energized: energized[index] }))
     }
@@ -84,7 +84,7 @@ impl Cluster {
 struct OwnCounts {
     all: EdgeStarts,
     /// By the index among `all`. One that is not wanted may be missing, or a bound that loses to the best.
-    counts: Vec<Count>,
+    counts: List<Count>,
     engine: Engine,
 }
 

@@ -2,8 +2,9 @@
 
 use bytemuck::Pod;
 
+use crate::Result;
 use crate::cluster::job::Cluster;
-use crate::{Result, memory};
+use crate::memory::List;
 
 /// The other ranks. Every rank must make the same calls in the same order, and gets the same error.
 #[derive(Clone, Copy)]
@@ -27,11 +28,10 @@ impl Peers<'_> {
         sum[0]
     }
 
-    /// Every rank's items, one after the other.
-    pub fn all_gather<T: Pod>(&self, own: &[T]) -> Result<Vec<T>> {
+    /// Every rank's few items, one after the other.
+    pub fn all_gather<T: Pod>(&self, own: &[T]) -> Vec<T> {
         let (lens, mut all) = (self.0.one_from_each(own.len()), Vec::new());
         self.0.count_barrier();
-        self.0.agree(memory::reserve_exact(&mut all, lens.iter().sum()))?;
         for (rank, len) in lens.into_iter().enumerate() {
             let first = all.len();
             if rank == self.0.rank() {
@@ -40,17 +40,16 @@ impl Peers<'_> {
             all.resize(first + len, T::zeroed());
             self.0.broadcast(rank, &mut all[first..]);
         }
-        Ok(all)
+        all
     }
 
     /// Sends items to the rank above and to the one below, where there is one, and returns what those have sent.
-    pub fn exchange<T: Pod>(&self, to_neighbors: [&[T]; 2]) -> Result<[Vec<T>; 2]> {
+    pub fn exchange<T: Pod>(&self, to_neighbors: [&[T]; 2]) -> Result<[List<T>; 2]> {
         let neighbors = [self.0.rank().checked_sub(1), Some(self.0.rank() + 1).filter(|&below| below < self.0.ranks())];
         let senders: Vec<usize> = neighbors.into_iter().flatten().collect();
         let parts: Vec<_> =
             neighbors.into_iter().zip(to_neighbors).filter_map(|(rank, items)| Some((rank?, items))).collect();
         let mut received = self.0.agree(self.0.send_and_receive(&parts, &senders))?.into_iter();
-        Ok(neighbors
-            .map(|neighbor| neighbor.and_then(|_| received.next()).map(|items| items.to_vec()).unwrap_or_default()))
+        Ok(neighbors.map(|neighbor| neighbor.and_then(|_| received.next()).unwrap_or_default()))
     }
 }

@@ -1,11 +1,12 @@
 //! One start on any tile, across the ranks.
 //!
-//! As on one machine, the flood begins where the start's first wire ends, and that wire is painted last. It is walked in
-//! legs, each by the rank whose band it lies in.
+//! As on one machine, the flood begins where the start's first wire ends, and that wire is painted last. It is walked
+//! in legs, each by the rank whose band it lies in.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::window::{SentBeam, Window};
+use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
 use crate::beam::board::Spot;
 use crate::beam::graph::core::search::Core;
@@ -15,7 +16,6 @@ use crate::beam::walk::wire::FirstWire;
 use crate::beam::{Heading, Start};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
-use crate::{Result, memory};
 
 /// The first wire, as far as one rank knows it.
 struct Legs {
@@ -42,7 +42,7 @@ impl Window<'_> {
         let legs = self.walk_first_wire(start)?;
         // If the start reaches the core, no rank has to wait for the light to arrive.
         let seeds = match core {
-            Some(members) if self.leads_to(&legs, &members) => self.core_seeds(&members)?,
+            Some(members) if self.leads_to(&legs, &members) => vec![self.core_seed(&members)],
             _ => Vec::new(),
         };
         self.light(&legs, seeds, self.peers.agree(SharedBitmap::new(&self.board, ProgressRef::default()))?)
@@ -85,7 +85,7 @@ impl Window<'_> {
         let (band, blocks) = (self.band(), self.blocks(self.own.clone()));
         let before = self.peers.agree(lit.count(&band))?;
         seeds.extend(legs.end.and_then(|end| self.to_band(end)));
-        self.flood(&lit.words()[blocks.clone()], seeds)?;
+        self.flood(&lit.words()[blocks.clone()], &seeds)?;
         let painted = legs.own.iter().try_for_each(|&leg| {
             FirstWire::new(&band, leg).paint(ProgressRef::default(), |block, tiles| {
                 lit.paint(blocks.start + block, tiles);
@@ -100,10 +100,10 @@ impl Window<'_> {
         let (mut own, mut next, mut first_crossing) = (Vec::new(), start, None);
         loop {
             let walked = self.to_band(next).map_or(Ok(None), |leg| {
-                memory::push(&mut own, leg)?;
+                own.push(leg);
                 self.walk_leg(leg)
             });
-            let ends = self.peers.all_gather(self.peers.agree(walked)?.as_slice())?;
+            let ends = self.peers.all_gather(self.peers.agree(walked)?.as_slice());
             let Some(&LegEnd { beam, splits }) = ends.first() else { return Ok(Legs { own, end: None }) };
             next = beam.into();
             if splits == 1 {

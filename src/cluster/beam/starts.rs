@@ -1,38 +1,40 @@
 //! Counting the edge starts of a rank's band.
 
 use super::window::{SentBeam, Window};
+use crate::Result;
 use crate::beam::counts::{Count, CountState, Counts, Wanted};
-use crate::beam::graph::core::remainders;
 use crate::beam::graph::core::search::Core;
+use crate::beam::graph::core::{remainders, settle};
+use crate::beam::graph::counting::Counting;
 use crate::beam::start::{EdgeStarts, Heading, Start};
+use crate::memory::List;
 use crate::progress::ProgressRef;
-use crate::{Result, memory};
 
 /// At worst each of so many starts costs a flood, and then they take about as long as trying wider halos.
 const FEW_STARTS: u64 = 4;
 
 impl Window<'_> {
-    /// The exact counts that this rank has found of its own starts, each under its place among all the grid's. They hold
-    /// all that are `wanted`. Every rank gets `None` if the halos are too shallow.
-    pub fn counts(&self, wanted: fn(EdgeStarts) -> Wanted) -> Result<Option<Vec<Count>>> {
+    /// The exact counts that this rank has found of its own starts, each under its place among all the grid's. They
+    /// hold all that are `wanted`. Every rank gets `None` if the halos are too shallow.
+    pub fn counts(&self, wanted: fn(EdgeStarts) -> Wanted) -> Result<Option<List<Count>>> {
         let core = self.find_core()?.map(|members| self.flood_base(members)).transpose()?;
         let counts = self.peers.agree(self.count_within(core.as_ref(), wanted(self.window_starts())))?;
 
-        let unknown = || self.own_starts().filter(|&(index, _)| counts.get(index) == CountState::Unknown);
+        let unknown = || self.own_starts().filter(|&(index, _)| counts.is_unknown(index));
         if self.peers.total(unknown().count() as u64) > FEW_STARTS {
             return Ok(None);
         }
         let own_unknown: Vec<SentBeam> = unknown().map(|(_, start)| start.into()).collect();
-        let all_unknown: Vec<Start> = self.peers.all_gather(&own_unknown)?.into_iter().map(Start::from).collect();
+        let all_unknown: Vec<Start> = self.peers.all_gather(&own_unknown).into_iter().map(Start::from).collect();
         for (&start, energized) in all_unknown.iter().zip(self.count_each(&all_unknown, core)?) {
             if let Some((index, _)) = unknown().find(|&(_, own)| own == start) {
                 counts.set(index, CountState::Exactly(energized));
             }
         }
 
-        let (all, mut exact) = (EdgeStarts::new(self.board.width, self.height), Vec::new());
-        let listed = self.own_starts().try_for_each(|(index, start)| match (counts.get(index), all.index(start)) {
-            (CountState::Exactly(energized), Some(index)) => memory::push(&mut exact, Count { index, energized }),
+        let (all, mut exact) = (EdgeStarts::new(self.board.width, self.height), List::default());
+        let listed = self.own_starts().try_for_each(|(index, start)| match (counts.exact(index), all.index(start)) {
+            (Some(energized), Some(index)) => exact.push(Count { index, energized }),
             _ => Ok(()),
         });
         self.peers.agree(listed).map(|()| Some(exact))
@@ -46,7 +48,12 @@ impl Window<'_> {
         for index in (0..starts.len()).filter(|&index| !self.owns(starts.get(index))) {
             counts.set(index, CountState::Exactly(1));
         }
-        remainders::count(&self.board, starts, core, wanted, &counts, ProgressRef::default())?;
+        let counting =
+            Counting { board: &self.board, starts, wanted, counts: &counts, progress: ProgressRef::default() };
+        let candidates = remainders::trace_all(counting, core, remainders::Others::default())?.candidates;
+        if let Some(core) = core {
+            settle::candidates(counting, core, candidates)?;
+        }
         Ok(counts)
     }
 

@@ -1,13 +1,15 @@
 //! One rank's part in solving a grid whose rows are shared among several.
 //!
-//! A rank holds a *window*: the band of rows that it owns, and a halo of its neighbors' rows on either side. The steps are
-//! those of the engine `graph`:
+//! A rank holds a *window*: the band of rows that it owns, and a halo of its neighbors' rows on either side. The steps
+//! are those of the engine `graph`:
 //!
-//! 1. Each rank finds a part of the [core](super::core) in its band, and proves it strongly connected with the next rank's.
-//! 2. So all ranks can begin to [flood](super::flood) the base at once. They exchange the beams that cross a border until none does,
-//!    and then the lit tiles of the halos.
-//! 3. Each rank counts the edge [starts](super::starts) of its band within its window. A start whose light leaves the window stays
-//!    unknown. A few such starts get a flood each. If there are more, the caller tries again with a wider halo.
+//! 1. Each rank finds a part of the [core](super::core) in its band, and proves it strongly connected with the next
+//!    rank's.
+//! 2. So all ranks can begin to [flood](super::flood) the base at once. They exchange the beams that cross a border
+//!    until none does, and then the lit tiles of the halos.
+//! 3. Each rank counts the edge [starts](super::starts) of its band within its window. A start whose light leaves the
+//!    window stays unknown. A few such starts get a flood each. If there are more, the caller tries again with a wider
+//!    halo.
 
 use std::ops::Range;
 

@@ -1,6 +1,7 @@
 //! Every beam engine, SIMD level and thread count against the reference solver, on seeded grids.
 
 mod arrivals;
+mod structured;
 
 use std::sync::LazyLock;
 
@@ -10,9 +11,8 @@ use gridsolve::generate::{Generator, Pattern};
 use gridsolve::{ErrorKind, Grid, Progress, Puzzle, Simd};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::families::{self, Scale};
 use crate::{agree, reference};
-
-const TILES: &[u8; 5] = br"./\|-";
 
 /// Runs `check` once for each seed, on 1 to 8 threads and at each SIMD level in turn.
 fn for_seeds(seeds: u64, check: impl Fn(&mut Rng, Simd) + Sync) {
@@ -55,22 +55,12 @@ fn from_tiles(width: usize, height: usize, tile: impl Fn(usize, usize) -> u8 + S
     Grid::from_fn(Puzzle::Beam, width, height, tile).unwrap()
 }
 
-/// A motif from 2×2 to 9×9, repeated.
 fn motif(random: &mut Rng, width: usize, height: usize) -> Grid {
-    let (across, down, floor) = (random.usize(2..=9), random.usize(2..=9), random.u8(..70));
-    let tile = |_| if random.u8(..100) < floor { b'.' } else { TILES[random.usize(1..5)] };
-    let tiles: Vec<u8> = (0..across * down).map(tile).collect();
-    from_tiles(width, height, |row, col| tiles[row % down * across + col % across])
+    families::small_motif(random, Scale { side: width, longest_period: width }).grid(width, height)
 }
 
-/// Tiles at random, with weights as uneven as 40 to 1.
 fn mix(random: &mut Rng, width: usize, height: usize) -> Grid {
-    let mut bag = vec![TILES[random.usize(3..5)]];
-    for &tile in TILES {
-        bag.extend(std::iter::repeat_n(tile, random.choice([0, 1, 3, 12, 40]).unwrap()));
-    }
-    let tiles: Vec<u8> = (0..width * height).map(|_| bag[random.usize(..bag.len())]).collect();
-    from_tiles(width, height, |row, col| tiles[row * width + col])
+    families::mix(random, Scale { side: width, longest_period: width }).grid(width, height)
 }
 
 fn any_kind(random: &mut Rng, width: usize, height: usize) -> Grid {
@@ -119,18 +109,27 @@ fn every_start_of_large_grids() {
     for_seeds(24, |random, level| {
         let (width, height) = random.choice([(400, 340), (530, 260), (40, 3300), (3300, 40)]).unwrap();
         let grid = random.choice([motif, motif, mix, patchwork, generated]).unwrap()(random, width, height);
-        let solver = Solver::new(&grid).simd(level).engine(Engine::Graph);
-        let all = all_starts_as_traced(solver);
-
-        let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
-        let answers = solver.solve().unwrap();
-        assert_eq!((answers.part1, answers.part2), (all[2 * width], all[best]));
-        let rows = agree::rows(&grid);
-        let starts = reference::edge_starts(&rows);
-        for index in (0..8).map(|_| random.usize(..all.len())).chain([best]) {
-            assert_eq!(all[index].energized, reference::count(&reference::energized(&rows, starts[index])));
-        }
+        check_large(&grid, random, level);
     });
+}
+
+/// Holds every start and both parts to `trace`, and the best start and some others to the reference solver.
+fn check_large(grid: &Grid, random: &mut Rng, level: Simd) {
+    let (all, best) = both_parts_as_traced(Solver::new(grid).simd(level).engine(Engine::Graph), grid.width());
+    let rows = agree::rows(grid);
+    let starts = reference::edge_starts(&rows);
+    for index in (0..8).map(|_| random.usize(..all.len())).chain([best]) {
+        assert_eq!(all[index].energized, reference::count(&reference::energized(&rows, starts[index])));
+    }
+}
+
+/// Every start's report and the index of the best, once both parts have been found among them.
+fn both_parts_as_traced(solver: Solver, width: usize) -> (Vec<Report>, usize) {
+    let all = all_starts_as_traced(solver);
+    let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
+    let answers = solver.solve().unwrap();
+    assert_eq!((answers.part1, answers.part2), (all[2 * width], all[best]));
+    (all, best)
 }
 
 /// Every start's report, once its count has been found equal to that of `trace`.
@@ -151,13 +150,12 @@ fn every_start_where_classes_must_be_split() {
     });
 }
 
-/// Long lines make the workers share out the tiles.
 #[test]
 fn every_start_where_lines_are_long() {
     for_seeds(8, |random, level| {
         let pattern = random.choice([Pattern::Stairs, Pattern::Fork, Pattern::Fan]).unwrap();
         let grid = Generator::new(Puzzle::Beam, 400, 340).pattern(pattern).transposed(random.bool()).grid().unwrap();
-        all_starts_as_traced(Solver::new(&grid).simd(level));
+        both_parts_as_traced(Solver::new(&grid).simd(level), grid.width());
     });
 }
 
@@ -242,6 +240,13 @@ fn bad_options_are_errors() {
     assert_eq!(Solver::new(&grid).start(Start { row: 1, ..Start::PART1 }).unwrap_err().kind(), ErrorKind::BadOption);
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_size_whose_counts_cannot_fit_is_refused_ahead() {
+    gridsolve::beam::check_memory(110, 110).unwrap();
+    assert_eq!(gridsolve::beam::check_memory(1 << 30, 1 << 30).unwrap_err().kind(), ErrorKind::OutOfMemory);
+}
+
 /// Near the density at which a core appears, remainders are long, and most starts are ruled out by bounds.
 #[test]
 fn both_parts_of_sparse_grids() {
@@ -262,9 +267,9 @@ fn both_parts_of_sparse_grids() {
     });
 }
 
-/// So many threads send scouts ahead of the flood, given a grid that is large enough.
+/// A flood with hundreds of sectors, and more threads than cores.
 #[test]
-fn scouts_change_no_count() {
+fn threads_change_no_count_of_a_large_grid() {
     let grid = Generator::new(Puzzle::Beam, 8200, 8200).density(0.02).grid().unwrap();
     let solve =
         |threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| Solver::new(&grid).solve());

@@ -2,29 +2,21 @@
 //!
 //! Each arm outside the base is walked once, where tracing walks it again for every start that meets it.
 
-use super::budget::Budget;
-use super::remainders::Decider;
 use super::search::Core;
+use super::tuning::{BOUNDED_BLOCKS, BOUNDED_STARTS};
 use crate::beam::bitmap::SharedBitmap;
 use crate::beam::board::{Board, Spot};
-use crate::beam::counts::{Count, CountState, Counts};
+use crate::beam::counts::Count;
 use crate::beam::graph::components::{Components, NO_NODE, NODES_PER_CHECK};
-use crate::beam::graph::dag::bounds;
+use crate::beam::graph::counting::Counting;
 use crate::beam::splitters::{Selection, Splitters};
-use crate::beam::start::EdgeStarts;
 use crate::beam::walk::{self, Beam, End};
-use crate::memory::Buffer;
+use crate::memory::{Buffer, List};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, parallel};
-
-/// The blocks whose splitters one task walks from, and the starts that it does.
-const BATCH_BLOCKS: usize = 1024;
-const BATCH_STARTS: usize = 512;
-/// The starts that are traced first, so that few of the others are.
-const FAVORITES: usize = 8;
 
 /// No fewer tiles than a beam lights.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
@@ -44,50 +36,27 @@ impl Bound {
     }
 }
 
-/// Bounds the starts whose `counts` are unknown, and counts those that could win, and `part1`. One that is too dear for
-/// that stays unknown, as all do if the bounds tell nothing.
-pub(crate) fn drop_losers(
-    board: &Board,
-    starts: EdgeStarts,
-    core: &Core,
-    part1: Option<usize>,
-    counts: &Counts,
-    progress: ProgressRef,
-) -> Result<()> {
-    {
-        phase!("bounds");
-        let splitters = Splitters::new(board, Selection::Outside(&core.base), progress)?;
-        let outside = Outside { board, base: &core.base, splitters, progress };
-        let Some(bounds) = outside.splitter_bounds()? else { return Ok(()) };
-        parallel::for_each(board.threads, parallel::batches(starts.len(), BATCH_STARTS), |_, batch| {
-            dispatch!(board.level, {
-                for index in counts.unknown(batch) {
-                    let (lead_in, next) = outside.arm(Beam::from_start(board, starts.get(index)), |_| false);
-                    let bound = lead_in.plus(bounds.get(next as usize).copied().unwrap_or_default());
-                    counts.set(index, CountState::AtMost(bound.all.min(core.base_tiles + bound.outside_base)));
-                }
-            });
-            progress.check()
-        })?;
-    }
+/// An upper bound for each start whose count is unknown, unless such bounds would tell nothing.
+pub(super) fn of_unknown_starts(counting: Counting, core: &Core) -> Result<Option<List<Count>>> {
+    phase!("bounds");
+    let Counting { board, starts, counts, progress, .. } = counting;
+    let splitters = Splitters::new(board, Selection::Outside(&core.base), progress)?;
+    let outside = Outside { board, base: &core.base, splitters, progress };
+    let Some(of_splitters) = outside.splitter_bounds()? else { return Ok(None) };
 
-    phase!("starts");
-    let known = |index| Count { index, energized: counts.energized(index) };
-    let budget = Budget::for_deciding(board, starts);
-    let (mut decider, mut leader) =
-        (Decider::new(board, starts, core, counts, &budget, progress)?, counts.best_exact());
-    let favorites = bounds::highest(0..starts.len(), known, FAVORITES);
-    for index in favorites.into_iter().chain(0..starts.len()) {
-        let could_win = || Some(known(index)) > leader || Some(index) == part1;
-        if could_win() && matches!(counts.get(index), CountState::AtMost(_)) {
-            decider.trace(index)?;
-            progress.check()?;
-            if could_win() {
-                leader = leader.max(decider.decide(index)?);
+    let mut bounds = List::with_capacity(counts.unknown_len())?;
+    counts.unknown(0..starts.len()).try_for_each(|index| bounds.push(Count { index, energized: 0 }))?;
+    parallel::for_each(board.threads, bounds.chunks_mut(BOUNDED_STARTS), |_, batch| {
+        dispatch!(board.level, {
+            for Count { index, energized } in batch {
+                let (lead_in, next) = outside.arm(Beam::from_start(board, starts.get(*index)), |_| false);
+                let bound = lead_in.plus(of_splitters.get(next as usize).copied().unwrap_or_default());
+                *energized = bound.all.min(core.base_tiles + bound.outside_base);
             }
-        }
-    }
-    Ok(())
+        });
+        progress.check()
+    })?;
+    Ok(Some(bounds))
 }
 
 /// The splitters outside the base.
@@ -99,12 +68,12 @@ struct Outside<'a> {
 }
 
 impl Outside<'_> {
-    /// For each splitter, its own tiles plus the bounds of its successors, unless those [tell nothing](bounds::is_useless).
+    /// For each splitter, its own tiles plus the bounds of its successors, unless those [tell nothing](is_useless).
     fn splitter_bounds(&self) -> Result<Option<Buffer<Bound>>> {
         let Self { board, ref splitters, progress, .. } = *self;
         let (mut bounds, mut targets) = (Buffer::dense(splitters.len())?, Buffer::dense(splitters.len())?);
         let (mut later_bounds, mut later_targets) = (&mut *bounds, &mut *targets);
-        let batches = parallel::batches(board.blocks.len(), BATCH_BLOCKS).filter_map(|blocks| {
+        let batches = parallel::batches(board.blocks.len(), BOUNDED_BLOCKS).filter_map(|blocks| {
             let count = (splitters.first(blocks.end) - splitters.first(blocks.start)) as usize;
             Some((blocks, later_bounds.split_off_mut(..count)?, later_targets.split_off_mut(..count)?))
         });
@@ -132,7 +101,7 @@ impl Outside<'_> {
             for node in nodes.iter().map(|&node| node as usize) {
                 let [first, second] = targets[node].map(|next| bounds.get(next as usize).copied().unwrap_or_default());
                 bounds[node] = bounds[node].plus(first).plus(second);
-                if bounds::is_useless(board, bounds[node].outside_base) {
+                if is_useless(board, bounds[node].outside_base) {
                     return Ok(None);
                 }
             }
@@ -159,8 +128,8 @@ impl Outside<'_> {
 
     /// The tiles from `beam` to the next splitter, and its number. They mean nothing once the work is cancelled.
     ///
-    /// A way into a splitter's pointed end is also that splitter's arm. It counts here only if `keeps_shared` says so for
-    /// the beam that takes it backward.
+    /// A way into a splitter's pointed end is also that splitter's arm. It counts here only if `keeps_shared` says so
+    /// for the beam that takes it backward.
     #[inline(always)]
     fn arm(&self, beam: Beam, keeps_shared: impl Fn(Beam) -> bool) -> (Bound, u32) {
         let Self { board, base, progress, .. } = *self;
@@ -169,12 +138,15 @@ impl Outside<'_> {
             board,
             beam,
             #[inline(always)]
-            |step| {
-                let tiles = step.straight | step.mirror();
-                for block in step.each_block(board.stride) {
-                    bound.outside_base += u64::from((tiles & !base.word(block)).count_ones());
-                    bound.all += u64::from(tiles.count_ones());
-                }
+            |leg| {
+                leg.for_each_block(
+                    board.stride,
+                    #[inline(always)]
+                    |block, tiles| {
+                        bound.outside_base += u64::from((tiles & !base.word(block)).count_ones());
+                        bound.all += u64::from(tiles.count_ones());
+                    },
+                );
                 progress.check().is_ok()
             },
         );
@@ -183,4 +155,11 @@ impl Outside<'_> {
         let is_left_out = board.is_pointed(spot, heading) & !keeps_shared(Beam::leaving(spot, heading.reversed()));
         (if is_left_out { Bound::default() } else { bound }, number)
     }
+}
+
+/// Each path that splits and rejoins doubles a bound that adds up successors. One that passes the tracks of the whole
+/// grid tells nothing, and neither do those upstream of it.
+#[inline(always)]
+fn is_useless(board: &Board, bound: u64) -> bool {
+    bound > 2 * board.cells()
 }

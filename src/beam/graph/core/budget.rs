@@ -1,39 +1,38 @@
-//! How many steps tracing may take, before the graph would be the cheaper way.
+//! How many steps a round may take, before the graph would be the cheaper way.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::beam::board::Board;
-use crate::beam::start::EdgeStarts;
-
-/// Enough for any start of a puzzle-size grid.
-const FEW_STEPS: u64 = 1 << 13;
-/// The most at once, for cancelling to come through: a few tenths of a second.
-const MANY_STEPS: u64 = 1 << 24;
+use super::tuning::{FEW_STEPS, MANY_STEPS, PROOF_STEPS, graph_steps};
+use crate::beam::graph::counting::Counting;
 
 /// The size and the rate of each worker's token bucket. An overrun by any worker halves both for all, so a grid that
-/// needs the graph wastes little here.
-pub(crate) struct Budget {
+/// needs the graph wastes little here. All the buckets together hold at most a quarter of the graph's cost, so more
+/// threads add no work.
+pub(super) struct Budget {
     pub most: u64,
+    pub workers: usize,
     per_start: u64,
     overruns: AtomicU32,
 }
 
 impl Budget {
-    pub fn for_tracing(board: &Board, starts: EdgeStarts) -> Self {
-        let graph = graph_steps(board, starts);
-        Self::new(starts, graph / 2, graph / 64)
+    pub fn for_tracing(counting: Counting) -> Self {
+        let graph = graph_steps(counting.board, counting.starts);
+        Self::new(counting, graph / 2, graph / 64.max(4 * counting.board.workers as u64))
     }
 
     /// The first proof has to cross the grid, and each further one is about as dear as tracing a few starts.
-    pub fn for_deciding(board: &Board, starts: EdgeStarts) -> Self {
-        let graph = graph_steps(board, starts);
-        Self::new(starts, graph, graph / 4)
+    pub fn for_proving(counting: Counting) -> Self {
+        let Counting { board, starts, .. } = counting;
+        let (graph, crossing) = (graph_steps(board, starts), PROOF_STEPS * (board.width + board.height) as u64);
+        Self::new(counting, graph, if board.has_few_splitters() { graph / 4 } else { crossing.min(graph / 16) })
     }
 
     /// With so many steps for all the starts together, and for any one.
-    fn new(starts: EdgeStarts, for_all: u64, for_one: u64) -> Self {
+    fn new(Counting { board, starts, .. }: Counting, for_all: u64, for_one: u64) -> Self {
         let (most, per_start) = (for_one.clamp(FEW_STEPS, MANY_STEPS), for_all / starts.len().max(1) as u64);
-        Self { most, per_start, overruns: AtomicU32::new(0) }
+        let workers = board.workers.min((graph_steps(board, starts) / 4 / most).max(2) as usize);
+        Self { most, workers, per_start, overruns: AtomicU32::new(0) }
     }
 
     /// The steps for the next start of a worker that has so many `left`.
@@ -55,10 +54,4 @@ impl Budget {
     pub fn overrun(&self) {
         self.overruns.fetch_add(1, Relaxed);
     }
-}
-
-/// About what the graph would cost, in steps of tracing, as measured. It crosses empty lines faster, but walks or paints
-/// each mirror three times, and has a node for each splitter and a job for each start.
-fn graph_steps(board: &Board, starts: EdgeStarts) -> u64 {
-    8 * board.blocks.len() as u64 + 6 * board.mirrors + 10 * board.splitters + 16 * starts.len() as u64
 }

@@ -1,20 +1,24 @@
 //! From the board to a graph with no cycle.
 //!
-//! Batches of blocks are worked on in parallel: each walks the arms of its splitters, and makes one node of every strong
-//! component that lies within it. One serial search then takes out the cycles that span batches.
+//! Batches of blocks are worked on in parallel: each walks the arms of its splitters, and makes one node of every
+//! strong component that lies within it. One serial search then takes out the cycles that span batches.
 
 use std::sync::Mutex;
 
 use super::batch::Batch;
-use super::nodes::{Dag, Job, Nodes};
+use super::nodes::{Dag, Entry, Nodes};
 use super::strokes;
+use super::tuning::{
+    BATCH_BLOCKS, BATCH_BLOCKS_FOR_LONG_ARMS, BATCH_EDGES, BATCH_ENTRIES, BATCH_STARTS, BYTES_PER_SPLITTER,
+    SPLITTERS_PER_SEED,
+};
 use crate::Result;
 use crate::beam::board::{Board, Spot};
-use crate::beam::counts::{CountState, Counts};
+use crate::beam::counts::Wanted;
 use crate::beam::flood;
 use crate::beam::graph::components::{Components, NO_NODE};
+use crate::beam::graph::counting::Counting;
 use crate::beam::splitters::{Selection, Splitters};
-use crate::beam::start::EdgeStarts;
 use crate::beam::start::Start;
 use crate::beam::walk::{self, Beam, End};
 use crate::memory::{self, Buffer};
@@ -23,29 +27,19 @@ use crate::phase::phase;
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
 
-/// The blocks in a batch. More of them hold more whole components, and fewer fit the cache.
-const BATCH_BLOCKS: usize = 2048;
-/// Long arms seldom close a cycle within a batch, and a few of them may be most of the work.
-const BATCH_BLOCKS_FOR_LONG_ARMS: usize = 128;
-/// The starts to walk, and the edges or jobs to renumber, in a batch.
-const BATCH_STARTS: usize = 512;
-const BATCH_EDGES: usize = 1 << 16;
-/// To seed a flood with a start costs about a tenth of walking the arms of so many splitters.
-const SPLITTERS_PER_SEED: usize = 8;
-/// About what the graph takes for each splitter, with all that is needed to search and count it.
-const BYTES_PER_SPLITTER: u64 = 36;
+pub(super) struct Condensed {
+    pub dag: Dag,
+    /// The starts whose counts are unknown, in their order.
+    pub entries: Buffer<Entry>,
+    /// The tracks of each one's lead-in, if it would pay to bound the counts.
+    pub lead_ins: Option<Buffer<u64>>,
+}
 
-/// The graph of all that the starts light whose `counts` are unknown, and a job for each of those.
-///
-/// It leaves the tracks of each start's lead-in in `counts`, as if that were a bound.
-pub(crate) fn condense(
-    board: &Board,
-    starts: EdgeStarts,
-    counts: &Counts,
-    progress: ProgressRef,
-) -> Result<(Dag, Buffer<Job>)> {
+/// The graph of all that the starts light whose counts are unknown.
+pub(super) fn condense(counting: Counting) -> Result<Condensed> {
+    let Counting { board, starts, counts, progress, .. } = counting;
     strokes::check_size(board)?;
-    let unknown = counts.unknown(0..starts.len()).count();
+    let unknown = counts.unknown_len();
     let splitters = {
         phase!("reach");
         // A flood finds the splitters that matter. It would cost more than it could save where they are few, or where
@@ -57,20 +51,12 @@ pub(crate) fn condense(
             Splitters::new(board, Selection::Within(&flood::flood(board, seeds, progress)?), progress)?
         }
     };
-    let (mut nodes, mut jobs) = {
+    let (mut nodes, (mut entries, lead_ins)) = {
         phase!("arms");
         let (nodes, node_of) = nodes(board, &splitters, progress)?;
-        (
-            nodes,
-            jobs(
-                board,
-                starts,
-                counts,
-                unknown,
-                |splitter| splitters.number(splitter).map_or(NO_NODE, |number| node_of[number as usize]),
-                progress,
-            )?,
-        )
+        let node_of = |splitter| splitters.number(splitter).map_or(NO_NODE, |number| node_of[number as usize]);
+        let is_bounded = counting.wanted != Wanted::All && nodes.has_long_strokes();
+        (nodes, entries(counting, unknown, is_bounded, node_of)?)
     };
     drop(splitters);
 
@@ -78,11 +64,13 @@ pub(crate) fn condense(
     let (mut components, mut targets) = (Components::default(), std::mem::take(&mut nodes.targets));
     components.search(0..nodes.len() as u32, |node| nodes.edges(node), &mut targets, progress)?;
     nodes.targets = targets;
-    parallel::for_each(board.threads, jobs.chunks_mut(BATCH_EDGES), |_, jobs| {
-        jobs.iter_mut().filter(|job| job.node != NO_NODE).for_each(|job| job.node = components.root(job.node));
+    parallel::for_each(board.threads, entries.chunks_mut(BATCH_ENTRIES), |_, entries| {
+        for entry in entries.iter_mut().filter(|entry| (entry.node() as usize) < nodes.len()) {
+            *entry = Entry::new(entry.index(), components.root(entry.node()), entry.has_lead_in());
+        }
         progress.check()
     })?;
-    Ok((Dag { nodes, order: components.order }, jobs))
+    Ok(Condensed { dag: Dag { nodes, order: components.order }, entries, lead_ins })
 }
 
 /// The nodes, and that of each splitter.
@@ -98,16 +86,16 @@ fn nodes(board: &Board, splitters: &Splitters, progress: ProgressRef) -> Result<
         let count = splitters.first(blocks.end) - splitters.first(blocks.start);
         Some((blocks, rest.split_off_mut(..count as usize)?)).filter(|_| count > 0)
     });
-    parallel::for_each_with(board.threads, batches, Batch::new, |batch, _, (blocks, node_of)| {
+    parallel::for_each_with(board.workers, batches, Batch::new, |batch, _, (blocks, node_of)| {
         let numbers = splitters.first(blocks.start)..splitters.first(blocks.end);
-        dispatch!(board.level, batch.walk_arms(board, splitters, blocks, progress))?;
+        batch.walk_arms(board, splitters, blocks, progress)?;
         batch.merge_components(numbers, node_of, progress)?;
         let first = lock(&all).append(&batch.nodes)?;
         node_of.iter_mut().for_each(|node| *node += first);
         progress.check()
     })?;
 
-    let mut nodes = std::mem::replace(&mut *lock(&all), Nodes::new());
+    let mut nodes = std::mem::take(&mut *lock(&all));
     parallel::for_each(board.threads, nodes.targets.chunks_mut(BATCH_EDGES), |_, targets| {
         targets.iter_mut().for_each(|target| *target = node_of[*target as usize]);
         progress.check()
@@ -115,33 +103,39 @@ fn nodes(board: &Board, splitters: &Splitters, progress: ProgressRef) -> Result<
     Ok((nodes, node_of))
 }
 
-/// Walks each start whose count is unknown to its first splitter.
-fn jobs(
-    board: &Board,
-    starts: EdgeStarts,
-    counts: &Counts,
+/// Walks each start whose count is unknown to its first splitter. Returns their entries, and the tracks of their
+/// lead-ins if the counts are to be bounded.
+fn entries(
+    counting: Counting,
     unknown: usize,
+    is_bounded: bool,
     node_of: impl Fn(Spot) -> u32 + Sync,
-    progress: ProgressRef,
-) -> Result<Buffer<Job>> {
+) -> Result<(Buffer<Entry>, Option<Buffer<u64>>)> {
+    let Counting { board, starts, counts, progress, .. } = counting;
     memory::index(starts.len())?;
-    let mut jobs: Buffer<Job> = Buffer::dense(unknown)?;
-    let mut rest = &mut *jobs;
+    // Sorting the entries takes a second list, and a number for each.
+    let need = unknown * (2 * size_of::<Entry>() + size_of::<u32>());
+    memory::ensure(need as u64, &"the graph of this grid", memory::MORE_MEMORY)?;
+    let (mut entries, mut lead_ins) = (Buffer::dense(unknown)?, Buffer::dense(if is_bounded { unknown } else { 0 })?);
+    let (mut later_entries, mut later_lead_ins) = (&mut *entries, &mut *lead_ins);
     let batches = parallel::batches(starts.len(), BATCH_STARTS).map(|indices| {
         let count = counts.unknown(indices.clone()).count();
-        (indices, rest.split_off_mut(..count).unwrap_or_default())
+        let entries = later_entries.split_off_mut(..count).unwrap_or_default();
+        (indices, entries, later_lead_ins.split_off_mut(..count).unwrap_or_default())
     });
-    parallel::for_each(board.threads, batches, |_, (indices, jobs)| {
+    parallel::for_each(board.threads, batches, |_, (indices, entries, lead_ins)| {
         dispatch!(board.level, {
-            for (job, index) in jobs.iter_mut().zip(counts.unknown(indices)) {
+            for (place, index) in counts.unknown(indices).enumerate() {
                 let (tracks, splitter) = first_splitter(board, starts.get(index), progress);
-                counts.set(index, CountState::AtMost(tracks));
-                *job = Job { index: index as u32, node: splitter.map_or(NO_NODE, &node_of) };
+                entries[place] = Entry::new(index, splitter.map_or(NO_NODE, &node_of), tracks > 0);
+                if let Some(lead_in) = lead_ins.get_mut(place) {
+                    *lead_in = tracks;
+                }
             }
         });
         progress.check()
     })?;
-    Ok(jobs)
+    Ok((entries, is_bounded.then_some(lead_ins)))
 }
 
 /// The tracks that lead from a start to its first splitter, and that splitter. They mean nothing once cancelled.
@@ -152,15 +146,15 @@ fn first_splitter(board: &Board, start: Start, progress: ProgressRef) -> (u64, O
         board,
         Beam::from_start(board, start),
         #[inline(always)]
-        |step| {
-            tracks += step.blocks as u64 * u64::from(step.tiles().count_ones());
+        |leg| {
+            tracks += leg.len();
             progress.check().is_ok()
         },
     );
     match end {
         // A pointed end leads into one of the splitter's own arms, which has these tracks.
         End::Splitter { spot, heading, .. } if board.is_pointed(spot, heading) => (0, Some(spot)),
-        End::Splitter { spot, .. } => (tracks - 1, Some(spot)),
+        End::Splitter { spot, .. } => (tracks, Some(spot)),
         _ => (tracks, None),
     }
 }

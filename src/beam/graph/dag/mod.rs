@@ -1,12 +1,35 @@
 //! Counting starts on the graph of the arms.
+//!
+//! The arms are [`condense`]d into a graph with no cycle, whose [`nodes`] hold their tiles as [`strokes`]. A start's
+//! count is then updated from that of a similar start by reference counts ([`references`]), along an [`order`] that
+//! corrects itself in [`rounds`]. If only the best start is wanted, [`bounds`] first rule out those that they can.
 
 mod batch;
-pub(super) mod bounds;
-pub(super) mod condense;
-mod cover;
+mod bounds;
+mod canvas;
+mod condense;
+mod lookahead;
 mod nodes;
 mod order;
-mod shares;
+mod queue;
+mod references;
+mod rounds;
 mod strokes;
-pub(super) mod tour;
-mod worker;
+mod tuning;
+mod waste;
+
+use super::counting::Counting;
+use crate::Result;
+use condense::Condensed;
+use references::Measure;
+use rounds::Counter;
+
+/// Settles every start whose count is unknown.
+pub(super) fn count(counting: Counting) -> Result<()> {
+    let Condensed { dag, mut entries, lead_ins } = condense::condense(counting)?;
+    let mut counter = Counter::new(counting, &dag, Measure::Tiles);
+    if let Some(lead_ins) = lead_ins {
+        entries = bounds::drop_losers(counting, &dag, &entries, &lead_ins, &mut counter)?;
+    }
+    counter.run(entries, counting.counts)
+}

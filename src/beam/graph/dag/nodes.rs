@@ -5,51 +5,73 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::strokes::Stroke;
-use crate::{Result, memory};
+use super::tuning::{LONG_STROKE, SAMPLED_STROKES};
+use crate::Result;
+use crate::memory::{self, List};
+use crate::prefetch::prefetch;
 
 /// Where a node's edges and strokes begin. They end where the next node's begin.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 struct Offsets {
     edges: u32,
     strokes: u32,
 }
 
 /// Nodes that are built one after another: first a node's targets and strokes are added, and then it is closed.
-pub(crate) struct Nodes {
+#[derive(Default)]
+pub(super) struct Nodes {
     /// With one more entry than there are nodes.
-    offsets: Vec<Offsets>,
-    /// The node that each edge leads to, or [`NO_NODE`](crate::beam::graph::components::NO_NODE).
-    pub targets: Vec<u32>,
-    pub(super) strokes: Vec<Stroke>,
+    offsets: List<Offsets>,
+    /// The node that each edge leads to. A number past the last node leads nowhere.
+    pub targets: List<u32>,
+    pub strokes: List<Stroke>,
 }
 
 /// The finished graph, which has no cycle.
-pub(crate) struct Dag {
+pub(super) struct Dag {
     pub nodes: Nodes,
     /// Each node comes after all those that it has an edge to.
-    pub order: Vec<u32>,
+    pub order: List<u32>,
 }
 
-/// A start that is yet to be counted.
+/// A start, and where it enters the graph.
 #[derive(Clone, Copy, Zeroable)]
-pub(crate) struct Job {
-    pub index: u32,
-    /// The node of the first splitter that it meets, or `NO_NODE`.
-    pub node: u32,
+pub(super) struct Entry {
+    index: u32,
+    /// The node, above one bit for whether the lead-in has tracks.
+    way_in: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn new(index: usize, node: u32, has_lead_in: bool) -> Self {
+        Self { index: index as u32, way_in: node << 1 | u32::from(has_lead_in) }
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// The node of the first splitter that it meets, or a number past the last node.
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.way_in >> 1
+    }
+
+    /// Whether it lights any track on the way there that the graph lacks.
+    #[inline(always)]
+    pub fn has_lead_in(self) -> bool {
+        self.way_in & 1 == 1
+    }
 }
 
 impl Nodes {
-    pub fn new() -> Self {
-        Self { offsets: vec![Offsets::default()], targets: Vec::new(), strokes: Vec::new() }
-    }
-
-    /// Growing copies a list or breaks up its huge pages, and room that is never used costs no memory.
+    /// With room for about so many, which costs no memory until it is used.
     pub fn with_room(nodes: usize) -> Result<Self> {
-        let mut empty = Self::new();
-        memory::reserve_exact(&mut empty.offsets, nodes)?;
-        memory::reserve_exact(&mut empty.targets, 2 * nodes)?;
-        memory::reserve_exact(&mut empty.strokes, 2 * nodes)?;
-        Ok(empty)
+        let mut offsets = List::with_capacity(nodes + 1)?;
+        offsets.push(Offsets::zeroed())?;
+        Ok(Self { offsets, targets: List::with_capacity(2 * nodes)?, strokes: List::with_capacity(2 * nodes)? })
     }
 
     #[inline(always)]
@@ -60,7 +82,7 @@ impl Nodes {
     #[inline(always)]
     pub fn close_node(&mut self) -> Result<()> {
         let (edges, strokes) = (memory::index(self.targets.len())?, memory::index(self.strokes.len())?);
-        memory::push(&mut self.offsets, Offsets { edges, strokes })
+        self.offsets.push(Offsets { edges, strokes })
     }
 
     pub fn clear(&mut self) {
@@ -74,14 +96,11 @@ impl Nodes {
         memory::index(self.len() + other.len())?;
         memory::index(self.targets.len() + other.targets.len())?;
         memory::index(self.strokes.len() + other.strokes.len())?;
-        memory::reserve(&mut self.offsets, other.len())?;
-        memory::reserve(&mut self.targets, other.targets.len())?;
-        memory::reserve(&mut self.strokes, other.strokes.len())?;
         let (first, edges, strokes) = (self.len() as u32, self.targets.len() as u32, self.strokes.len() as u32);
         let shifted = |end: &Offsets| Offsets { edges: end.edges + edges, strokes: end.strokes + strokes };
-        self.offsets.extend(other.offsets[1..].iter().map(shifted));
-        self.targets.extend_from_slice(&other.targets);
-        self.strokes.extend_from_slice(&other.strokes);
+        self.offsets.extend(other.offsets[1..].iter().map(shifted))?;
+        self.targets.extend_from_slice(&other.targets)?;
+        self.strokes.extend_from_slice(&other.strokes)?;
         Ok(first)
     }
 
@@ -98,11 +117,16 @@ impl Nodes {
     }
 
     #[inline(always)]
-    pub(super) fn strokes_of(&self, node: u32) -> &[Stroke] {
+    pub fn strokes_of(&self, node: u32) -> &[Stroke] {
         &self.strokes[self.offsets[node as usize].strokes as usize..self.offsets[node as usize + 1].strokes as usize]
     }
 
-    /// What it costs to switch a node on or off, in strokes.
+    #[inline(always)]
+    pub fn prefetch(&self, node: u32) {
+        prefetch(&self.offsets, node as usize);
+    }
+
+    /// What it costs to switch a node on or off.
     #[inline(always)]
     pub fn weight(&self, node: u32) -> u64 {
         1 + u64::from(self.offsets[node as usize + 1].strokes - self.offsets[node as usize].strokes)
@@ -110,5 +134,22 @@ impl Nodes {
 
     pub fn total_weight(&self) -> u64 {
         (self.len() + self.strokes.len()) as u64
+    }
+
+    /// Whether painting would be most of the work, by a sample of the strokes.
+    pub fn has_long_strokes(&self) -> bool {
+        let mut random = fastrand::Rng::with_seed(0);
+        let sample = (0..SAMPLED_STROKES).filter_map(|_| random.choice(&*self.strokes));
+        sample.map(|stroke| stroke.tracks()).sum::<u64>() >= LONG_STROKE * SAMPLED_STROKES as u64
+    }
+
+    /// The node at `place`, below the total weight, if the nodes are laid end to end, each as long as it is heavy.
+    pub fn at_weight(&self, place: u64) -> u32 {
+        let (mut low, mut high) = (0, self.len());
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            if middle as u64 + u64::from(self.offsets[middle].strokes) <= place { low = middle } else { high = middle }
+        }
+        low as u32
     }
 }

@@ -1,127 +1,184 @@
 //! Putting starts that light nearly the same tiles next to each other.
 //!
-//! Landmarks are picked at random, each node as likely as it is heavy. A start's *signature* is the word of the
-//! landmarks that it reaches, so two signatures differ in about as many bits as it costs to go from one start to the
-//! other. The order affects only that cost, and never a count.
-
-use std::ops::Range;
+//! A start's *signature* has a bit for each *landmark*, a node picked at random, that it reaches. Each node is as
+//! likely to be picked as it is costly, so two signatures differ in about as many bits as it costs to go from one start
+//! to the other. Starts with one signature are a *class*. The order affects only the cost, and never a count.
 
 use foldhash::HashMap;
 
-use super::nodes::{Job, Nodes};
-use crate::Result;
+use super::nodes::{Entry, Nodes};
+use super::tuning::{MOST_NEIGHBORS, SIGNATURE_WORDS};
+use crate::beam::board::Board;
 use crate::beam::graph::components::NODES_PER_CHECK;
 use crate::memory::Buffer;
 use crate::progress::ProgressRef;
+use crate::simd::dispatch;
+use crate::{Result, parallel};
 
-/// As many as a signature has bits.
-pub(super) const MOST_LANDMARKS: usize = 64;
-/// The most signatures among which a nearest neighbor is sought.
-const MOST_NEIGHBORS: usize = 1024;
+/// The landmarks of one pass over the graph: as many as a word has bits.
+pub(super) const LANDMARKS: usize = 64;
 
-/// Part of a graph, and where its landmarks lie.
-pub(super) struct Subgraph<'a, F> {
-    pub nodes: &'a Nodes,
-    /// Each comes after all those that it has an edge to.
-    pub members: &'a [u32],
-    /// For a member, a number of its own below their count. It is `None` for any other target.
-    pub slot: F,
-    /// Rising places along the members, each of which is as long as it is heavy. Any past [`MOST_LANDMARKS`] are unused.
-    pub landmarks: &'a [u64],
+type Signature = [u64; SIGNATURE_WORDS];
+
+/// Starts, class after class.
+pub(super) struct Order {
+    pub entries: Buffer<Entry>,
+    classes: Vec<Class>,
+    /// How often it has been refined.
+    rounds: usize,
 }
 
-/// So many landmarks, one in each equal share of `places`.
-pub(super) fn pick_landmarks(places: Range<u64>, count: u64, random: &mut fastrand::Rng) -> impl Iterator<Item = u64> {
-    let weight = places.end - places.start;
-    (0..count).map(move |share| places.start + (share * weight + random.u64(..weight.max(1))) / count)
+#[derive(Clone, Copy)]
+struct Class {
+    signature: Signature,
+    size: usize,
 }
 
-pub(super) struct Sorted {
-    pub jobs: Buffer<Job>,
-    /// How many of them, one after another, have each signature.
-    pub class_sizes: Vec<usize>,
-}
-
-/// Sorts `jobs` by what they reach of a subgraph. Those that are alike keep their order.
-pub(super) fn sort(
-    jobs: &[Job],
-    subgraph: Subgraph<impl Fn(u32) -> Option<usize>>,
-    progress: ProgressRef,
-) -> Result<Sorted> {
-    let signatures = signatures(&subgraph, progress)?;
-    let signature = |job: &Job| (subgraph.slot)(job.node).map_or(0, |slot| signatures[slot]);
-
-    // Jobs with one signature are a class.
-    let mut classes = Classes::default();
-    for jobs in jobs.chunks(NODES_PER_CHECK) {
-        jobs.iter().for_each(|job| *classes.entry(signature(job)).or_default() += 1);
-        progress.check()?;
-    }
-    let mut tour: Vec<u64> = classes.keys().copied().collect();
-
-    // Seeking neighbors may take about as long as the signatures did.
-    let weight = subgraph.landmarks.last().copied().unwrap_or(0);
-    let neighbors = (weight as usize / tour.len().max(1)).clamp(1, MOST_NEIGHBORS);
-    nearest_neighbor_tour(&mut tour, neighbors);
-    let (mut class_sizes, mut total) = (Vec::with_capacity(tour.len()), 0);
-    for signature in tour {
-        let size = classes.insert(signature, total).unwrap_or(0);
-        class_sizes.push(size);
-        total += size;
+impl Order {
+    /// All of `entries` as one class.
+    pub fn new(entries: Buffer<Entry>) -> Self {
+        Self { classes: vec![Class { signature: Signature::default(), size: entries.len() }], entries, rounds: 0 }
     }
 
-    let mut sorted = Buffer::dense(jobs.len())?;
-    for jobs in jobs.chunks(NODES_PER_CHECK) {
-        for job in jobs {
-            let place = classes.entry(signature(job)).or_default();
-            sorted[*place] = *job;
-            *place += 1;
+    pub fn class_sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.classes.iter().map(|class| class.size)
+    }
+
+    /// Adds a word to each start's signature, or drops the start if it gets none, and sorts the classes anew. Within a
+    /// class, starts keep their order. Sorting compares about `effort` pairs of classes.
+    pub fn refined(
+        self,
+        word: impl Fn(Entry) -> Option<u64>,
+        effort: u64,
+        board: &Board,
+        progress: ProgressRef,
+    ) -> Result<Self> {
+        // Each start's part is numbered as it is first met, from 1.
+        let (mut parts, mut sizes) = (Vec::new(), vec![0]);
+        let mut part_of: Buffer<u32> = Buffer::dense(self.entries.len())?;
+        let mut rest = self.entries.iter().zip(part_of.iter_mut());
+        for (class, size) in self.class_sizes().enumerate() {
+            let mut numbers = HashMap::<u64, u32>::default();
+            for batch in parallel::batches(size, NODES_PER_CHECK) {
+                for (&entry, number) in rest.by_ref().take(batch.len()) {
+                    let Some(word) = word(entry) else { continue };
+                    *number = *numbers.entry(word).or_insert_with(|| {
+                        parts.push((Part { class, word }, sizes.len() as u32));
+                        sizes.push(0);
+                        sizes.len() as u32 - 1
+                    });
+                    sizes[*number as usize] += 1;
+                }
+                progress.check()?;
+            }
         }
-        progress.check()?;
+
+        parts.sort_unstable();
+        let signature = |part: Part| {
+            let mut signature = self.classes[part.class].signature;
+            signature[self.rounds % SIGNATURE_WORDS] ^= part.word;
+            signature
+        };
+        let mut path: Vec<_> = parts.into_iter().map(|(part, number)| (signature(part), number)).collect();
+        let neighbors = (effort as usize / path.len().max(1)).clamp(1, MOST_NEIGHBORS);
+        dispatch!(board.level, follow_nearest_neighbors(&mut path, neighbors));
+
+        let (mut classes, mut next_places, mut total) = (Vec::with_capacity(path.len()), vec![0; sizes.len()], 0);
+        for (signature, number) in path {
+            let size = sizes[number as usize];
+            classes.push(Class { signature, size });
+            next_places[number as usize] = total;
+            total += size;
+        }
+        let mut entries = Buffer::dense(total)?;
+        for (&entry, &number) in self.entries.iter().zip(part_of.iter()).filter(|&(_, &number)| number > 0) {
+            entries[next_places[number as usize]] = entry;
+            next_places[number as usize] += 1;
+        }
+        Ok(Self { entries, classes, rounds: self.rounds + 1 })
     }
-    Ok(Sorted { jobs: sorted, class_sizes })
 }
 
-/// For each signature, first how many jobs have it, and then where the next of them goes.
-type Classes = HashMap<u64, usize>;
+/// The starts of an old class that get the same new word.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Part {
+    class: usize,
+    word: u64,
+}
 
-/// The signature of each member, by its slot.
-fn signatures(subgraph: &Subgraph<impl Fn(u32) -> Option<usize>>, progress: ProgressRef) -> Result<Buffer<u64>> {
-    let Subgraph { nodes, members, ref slot, landmarks } = *subgraph;
-    let landmarks = &landmarks[..landmarks.len().min(MOST_LANDMARKS)];
-    // The landmarks' bits are shuffled, so that the high ones lie far apart.
-    let bit = |landmark: u64| 1 << (63 - ((landmark ^ 32).reverse_bits() >> 58));
-    let (mut landmark, mut passed) = (0, 0);
+/// Lets each signature be followed by the nearest of the next so many, by Hamming distance.
+#[inline(always)]
+fn follow_nearest_neighbors(path: &mut [(Signature, u32)], neighbors: usize) {
+    let mut last = Signature::default();
+    for done in 0..path.len() {
+        let (mut nearest, mut least) = (0, u32::MAX);
+        for (place, (signature, _)) in path[done..].iter().take(neighbors).enumerate() {
+            let mut distance = 0;
+            for (one, other) in signature.iter().zip(last) {
+                distance += (one ^ other).count_ones();
+            }
+            if distance < least {
+                (nearest, least) = (place, distance);
+            }
+        }
+        path[done..=done + nearest].rotate_right(1);
+        last = path[done].0;
+    }
+}
 
-    let mut signatures = Buffer::dense(members.len())?;
+/// So many places below `weight`, one at random in each equal share of it.
+pub(super) fn spread(weight: u64, count: u64, random: &mut fastrand::Rng) -> impl Iterator<Item = u64> {
+    (0..count).map(move |share| (share * weight + random.u64(..weight.max(1))) / count)
+}
+
+/// For each of `members`, by its place, a word with a bit for each of the first [`LANDMARKS`] that it reaches.
+///
+/// Each member comes after all those that it has an edge to. `place` gives each a number of its own below their count,
+/// and no number to any other node.
+pub(super) fn landmark_words(
+    nodes: &Nodes,
+    members: &[u32],
+    place: impl Fn(u32) -> Option<usize>,
+    landmarks: &[u32],
+    progress: ProgressRef,
+) -> Result<Buffer<u64>> {
+    let mut words: Buffer<u64> = Buffer::dense(members.len())?;
+    for (number, own) in (0..LANDMARKS as u64).zip(landmarks.iter().filter_map(|&landmark| place(landmark))) {
+        // Sorting goes by the high bits, so those belong to landmarks that lie far apart.
+        words[own] |= 1 << (63 - ((number ^ 32).reverse_bits() >> 58));
+    }
     for members in members.chunks(NODES_PER_CHECK) {
         for &node in members {
-            let mut signature = 0;
-            passed += nodes.weight(node);
-            while landmarks.get(landmark).is_some_and(|&place| place < passed) {
-                signature |= bit(landmark as u64);
-                landmark += 1;
-            }
-            for &next in nodes.targets_of(node) {
-                signature |= slot(next).map_or(0, |slot| signatures[slot]);
-            }
-            if let Some(slot) = slot(node) {
-                signatures[slot] = signature;
+            let reached =
+                nodes.targets_of(node).iter().filter_map(|&next| place(next)).fold(0, |all, next| all | words[next]);
+            if let Some(own) = place(node) {
+                words[own] |= reached;
             }
         }
         progress.check()?;
     }
-    Ok(signatures)
+    Ok(words)
 }
 
-/// Sorts the signatures, and then lets each be followed by the likest of the next so many.
-fn nearest_neighbor_tour(signatures: &mut [u64], neighbors: usize) {
-    signatures.sort_unstable();
-    let mut last = 0;
-    for done in 0..signatures.len() {
-        let candidates = done..signatures.len().min(done + neighbors);
-        let nearest = candidates.min_by_key(|&place| (signatures[place] ^ last).count_ones()).unwrap_or(done);
-        signatures[done..=nearest].rotate_right(1);
-        last = signatures[done];
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, Puzzle, Simd};
+
+    #[test]
+    fn each_word_splits_the_classes_and_like_ones_stay_neighbors() {
+        let grid = Grid::from_bytes(Puzzle::Beam, b".").unwrap();
+        let board = Board::new(&grid, Simd::Auto.level());
+        let mut entries = Buffer::dense(6).unwrap();
+        (0..6).for_each(|index| entries[index] = Entry::new(index, 0, false));
+        let refined = |order: Order, words: [Option<u64>; 6]| {
+            order.refined(|entry| words[entry.index()], 100, &board, ProgressRef(None)).unwrap()
+        };
+        let indices = |order: &Order| Vec::from_iter(order.entries.iter().map(|entry| entry.index()));
+
+        let first = refined(Order::new(entries), [1, 0, 1, 0, 1, 0].map(Some));
+        assert_eq!((indices(&first), Vec::from_iter(first.class_sizes())), (vec![1, 3, 5, 0, 2, 4], vec![3, 3]));
+        let second = refined(first, [Some(0xFF), Some(0xFF), Some(0), Some(0), None, Some(0xFF)]);
+        assert_eq!((indices(&second), Vec::from_iter(second.class_sizes())), (vec![3, 2, 0, 1, 5], vec![1, 1, 1, 2]));
     }
 }

@@ -1,23 +1,23 @@
 //! The tiles of an arm, recorded so that they can be switched on and off without walking it.
 //!
 //! Two arms can share a tile: they cross on an empty one, or use the two sides of a mirror. So each tile has two
-//! *tracks*, and each track belongs to one arm at most. On an empty tile the track is the axis. On a mirror it is 0 for the
-//! side that faces west, and 1 for the other. A splitter's tile belongs to the splitter alone.
+//! *tracks*, and each track belongs to one arm at most. Vertical legs lie on track 0, and horizontal legs on track 1.
+//! A mirror's west side is the end of a vertical leg, and its east side that of a horizontal one. A splitter's tile
+//! begins its first arm.
 
+use super::tuning::{LINE_BORDERS, STROKES_PER_CHECK};
 use crate::Result;
 use crate::beam::board::Board;
 use crate::beam::start::Heading;
-use crate::beam::walk::{self, Beam, End, Step};
-use crate::memory;
+use crate::beam::walk::{self, Beam, End, Leg};
+use crate::memory::{self, List};
 use crate::progress::ProgressRef;
 
-/// The strokes between two looks at whether the work is cancelled.
-const STROKES_PER_CHECK: usize = 1 << 16;
 /// Set in the `place` of a stroke that is a line.
 const LINE: u32 = 1 << 31;
 
-/// Some tracks. A *word* of tracks is four rows of a block: track 0 of their tiles in its low half, and track 1 in its high.
-#[derive(Clone, Copy, Default)]
+/// Some tracks: a [`Shape`] in 12 bytes.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, packed(4))]
 pub(super) struct Stroke {
     place: u32,
@@ -25,10 +25,33 @@ pub(super) struct Stroke {
 }
 
 pub(super) enum Shape {
-    /// Any `tracks` of one word.
-    Patch { word: usize, tracks: u64 },
-    /// The row or column through `bit` of so many `blocks` in a row, from `block` on.
-    Line { block: usize, bit: usize, heading: Heading, blocks: usize },
+    /// Any `tracks` of one word. A word is four rows of a block: track 0 in its low half, and track 1 in its high.
+    Patch {
+        word: usize,
+        tracks: u64,
+    },
+    Line(Line),
+}
+
+/// A long leg, from its top or left end.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub first_block: usize,
+    /// The whole blocks between its first and its last.
+    pub inner_blocks: usize,
+    /// 0 if it is vertical, and 1 if horizontal.
+    pub axis: usize,
+    /// Its column or row within a block.
+    pub lane: usize,
+    /// How many of its tiles lie in its first block, and in its last.
+    pub ends: [usize; 2],
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn len(self) -> u64 {
+        (8 * self.inner_blocks + self.ends[0] + self.ends[1]) as u64
+    }
 }
 
 /// Fails if the board has more words than a stroke can name.
@@ -36,7 +59,7 @@ pub(super) fn check_size(board: &Board) -> Result<()> {
     memory::index(4 * board.blocks.len()).map(drop)
 }
 
-/// The two words of a block, given the tiles of each track.
+/// The two words of a block, given the tiles of each track. It is its own inverse.
 #[inline(always)]
 pub(super) fn words([first, second]: [u64; 2]) -> [u64; 2] {
     const LOW: u64 = u32::MAX as u64;
@@ -45,30 +68,27 @@ pub(super) fn words([first, second]: [u64; 2]) -> [u64; 2] {
 
 impl Stroke {
     #[inline(always)]
+    fn line(Line { first_block, inner_blocks, axis, lane, ends }: Line) -> Self {
+        let bits = inner_blocks << 16 | axis << 12 | lane << 8 | ends[0] << 4 | ends[1];
+        Self { place: LINE + first_block as u32, bits: bits as u64 }
+    }
+
+    #[inline(always)]
     pub fn shape(self) -> Shape {
         let Self { place, bits } = self;
         if place & LINE == 0 {
             return Shape::Patch { word: place as usize, tracks: bits };
         }
-        let bits = bits as usize;
-        let (bit, heading, blocks) = (bits & 63, Heading::from_index(bits >> 6), bits >> 8);
-        Shape::Line { block: (place - LINE) as usize, bit, heading, blocks }
-    }
-
-    /// Its first block, and how many it has.
-    #[inline(always)]
-    pub fn blocks(self) -> (usize, usize) {
-        match self.shape() {
-            Shape::Patch { word, .. } => (word / 2, 1),
-            Shape::Line { block, blocks, .. } => (block, blocks),
-        }
+        let (first_block, bits) = ((place - LINE) as usize, bits as usize);
+        let ends = [bits >> 4 & 15, bits & 15];
+        Shape::Line(Line { first_block, inner_blocks: bits >> 16, axis: bits >> 12 & 1, lane: bits >> 8 & 7, ends })
     }
 
     #[inline(always)]
     pub fn tracks(self) -> u64 {
         match self.shape() {
             Shape::Patch { tracks, .. } => tracks.count_ones().into(),
-            Shape::Line { blocks, .. } => 8 * blocks as u64,
+            Shape::Line(line) => line.len(),
         }
     }
 
@@ -89,87 +109,140 @@ impl Stroke {
     }
 }
 
-/// Adds the strokes of an arm to `strokes`, and returns its end. `own_tile` is that of the splitter that it leaves, or 0.
-///
-/// An arm that ends by running into a splitter's pointed end is also that splitter's arm. It is recorded only if
-/// `keeps_shared` says so for the beam that takes it backward.
-#[inline(always)]
-pub(super) fn record_arm(
-    board: &Board,
-    beam: Beam,
-    own_tile: u64,
-    strokes: &mut Vec<Stroke>,
-    keeps_shared: impl Fn(Beam) -> bool,
-    progress: ProgressRef,
-) -> Result<End> {
-    let (first, home) = (strokes.len(), beam.spot().block());
-    let mut recorder = Recorder { strokes, block: home, tracks: [own_tile, 0], most: 0 };
-    let mut rest = beam;
-    let end = loop {
-        memory::reserve(recorder.strokes, Recorder::ROOM)?;
-        recorder.most = (recorder.strokes.capacity() - Recorder::ROOM).min(recorder.strokes.len() + STROKES_PER_CHECK);
-        match walk::follow_arm(
-            board,
-            rest,
-            #[inline(always)]
-            |step| recorder.step(step),
-        ) {
-            End::Paused(beam) => rest = progress.check().map(|()| beam)?,
-            end => break end,
-        }
-    };
-    if let End::Splitter { spot, heading, .. } = end
-        && board.is_pointed(spot, heading)
-        && !keeps_shared(Beam::leaving(spot, heading.reversed()))
-    {
-        recorder.strokes.truncate(first);
-        (recorder.block, recorder.tracks) = (home, [own_tile, 0]);
-    }
-    recorder.flush();
-    Ok(end)
-}
-
-struct Recorder<'a> {
-    strokes: &'a mut Vec<Stroke>,
-    /// The tiles of each track that have been passed in `block`, and are not yet in `strokes`.
+/// Records arms as strokes.
+#[derive(Default)]
+pub(super) struct Pen {
+    strokes: List<Stroke>,
+    /// Past so many `strokes`, it makes more room and looks whether the work is cancelled.
+    most: usize,
+    /// The tiles of each track that have been passed in `block`, and are not yet in a stroke.
     block: usize,
     tracks: [u64; 2],
-    /// Past so many `strokes`, the walk pauses.
-    most: usize,
+    /// The optic that the next leg begins with, or 0.
+    next_tile: u64,
 }
 
-impl Recorder<'_> {
-    /// The most strokes that a step and the last flush add.
-    const ROOM: usize = 5;
+impl Pen {
+    /// The most strokes that one leg and the flushes around it write.
+    const ROOM: usize = 2 * LINE_BORDERS + 6;
 
-    /// Returns whether there is room for another step.
     #[inline(always)]
-    fn step(&mut self, step: Step) -> bool {
-        let Step { block, blocks, straight, heading, next, .. } = step;
-        if blocks > 1 {
-            let bits = (blocks as u64) << 8 | (heading as u64) << 6 | u64::from(straight.trailing_zeros());
-            self.strokes.push(Stroke { place: LINE + block as u32, bits });
-        } else {
-            if block != self.block {
-                self.flush();
-                self.block = block;
-            }
-            let mirror = step.mirror();
-            let faces_west = (heading == Heading::East) | (next == Heading::West);
-            let in_track_0 = (if heading.axis() == 0 { straight } else { 0 }) | (if faces_west { mirror } else { 0 });
-            self.tracks[0] |= in_track_0;
-            self.tracks[1] |= (straight | mirror) ^ in_track_0;
+    pub fn clear(&mut self) {
+        self.strokes.clear();
+        self.most = self.most.min(STROKES_PER_CHECK);
+    }
+
+    /// Records an arm, and returns its end. `own_tile` is that of the splitter that it leaves, or 0.
+    ///
+    /// An arm that ends by running into a splitter's pointed end is also that splitter's arm. It is recorded only if
+    /// `keeps_shared` says so for the beam that takes it backward.
+    #[inline(always)]
+    pub fn arm(
+        &mut self,
+        board: &Board,
+        beam: Beam,
+        own_tile: u64,
+        keeps_shared: impl Fn(Beam) -> bool,
+        progress: ProgressRef,
+    ) -> Result<End> {
+        self.make_room(progress)?;
+        let home = beam.spot().block();
+        if self.block != home {
+            self.flush();
+            self.block = home;
         }
-        self.strokes.len() <= self.most
+        let (len_before, tracks_before) = (self.strokes.len(), [self.tracks[0] | own_tile, self.tracks[1]]);
+        self.next_tile = own_tile;
+        let mut rest = beam;
+        let end = loop {
+            let end = walk::follow_arm(
+                board,
+                rest,
+                #[inline(always)]
+                |leg| {
+                    self.draw(leg, board.stride);
+                    self.strokes.len() < self.most
+                },
+            );
+            let End::Paused(beam) = end else { break end };
+            self.make_room(progress)?;
+            rest = beam;
+        };
+        if let End::Splitter { spot, heading, .. } = end
+            && board.is_pointed(spot, heading) & !keeps_shared(Beam::leaving(spot, heading.reversed()))
+        {
+            self.strokes.truncate(len_before);
+            (self.block, self.tracks) = (home, tracks_before);
+        }
+        Ok(end)
+    }
+
+    /// Makes strokes of all that the last arm has passed, and returns how many strokes there are.
+    #[inline(always)]
+    pub fn lift(&mut self) -> usize {
+        self.flush();
+        self.strokes.len()
+    }
+
+    #[inline(always)]
+    pub fn strokes(&self) -> &[Stroke] {
+        &self.strokes
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, progress: ProgressRef) -> Result<()> {
+        if self.strokes.len() >= self.most {
+            progress.check()?;
+            self.strokes.reserve(2 * Self::ROOM)?;
+            self.most = self.strokes.len() + (self.strokes.spare().len() - Self::ROOM).min(STROKES_PER_CHECK);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, leg: Leg, stride: usize) {
+        let axis = leg.heading.axis();
+        let faces_west = (leg.heading == Heading::East) | (leg.next == Heading::West);
+        let own_mirror = if faces_west == (axis == 0) { leg.mirror } else { 0 };
+        let (mut first, last) =
+            (std::mem::replace(&mut self.next_tile, leg.mirror ^ own_mirror), leg.tail | own_mirror);
+        if leg.borders >= LINE_BORDERS {
+            let [head, tail] = [(first | leg.head).count_ones() as usize, last.count_ones() as usize];
+            let ends = if leg.heading.ascends() { [head, tail] } else { [tail, head] };
+            let (first_block, lane) =
+                (leg.first_block.min(leg.last_block), leg.line.trailing_zeros() as usize >> (3 * axis));
+            self.flush();
+            self.push(Stroke::line(Line { first_block, inner_blocks: leg.borders - 1, axis, lane, ends }), true);
+            self.block = leg.last_block;
+            return;
+        }
+        let mut tiles = leg.head;
+        for _ in 0..leg.borders {
+            self.add(axis, first | tiles);
+            self.flush();
+            self.block = self.block.wrapping_add(walk::moves(stride)[leg.heading as usize]);
+            (first, tiles) = (0, leg.line);
+        }
+        self.add(axis, first | last);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, axis: usize, tiles: u64) {
+        let horizontal = tiles & (axis as u64).wrapping_neg();
+        self.tracks = [self.tracks[0] | tiles ^ horizontal, self.tracks[1] | horizontal];
     }
 
     #[inline(always)]
     fn flush(&mut self) {
         let [upper, lower] = words(std::mem::take(&mut self.tracks));
-        let (place, len) = (2 * self.block as u32, self.strokes.len());
-        // Either may be empty, and a branch on that would go at random.
-        let first = if upper != 0 { Stroke { place, bits: upper } } else { Stroke { place: place + 1, bits: lower } };
-        self.strokes.extend([first, Stroke { place: place + 1, bits: lower }]);
-        self.strokes.truncate(len + usize::from(upper != 0) + usize::from(lower != 0));
+        self.push(Stroke { place: 2 * self.block as u32, bits: upper }, upper != 0);
+        self.push(Stroke { place: 2 * self.block as u32 + 1, bits: lower }, lower != 0);
+    }
+
+    /// Writes in any case, since a branch on `is_kept` would go at random.
+    #[inline(always)]
+    fn push(&mut self, stroke: Stroke, is_kept: bool) {
+        self.strokes.spare()[0] = stroke;
+        self.strokes.keep(usize::from(is_kept));
     }
 }
