@@ -3,16 +3,17 @@
 //! Both neighbor relations are symmetric and the rule is a threshold, so every run ends with period 1 or 2 (Goles and
 //! Olivos, "Periodic behaviour of generalized threshold functions", 1980). An engine therefore keeps an even and an odd
 //! generation, and overwrites t−2 with t. A *change* is a difference between those two. A seat can change only if it or
-//! a neighbor changed in the generation before, so nothing else is computed, and once nothing changes the run has ended.
+//! a neighbor changed in the generation before, so nothing else is computed, and once nothing changes the run has
+//! ended.
 
-use std::iter::Sum;
 use std::ops::{Add, Range};
+use std::sync::Mutex;
 
 use fearless_simd::Level;
 
 use super::rules::Engine;
 use crate::progress::ProgressRef;
-use crate::{Grid, Result};
+use crate::{Grid, Result, parallel};
 
 /// One run of one engine. It holds its newest generation and the one before.
 ///
@@ -64,8 +65,8 @@ impl<'a> Setup<'a> {
 
 /// What a run begins with. A seat is *crowded* if it has as many occupied neighbors as the tolerance.
 ///
-/// Unless an occupied seat is crowded, the run is *monotone*: the even generations only gain occupied seats, and the odd
-/// ones only lose them. So each seat changes at most once, and is then *decided*.
+/// Unless an occupied seat is crowded, the run is *monotone*: the even generations only gain occupied seats, and the
+/// odd ones only lose them. So each seat changes at most once, and is then *decided*.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Start {
     Empty,
@@ -130,8 +131,20 @@ impl Add for Census {
     }
 }
 
-impl Sum for Census {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), Add::add)
+impl Census {
+    /// Adds up the `census` of each of the `parts`.
+    pub fn total<T: Send>(
+        threads: usize,
+        parts: impl Iterator<Item = T> + Send,
+        census: impl Fn(T) -> Self + Sync,
+    ) -> Self {
+        let total = Mutex::new(Self::default());
+        let counted = parallel::for_each(threads, parts, |_, part| {
+            let (census, mut total) = (census(part), parallel::lock(&total));
+            *total = *total + census;
+            Ok(())
+        });
+        debug_assert!(counted.is_ok());
+        *parallel::lock(&total)
     }
 }

@@ -13,8 +13,8 @@ use super::csr::table::Table;
 use super::rules::{Engine, Rule, Run};
 use crate::{ErrorKind, Result, memory};
 
-/// In a monotone run, `csr` costs as much for a seat as `bits` does for so many ends of links. On a random grid, that makes
-/// `csr` the faster below a density of 0.13.
+/// In a monotone run, `csr` costs as much for a seat as `bits` does for so many ends of links. On a random grid, that
+/// makes `csr` the faster below a density of 0.13.
 const CSR_SEAT_COST: f64 = 4.9;
 /// What `bits` costs for each cell of a sparse grid, in ends of links. All its costs grow as its blocks grow emptier.
 const BITS_CELL_COST: f64 = 0.04;

@@ -71,8 +71,8 @@ impl<'a> Simulation<'a> {
         self.window(self.grid.region())
     }
 
-    /// That part of a [`snapshot`](Self::snapshot) which lies in `region`, at a cost by the region. Its rows and columns
-    /// count from the region's corner.
+    /// That part of a [`snapshot`](Self::snapshot) which lies in `region`, at a cost by the region. Its rows and
+    /// columns count from the region's corner.
     ///
     /// A region that reaches past the grid is cut to it. One that is empty or begins outside is an error.
     pub fn window(&self, region: Region) -> Result<Snapshot> {

@@ -121,9 +121,9 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// One run, which calls `visit` once for each seat in `region`, in no order: with its row, its column, and the first
-    /// generation from which it keeps its state. That is `None` if it still differs between the generation that the
-    /// report names and the next.
+    /// One run, which calls `visit` once for each seat in `region`, in no order: with its row, its column, and the
+    /// first generation from which it keeps its state. That is `None` if it still differs between the generation that
+    /// the report names and the next.
     ///
     /// A region that reaches past the grid is cut to it. The engine is always `bits`. If the grid starts with occupied
     /// seats, this takes four bytes for each cell of the region.

@@ -126,12 +126,10 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(config(40))]
-
-    /// Large enough for the pool, but thin, so that runs are short.
-    #[test]
-    fn grids_for_the_pool(generator in generator(prop_oneof![(45..51usize, 2974..2979usize), (1460..1570usize, 90..100usize)]), threads in 1..=8usize, (rule, tolerance) in rules(), stop in stop(), level in select(agree::levels()), picks: [usize; 4]) {
+/// Large enough for the pool, but thin, so that runs are short.
+fn check_grids_for_the_pool(cases: u32) {
+    let size = prop_oneof![(45..51usize, 2974..2979usize), (1460..1570usize, 90..100usize)];
+    proptest!(config(cases), |(generator in generator(size), threads in 1..=8usize, (rule, tolerance) in rules(), stop in stop(), level in select(agree::levels()), picks in any::<[usize; 4]>())| {
         let grid = generator.grid().unwrap();
         // The plain solver cannot follow a corridor of this length.
         let plain = PlainRun::within(&grid, rule, tolerance, 150);
@@ -141,7 +139,18 @@ proptest! {
             plain.check(&grid, stop, &[level]);
             check_times(&grid, &plain, stop, region(&grid, picks));
         });
-    }
+    });
+}
+
+#[test]
+fn grids_for_the_pool() {
+    check_grids_for_the_pool(12);
+}
+
+#[test]
+#[ignore = "slow"]
+fn many_grids_for_the_pool() {
+    check_grids_for_the_pool(40);
 }
 
 #[test]

@@ -22,8 +22,8 @@
 //! 3. **A monotone run** needs half of the rule in each generation, closes a block for good once its seats are
 //!    decided, and keeps links only for the rim. That gains 29% under the rule `adjacent` on a full grid, and a factor
 //!    of 6 under `sight` at a density of 0.5. See [`kernel::step`] and [`method`].
-//! 4. **Time tiles** (split tiling, with the trapezoids of Frigo and Strumpen's cache-oblivious stencils) take some block
-//!    rows through many generations between two barriers, and keep them in the cache meanwhile. See
+//! 4. **Time tiles** (split tiling, with the trapezoids of Frigo and Strumpen's cache-oblivious stencils) take some
+//!    block rows through many generations between two barriers, and keep them in the cache meanwhile. See
 //!    [`schedule::trapezoid`] and [`schedule::plan`].
 //! 5. **Whole generations** on the grid's own rows need no links. Where a run is short, that gains 40% at a density of
 //!    0.84, and a factor of 8 at 0.5. See [`whole`].

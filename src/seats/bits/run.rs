@@ -1,7 +1,7 @@
 //! One run of the engine: setting it up, and taking it forward a time tile at a time.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fearless_simd::{Level, prelude::*, u32x16};
 
@@ -169,15 +169,7 @@ impl<'a> BitsRun<'a> {
         const BATCH_BLOCKS: usize = 1 << 12;
         let (setup, shape) = (self.context.layout.setup, self.context.layout.shape);
         let batches = self.state.occupied[shape.indices(block_rows)].chunks(BATCH_BLOCKS);
-        let total = Mutex::new(Census::default());
-        let counted = parallel::for_each(setup.threads, batches, |_, blocks| {
-            let census = count_blocks(setup.level, blocks);
-            let mut total = parallel::lock(&total);
-            *total = *total + census;
-            Ok(())
-        });
-        debug_assert!(counted.is_ok());
-        *parallel::lock(&total)
+        Census::total(setup.threads, batches, |blocks| count_blocks(setup.level, blocks))
     }
 }
 

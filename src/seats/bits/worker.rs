@@ -1,7 +1,8 @@
 //! Taking some block rows through several generations on one thread.
 //!
-//! A generation goes through the worklist a batch at a time: it [sweeps](super::sweep) the batch, and then attends to the
-//! blocks that the sweep marked. At its end, it carries the changes along the links, and lists the blocks that woke.
+//! A generation goes through the worklist a batch at a time: it [sweeps](super::sweep) the batch, and then attends to
+//! the blocks that the sweep marked. At its end, it carries the changes along the links, and lists the blocks that
+//! woke.
 
 use std::ops::Range;
 
@@ -227,7 +228,8 @@ impl Worker {
         match context.method.links {
             Links::None => Ok(()),
             Links::Planes => dispatch!(layout.setup.level, simd => {
-                list_ends(EndsAt::new(simd, &ends::find(simd, layout, place), seats), place, odd, &mut self.link_changes)
+                let ends = ends::find(simd, layout, place);
+                list_ends(EndsAt::new(simd, &ends, seats), place, odd, &mut self.link_changes)
             }),
             Links::Table => list_from_table(blocks.ends(context, index), place, seats, odd, &mut self.link_changes),
         }

@@ -1,4 +1,5 @@
-//! The engine `csr`: a table of each seat's neighbors in compressed sparse rows, updated in parallel in each generation.
+//! The engine `csr`: a table of each seat's neighbors in compressed sparse rows, updated in parallel in each
+//! generation.
 //!
 //! The plain algorithm reads every row of the table in every generation:
 //!

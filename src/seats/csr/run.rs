@@ -146,10 +146,7 @@ impl Automaton for CsrRun<'_> {
     }
 
     fn census(&self) -> Census {
-        match self.setup.threads {
-            1 => self.stripes.iter().map(Stripe::census).sum(),
-            _ => self.stripes.par_iter().map(Stripe::census).sum(),
-        }
+        Census::total(self.setup.threads, self.stripes.iter(), Stripe::census)
     }
 }
 

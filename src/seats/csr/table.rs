@@ -1,8 +1,8 @@
 //! Each seat's neighbors, in compressed sparse rows.
 //!
-//! Seats are numbered in reading order, so a seat's neighbors along its row are the numbers next to its own, and two flags
-//! stand for them. The table lists the other seats in sight, and marks those that are not adjacent, so it serves both
-//! rules.
+//! Seats are numbered in reading order, so a seat's neighbors along its row are the numbers next to its own, and two
+//! flags stand for them. The table lists the other seats in sight, and marks those that are not adjacent, so it serves
+//! both rules.
 //!
 //! Each stripe of rows links its own seats in one downward sweep, remembering the last seat on every
 //! column and diagonal. Then the lines that cross between stripes are joined, and the empty slots squeezed out.

@@ -1,8 +1,9 @@
 //! Choosing how many generations a time tile has, and where it is cut into [trapezoids and wedges](super::trapezoid).
 //!
-//! Cuts divide the worklist evenly. More cuts share the work better, and keep a task's blocks in the cache. But they lie
-//! closer together, so the tile is shorter and there are more barriers. The planner tries tiles of several lengths, and
-//! takes the one with the least estimated time. It only searches the worklist, so its cost does not grow with the grid.
+//! Cuts divide the worklist evenly. More cuts share the work better, and keep a task's blocks in the cache. But they
+//! lie closer together, so the tile is shorter and there are more barriers. The planner tries tiles of several lengths,
+//! and takes the one with the least estimated time. It only searches the worklist, so its cost does not grow with the
+//! grid.
 //!
 //! Time is counted in *visits*: one block, computed for one generation.
 

@@ -1,7 +1,8 @@
 //! The tasks of a time tile, which threads compute with no barrier between generations.
 //!
-//! A change travels at most `slope` block rows in a generation. So the block rows between two cuts can go ahead on their
-//! own, the outer ones less far. A second pass fills the wedge that grows from each cut. No block is computed twice.
+//! A change travels at most `slope` block rows in a generation. So the block rows between two cuts can go ahead on
+//! their own, the outer ones less far. A second pass fills the wedge that grows from each cut. No block is computed
+//! twice.
 //!
 //! ```text
 //! generations   ...  \  wedge  /   \  wedge  /  ...

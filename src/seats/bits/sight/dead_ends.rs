@@ -57,8 +57,8 @@ fn last_along_rows(
     Ok(())
 }
 
-/// The same for the lines of any other direction, but not in the rows within reach of their end. It follows them all backward
-/// from the edge, until each meets a seat.
+/// The same for the lines of any other direction, but not in the rows within reach of their end. It follows them all
+/// backward from the edge, until each meets a seat.
 fn last_across_rows(
     grid: &Grid,
     (down, right): (isize, isize),

@@ -14,8 +14,8 @@ use crate::{Grid, Result, parallel};
 
 /// The seats along each axis. The directions `axis` and `7 - axis` share one.
 ///
-/// An axis cuts its lines into *segments* of 64 rows, or of 64 columns for the horizontal one. Words of the same segment
-/// lie side by side, numbered by where their line begins, plus 64.
+/// An axis cuts its lines into *segments* of 64 rows, or of 64 columns for the horizontal one. Words of the same
+/// segment lie side by side, numbered by where their line begins, plus 64.
 pub(crate) struct Rotated {
     words: Buffer<u64>,
     axes: [Axis; 4],
@@ -93,18 +93,23 @@ impl Rotated {
                 cols[number] = (place.left() + view.bit() - REACH) as u32;
                 directions[number] = view.direction() as u32;
             }
-            // The word that holds the seat, and the next along its line. Word 0 is of no line, and stands for those outside.
+            // The word that holds the seat, and the next along its line. Word 0 is of no line, and stands for those
+            // outside.
             for number in 0..padded {
                 let (row, col, direction) = (rows[number], cols[number], directions[number]);
                 let (axis, step) = if direction >= 4 { (7 - direction, 1) } else { (direction, u32::MAX) };
-                let (along, across, slant) = if axis == 3 { (col, row, 0) } else { (row, col, 1u32.wrapping_sub(axis)) };
+                let (along, across) = if axis == 3 { (col, row) } else { (row, col) };
+                let slant = if axis == 3 { 0 } else { 1u32.wrapping_sub(axis) };
                 let (segments, lines) = if axis == 3 { horizontal } else { crossing };
                 let first_word = u64::from(axis) * axis_words;
-                let index = |segment: u32, line: u32| first_word + u64::from(segment) * u64::from(lines) + u64::from(line);
+                let index = |segment: u32, line: u32|
+                    first_word + u64::from(segment) * u64::from(lines) + u64::from(line);
                 let (segment, line) = (along / 64, (across + 64).wrapping_sub(slant.wrapping_mul(along % 64)));
-                let (next_segment, next_line) = (segment.wrapping_add(step), line.wrapping_add(slant.wrapping_mul(step) << 6));
+                let next_segment = segment.wrapping_add(step);
+                let next_line = line.wrapping_add(slant.wrapping_mul(step) << 6);
                 let inside = (next_segment < segments) & (next_line < lines);
-                (near[number], far[number]) = (index(segment, line), if inside { index(next_segment, next_line) } else { 0 });
+                near[number] = index(segment, line);
+                far[number] = if inside { index(next_segment, next_line) } else { 0 };
             }
             for number in 0..count {
                 (near[number], far[number]) = (words[near[number] as usize], words[far[number] as usize]);
@@ -123,7 +128,8 @@ impl Rotated {
                 let moved = |from: u32, way: u32| from.wrapping_add(way.wrapping_sub(1).wrapping_mul(steps));
                 let (row, col) = (moved(row, down), moved(col, cell - 3 * down));
                 (rows[number], block_cols[number]) = (row / BLOCK_HEIGHT as u32 + 1, col / BLOCK_WIDTH as u32 + 1);
-                views[number] = (7 - direction) << 9 | (row % BLOCK_HEIGHT as u32) << 5 | (col % BLOCK_WIDTH as u32 + REACH as u32);
+                let (lane, bit) = (row % BLOCK_HEIGHT as u32, col % BLOCK_WIDTH as u32 + REACH as u32);
+                views[number] = (7 - direction) << 9 | lane << 5 | bit;
             }
             let mut unresolved = 0;
             for number in 0..count {

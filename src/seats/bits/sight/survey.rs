@@ -66,8 +66,9 @@ impl Bundle {
     }
 }
 
-/// The most block rows that lie from one end of a line of sight to the other, and at least 1: how far a change can travel in
-/// one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at once.
+/// The most block rows that lie from one end of a line of sight to the other, and at least 1: how far a change can
+/// travel in one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at
+/// once.
 pub(crate) fn slope(setup: Setup, goes_on: bool) -> Result<usize> {
     let Setup { grid, level, threads, progress } = setup;
     let longest = AtomicUsize::new(1);

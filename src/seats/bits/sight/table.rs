@@ -57,7 +57,8 @@ pub(crate) fn offsets(layout: &Layout) -> Result<Buffer<usize>> {
         for (counts, block_row) in counts.chunks_mut(shape.pitch()).zip((number * batch + 1) as u32..) {
             dispatch!(setup.level, simd => {
                 for (count, block_col) in counts[1..].iter_mut().zip(1..) {
-                    *count = EndsAt::new(simd, &ends::find(simd, layout, Place { block_row, block_col }), &ALL_CELLS).count();
+                    let ends = ends::find(simd, layout, Place { block_row, block_col });
+                    *count = EndsAt::new(simd, &ends, &ALL_CELLS).count();
                 }
             });
         }
