@@ -8,6 +8,8 @@ use crate::beam::graph::counting::Counting;
 /// The size and the rate of each worker's token bucket. An overrun by any worker halves both for all, so a grid that
 /// needs the graph wastes little here. All the buckets together hold at most a quarter of the graph's cost, so more
 /// threads add no work.
+///
+/// Buckets eight times as large spared a few grids the graph, but made others take two to three times as long.
 pub(super) struct Budget {
     pub most: u64,
     pub workers: usize,
