@@ -10,7 +10,6 @@ gridsolve=${GRIDSOLVE:-$(dirname "$0")/../target/release/gridsolve}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 grid=$scratch/grid.txt
-ulimit -v 8000000
 
 row() { printf '| %s ' "$@"; echo '|'; }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the table of docs/mpi.md: both parts of a grid on 1, 2 and 4 ranks of one thread. Needs Linux and GNU time.
+# Prints a table of both parts of a grid on 1, 2 and 4 ranks of one thread. Needs Linux and GNU time.
 #
 #     benches/ranks.sh beam|seats FILE|RECIPE...
 #
@@ -10,7 +10,6 @@ gridsolve=${GRIDSOLVE:-$(dirname "$0")/../target/release/gridsolve}
 read -ra mpirun <<< "${MPIRUN:-mpirun --oversubscribe --bind-to none}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-ulimit -v 8000000
 puzzle=$1
 rank_counts=(1 2 4)
 

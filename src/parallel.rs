@@ -86,13 +86,6 @@ pub(crate) fn task_span(key: Option<usize>) -> tracing::span::EnteredSpan {
     tracing::trace_span!(target: "gridsolve::task", "task", key).entered()
 }
 
-/// Marks time in which a thread blocks or spins, so that it does not count as work.
-#[inline]
-#[allow(dead_code)]
-pub(crate) fn wait_span() -> tracing::span::EnteredSpan {
-    tracing::trace_span!(target: "gridsolve::task", "wait").entered()
-}
-
 /// Records that the next task with this `key` needs what the current one has done.
 #[inline]
 pub(crate) fn task_precedes(key: usize) {

@@ -1,4 +1,4 @@
-//! Zeroed buffers. Large ones are anonymous maps, whose refusal is an error whatever the global allocator does.
+//! Zeroed buffers. They come straight from the system, so a refusal is an error whatever the global allocator does.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,9 +8,12 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::{MmapMut, MmapOptions};
 
-use super::{HUGE_PAGE, MORE_MEMORY, ensure, refused};
+use super::checks::{MORE_MEMORY, ensure, refused};
+use super::heap::HeapBlock;
 use crate::Result;
 
+/// The size of a huge page. Threads that fill a fresh buffer in pieces this large seldom wait for each other's faults.
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
 const SMALLEST_MAP: usize = 256 << 10;
 /// Faults on small pages for so many bytes take several times as long as clearing a huge page.
@@ -39,7 +42,8 @@ enum Pages {
 }
 
 enum Block {
-    Heap(Vec<u8>),
+    Empty,
+    Heap(HeapBlock),
     Map(MmapMut),
 }
 
@@ -114,8 +118,8 @@ impl Block {
     /// Zeros with room for `bytes` from the offset that is returned beside them.
     fn new(bytes: usize, pages: Pages) -> Option<(Self, usize)> {
         if bytes < SMALLEST_MAP {
-            let heap: Vec<u8> = bytemuck::try_zeroed_vec(bytes + CACHE_LINE).ok()?;
-            let offset = heap.as_ptr().align_offset(CACHE_LINE);
+            let mut heap = HeapBlock::zeroed(bytes + CACHE_LINE)?;
+            let offset = heap.bytes().as_ptr().align_offset(CACHE_LINE);
             return Some((Self::Heap(heap), offset));
         }
         let length = map_length(bytes, pages);
@@ -140,7 +144,8 @@ impl Block {
 
     fn at<T>(&mut self, offset: usize) -> NonNull<T> {
         let bytes: &mut [u8] = match self {
-            Self::Heap(heap) => heap,
+            Self::Empty => &mut [],
+            Self::Heap(heap) => heap.bytes(),
             Self::Map(map) => map,
         };
         NonNull::from(&mut bytes[offset..]).cast()
@@ -190,7 +195,7 @@ impl<T> DerefMut for Buffer<T> {
 
 impl<T> Default for Buffer<T> {
     fn default() -> Self {
-        let block = Block::Heap(Vec::new());
+        let block = Block::Empty;
         Self { first: NonNull::dangling(), len: 0, zeros_from: 0, pages: Pages::Huge, block, items: PhantomData }
     }
 }

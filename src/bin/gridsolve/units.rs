@@ -10,13 +10,6 @@ pub fn seconds(seconds: f64) -> String {
     }
 }
 
-pub fn bytes(bytes: u64) -> String {
-    match bytes as f64 {
-        bytes @ 1e9.. => format!("{:.2} GB", bytes / 1e9),
-        bytes => format!("{:.1} MB", bytes / 1e6),
-    }
-}
-
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }

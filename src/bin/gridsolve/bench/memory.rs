@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::plan::{Case, Origin};
-use crate::units;
 
 #[derive(Deserialize)]
 struct Solved {
@@ -41,7 +40,7 @@ pub fn check_copies(case: &Case, copies: usize) -> Result<()> {
     let need = peak_bytes(case, &case.origin, 1).ok().flatten().map(|peak| peak * copies as u64);
     match need.zip(gridsolve::available_memory()) {
         Some((need, free)) if need > free => {
-            let (need, free) = (units::bytes(need), units::bytes(free));
+            let (need, free) = (gridsolve::ByteCount(need), gridsolve::ByteCount(free));
             bail!(
                 "--ceiling needs {need} for {copies} solves at once, but only {free} is available; use a smaller grid"
             )

@@ -12,7 +12,6 @@ use super::plan::{Case, Origin};
 use crate::args::Size;
 use crate::phases::Timings;
 use crate::system::{console, failure};
-use crate::units;
 
 pub struct Source<'a> {
     pub origin: Origin<'a>,
@@ -105,7 +104,7 @@ fn text_buffer(size: Size) -> Result<Vec<u8>> {
     let bytes = size.width.saturating_add(1).saturating_mul(size.height);
     let mut text = Vec::new();
     if gridsolve::available_memory().is_some_and(|free| bytes as u64 > free) || text.try_reserve_exact(bytes).is_err() {
-        let need = units::bytes(bytes as u64);
+        let need = gridsolve::ByteCount(bytes as u64);
         bail!("the text of a {size} grid needs {need}, which is more memory than is left; use smaller or fewer grids");
     }
     Ok(text)

@@ -23,8 +23,6 @@ pub enum Mark {
     Fork,
     /// Tasks with the same key run in turn.
     Task(Option<u64>),
-    /// Blocking or spinning.
-    Wait,
     /// The next task with this key needs what the current one has done.
     Precedes(u64),
     End,

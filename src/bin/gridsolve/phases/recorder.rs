@@ -1,6 +1,6 @@
 //! The one listener to the library's `tracing` spans. The command and the benchmarks in `benches/` share this file.
 //!
-//! The library marks *phases* on the calling thread, and on any thread *forks*, *tasks* and *waits*. A thread is working
+//! The library marks *phases* on the calling thread, and on any thread *forks* and *tasks*. A thread is working
 //! while its innermost mark is a task. The calling thread is also working outside all marks, which is the serial part.
 //!
 //! Each worker writes to a lane of its own, so recording a task takes two readings of the clock and no shared lock.
@@ -238,8 +238,7 @@ impl Subscriber for Recorder {
         }
         let mark = match name {
             "task" => Mark::Task(Key::of(|key| span.record(key))),
-            "fork" => Mark::Fork,
-            _ => Mark::Wait,
+            _ => Mark::Fork,
         };
         Membership::with(|member| member.mark(mark));
         Id::from_u64(MARK_ID)

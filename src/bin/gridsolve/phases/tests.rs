@@ -35,7 +35,7 @@ fn phases_add_up_count_their_workers_and_fill_a_timeline() {
         let barrier = Barrier::new(2);
         let task = || {
             mark!("task", {
-                mark!("wait", barrier.wait());
+                mark!("fork", barrier.wait());
                 phase!("in a task", tick());
             })
         };
@@ -83,11 +83,11 @@ fn grids_side_by_side_keep_their_own_phases() {
 
 #[test]
 fn only_tasks_and_serial_code_are_work() {
-    use Mark::{End, Fork, Serial, Task, Wait};
+    use Mark::{End, Fork, Serial, Task};
 
     let mut lane = Lane::new(Detail::Totals);
     let marks =
-        [(Serial, 0), (Fork, 1), (Task(None), 10), (Wait, 30), (End, 100), (End, 400), (End, 1000), (End, 5000)];
+        [(Serial, 0), (Fork, 1), (Task(None), 10), (Fork, 30), (End, 100), (End, 400), (End, 1000), (End, 5000)];
     for (mark, second) in marks {
         lane.mark(mark, 0, Duration::from_secs(second));
     }

@@ -140,6 +140,6 @@ fn describe_times(name: &str, RunInfo { timings, draw, traffic, .. }: &RunInfo) 
     let traffic = traffic.as_ref().map(|traffic| format!("; {traffic}")).unwrap_or_default();
     let totals = format!("{name}: read {}, solve {}{draw}{traffic}", time(timings.read), time(timings.solve));
     let mut lines = vec![totals, timings.table().to_string()];
-    lines.extend(usage::peak_bytes().map(|peak| format!("  peak memory {}", units::bytes(peak))));
+    lines.extend(usage::peak_bytes().map(|peak| format!("  peak memory {}", gridsolve::ByteCount(peak))));
     lines
 }

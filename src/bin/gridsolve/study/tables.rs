@@ -98,7 +98,7 @@ fn scaling_table(study: &Study, labels: &Labels) -> Table {
             point.ceiling_interval().map(|interval| interval.to_string()).unwrap_or_default(),
             units::percent(point.efficiency),
             serial.map_or("-".into(), |share| units::percent(share.clamp(0.0, 1.0))),
-            point.peak_bytes.map(units::bytes).unwrap_or_default(),
+            point.peak_bytes.map(|peak| gridsolve::ByteCount(peak).to_string()).unwrap_or_default(),
         ]);
         table.push(row);
     }
