@@ -29,15 +29,17 @@ pub(super) const ROTATED_SIDE: usize = 48;
 
 // Time tiles.
 
-/// What a fork and join of two threads costs, in visits.
-pub(super) const FORK_VISITS: usize = if cfg!(test) { 1 } else { 400 };
+/// What a pass on several threads costs, in visits: splitting and joining the worklist, and a fork for each doubling of
+/// the threads.
+pub(super) const PASS_VISITS: usize = if cfg!(test) { 0 } else { 300 };
+pub(super) const FORK_VISITS: usize = if cfg!(test) { 1 } else { 100 };
 /// The listed blocks that stay in a core's cache, with their neighbors. Cutting for the cache gains 17% on a grid 200
 /// wide and 20% on part 1, where most blocks are at work at once.
 pub(super) const CACHE_BLOCKS: usize = if cfg!(test) { 8 } else { 2048 };
 /// What it costs to bring a block into the cache, in visits.
 pub(super) const FETCH_VISITS: f64 = 1.0;
-/// More than one, so that a thread that is slower can take fewer tasks.
-pub(super) const CUTS_PER_THREAD: usize = 2;
+/// Each thread gets a cut, but two threads gain 6% from two each. On 16, that loses a tenth of the predicted speedup.
+pub(super) const FEWEST_CUTS: usize = 4;
 /// The most cuts that are made for the cache. Each task has a worker, and each worker its lists.
 pub(super) const MOST_CUTS: usize = 256;
 /// A tile has at most [`LONGEST_TILE`] generations, or more while it stays within [`TILE_VISITS`].

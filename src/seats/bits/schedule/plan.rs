@@ -91,7 +91,8 @@ impl Planner<'_> {
 
     /// Rayon spreads a fork as a binary tree.
     fn fork_visits(self) -> usize {
-        FORK_VISITS * self.threads.next_power_of_two().ilog2() as usize
+        let doublings = self.threads.next_power_of_two().ilog2() as usize;
+        if doublings == 0 { 0 } else { PASS_VISITS + FORK_VISITS * doublings }
     }
 
     /// What a tile costs beside its visits, for each generation: two forks, and fetching its blocks into the cache.
@@ -110,7 +111,7 @@ impl Planner<'_> {
         let block_row = |position: usize| self.awake[position] as usize / self.shape.pitch();
         let spacing = 2 * margin(slope, generations as u64);
         let room = (block_row(self.awake.len() - 1) - block_row(0)) / spacing + 1;
-        let for_threads = if self.threads > 1 { CUTS_PER_THREAD * self.threads } else { 1 };
+        let for_threads = if self.threads > 1 { self.threads.max(FEWEST_CUTS) } else { 1 };
         let count = for_threads.max(self.awake.len().div_ceil(CACHE_BLOCKS).min(MOST_CUTS)).min(room);
         let count = if count > self.threads { count - count % self.threads } else { count };
 

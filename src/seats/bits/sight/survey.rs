@@ -72,7 +72,9 @@ impl Bundle {
 pub(crate) fn slope(setup: Setup, goes_on: bool) -> Result<usize> {
     let Setup { grid, level, threads, progress } = setup;
     let longest = AtomicUsize::new(1);
-    parallel::for_each(threads, bundles(grid), |_, bundle| {
+    // A diagonal of a grid this narrow cannot span more than that.
+    let may_be_longer = |bundle: &Bundle| SLANTS[bundle.axis] == 0 || grid.width() > BLOCK_HEIGHT;
+    parallel::for_each(threads, bundles(grid).filter(may_be_longer), |_, bundle| {
         longest.fetch_max(dispatch!(level, longest_in_bundle(grid, bundle, goes_on)), Relaxed);
         progress.check()
     })?;
