@@ -92,6 +92,9 @@ fn hint(content: &[u8], rest: &[u8], alphabet: Alphabet, doubt: Option<Doubt>) -
         _ if std::str::from_utf8(&rest[..rest.len().min(4)]).is_err_and(|error| error.valid_up_to() == 0) => {
             "this line is not UTF-8 text"
         }
+        Some(Doubt::Encoded) => {
+            "this line may hold a row in a code such as hex, so write it as tiles, or else remove it"
+        }
         Some(_) if !has_tiles => {
             "a title or header that is as wide as the rows, or has no word, may be a row, so remove it"
         }

@@ -6,8 +6,9 @@
 use super::builder::Builder;
 use super::faults::{self, Sample};
 use super::line::{KeptLine, LONGEST_KEPT, Line, Split, excerpt};
+use super::skipped::Doubt;
 use super::spelling::Spelling;
-use super::{backslashes, skipped};
+use super::{backslashes, pairs, skipped};
 use crate::input::alphabet::Alphabet;
 use crate::input::bytes::foreign;
 use crate::input::plain::Layout;
@@ -138,7 +139,7 @@ impl Scanner {
             return Err(error);
         }
         let skipped: Vec<Line> = self.skipped.iter().map(KeptLine::line).collect();
-        if let Some((line, mark)) = skipped::unmatched(&skipped) {
+        if let Some((line, mark)) = pairs::unmatched(&skipped, first.kept.line().number) {
             let cause =
                 format!("the {mark} in this line is never closed or never opened, so the file may be cut short");
             return Err(line.fault(ErrorKind::NotAGrid, 0, cause));
@@ -253,7 +254,7 @@ impl Scanner {
         // A line such as `#####` or `-----` is no more than decoration.
         let is_other_grid = line.content.iter().any(|byte| b".L".contains(byte))
             && faults::wrong_puzzle(line, Spelling::guess(line.content), self.alphabet).is_some();
-        if is_other_grid || skipped::doubt(line.content, self.alphabet, self.width()).is_some() {
+        if is_other_grid || self.doubt(line).is_some() {
             return Err(self.bad_line(line));
         }
         self.skipped.push(KeptLine::new(line));
@@ -264,12 +265,18 @@ impl Scanner {
         Ok(())
     }
 
+    /// Why `line`, which is no row, cannot be skipped beside the rows so far.
+    fn doubt(&self, line: &Line) -> Option<Doubt> {
+        let is_under_rows = self.rows.as_ref().is_some_and(|rows| rows.end() == line.number);
+        skipped::doubt(line.content, self.alphabet, self.width()).or_else(|| {
+            (is_under_rows && skipped::may_be_cut_row(line.content, self.alphabet)).then_some(Doubt::SharedLine)
+        })
+    }
+
     /// Judges the lines above the `first` row again, given its width.
     fn check_above(&self, first: &Line) -> Result<()> {
         let mut above = self.skipped.iter().map(KeptLine::line);
-        if let Some(line) =
-            above.clone().find(|line| skipped::doubt(line.content, self.alphabet, self.width()).is_some())
-        {
+        if let Some(line) = above.clone().find(|line| self.doubt(line).is_some()) {
             return Err(self.bad_line(&line));
         }
         let is_under_title =
@@ -319,21 +326,26 @@ impl Scanner {
             return error;
         }
         let spelling = self.rows.as_ref().map(|rows| rows.first.spelling).filter(|rows| rows.quoted == own.quoted);
-        let doubt = skipped::doubt(line.content, self.alphabet, self.width());
-        faults::bad_line(line, spelling.unwrap_or(own), self.alphabet, doubt)
+        faults::bad_line(line, spelling.unwrap_or(own), self.alphabet, self.doubt(line))
     }
 }
 
 /// Fails if the rows may be markup that happens to be made of tiles.
 fn check_markup(grid: &Grid, first: &Sample, skipped: &[Line]) -> Result<()> {
     let line = first.kept.line();
-    let is_bar = |col| (0..grid.height()).all(|row| grid.tile(row, col) == Some(b'|'));
+    let is_all = |col, tile| (0..grid.height()).all(|row| grid.tile(row, col) == Some(tile));
     let is_odd = grid.width() % 2 == 1;
-    if first.spelling.gap() == b" " && is_odd && (0..grid.width()).step_by(2).all(is_bar) {
+    if first.spelling.gap() == b" " && is_odd && (0..grid.width()).step_by(2).all(|col| is_all(col, b'|')) {
         let cause = format!(
             "this is ambiguous: the bars may be tiles, or only divide the cells; {}, or else remove the spaces",
             faults::MARKDOWN_TABLE
         );
+        return Err(line.fault(ErrorKind::BadTile, 0, cause));
+    }
+    let is_key =
+        |key: &Line| key.number < line.number && pairs::code_ends_with(&String::from_utf8_lossy(key.content), ":");
+    if first.spelling.gap() == b" " && is_all(0, b'-') && skipped.iter().any(is_key) {
+        let cause = "this is ambiguous: the dashes may be the first column, or mark the items of a YAML list; remove them if they are marks, or else remove the lines above";
         return Err(line.fault(ErrorKind::BadTile, 0, cause));
     }
     // One mark repeated, such as the `---` that begins a YAML file, or the `...` that ends it.

@@ -3,15 +3,15 @@
 //! Skipping a row would give the answer for another grid. So a line is skipped only if it is plainly something else,
 //! which takes all of these:
 //!
-//! 1. It has few tiles, and no run of them that could be a row.
-//! 2. It lacks a row's shape, which a row in other letters would have.
-//! 3. It is valid text, and either far shorter than a row or of a known kind: words, markup, numbers or punctuation.
+//! 1. It has few tiles, does not begin with a run of them, and has no part that could be a row.
+//! 2. It lacks a row's shape, which a row in other letters or in a code would have.
+//! 3. It is valid text, and either far shorter than a row or of a known kind: words, a comment, markup, numbers or punctuation.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::line::{LONGEST_KEPT, Line};
+use super::line::LONGEST_KEPT;
 use super::spelling::{QUOTES, SEPARATORS};
+use super::tokens::{is_date, is_spreadsheet_error, may_be_encoded, may_be_error};
 use crate::Puzzle;
 use crate::input::alphabet::Alphabet;
 
@@ -19,19 +19,10 @@ use crate::input::alphabet::Alphabet;
 const TILE_RUN: usize = 5;
 /// The most characters in a title of no known kind, such as a date or a version.
 const LONGEST_WORDLESS: usize = 24;
-/// What opens and what closes a fence, a string or a list.
-const PAIRS: [(&str, &str); 10] = [
-    ("```", "```"),
-    ("~~~", "~~~"),
-    ("'''", "'''"),
-    ("`", "`"),
-    ("\"", "\""),
-    ("'", "'"),
-    ("[", "]"),
-    ("(", ")"),
-    ("{", "}"),
-    ("<pre", "</pre"),
-];
+/// So many tiles begin no prose.
+const LEADING_RUN: usize = 3;
+/// What a rule across the page is drawn with.
+const RULES: [char; 8] = ['=', '*', '~', '_', '+', '─', '━', '═'];
 
 /// Why a line that is no row is not skipped either.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +33,8 @@ pub(super) enum Doubt {
     RowShaped,
     /// It holds a run of tiles beside other text.
     SharedLine,
+    /// It holds what may be a row in a code, such as hex.
+    Encoded,
     SpreadsheetError,
     OtherEncoding,
 }
@@ -52,7 +45,8 @@ pub(super) fn doubt(content: &[u8], alphabet: Alphabet, width: Option<usize>) ->
     let text = &*String::from_utf8_lossy(&content[..content.len().min(LONGEST_KEPT)]);
     let cells: Vec<&str> = text.split(is_separator).filter(|cell| !cell.is_empty()).collect();
     let longest_run = outline(text, alphabet).split(' ').map(str::len).max().unwrap_or(0);
-    let tiles = outline(without_marks(text), alphabet).matches('.').count();
+    let in_dates: usize = cells.iter().filter(|cell| is_date(cell)).map(|date| count_tiles(date, alphabet)).sum();
+    let tiles = count_tiles(without_marks(text), alphabet).saturating_sub(in_dates);
     // One tile may have turned into a word, as in `L.nanL`.
     let is_nearly_a_row = tiles > 0 && tiles + 1 >= width && !is_phrase(text);
     let has_code = text.contains(['`', '$', '<', '>', ':', '=']) || text.find(['"', '\'']).is_some_and(|at| at > 0);
@@ -61,17 +55,61 @@ pub(super) fn doubt(content: &[u8], alphabet: Alphabet, width: Option<usize>) ->
 
     if text.chars().any(|character| is_two_tiles(character, alphabet)) {
         Some(Doubt::OtherEncoding)
-    } else if cells.iter().any(|cell| is_spreadsheet_error(cell)) && cells.len() <= width.min(tiles + 1) {
+    } else if cells.iter().any(|cell| is_spreadsheet_error(cell)) && cells.len() <= width.min(tiles + 1)
+        || is_all_errors(text)
+    {
         Some(Doubt::SpreadsheetError)
-    } else if longest_run >= width.min(TILE_RUN) || is_nearly_a_row || has_margin {
+    } else if longest_run >= width.min(TILE_RUN)
+        || is_nearly_a_row
+        || has_margin
+        || holds_part_of_row(text, width, alphabet)
+    {
         Some(if has_code || has_word(text) { Doubt::SharedLine } else { Doubt::Damaged })
     } else if is_row_shaped(text, &cells, width, alphabet) {
         Some(Doubt::RowShaped)
+    } else if cells.iter().any(|cell| may_be_encoded(cell, width, alphabet)) {
+        Some(Doubt::Encoded)
     } else if content.len() > LONGEST_KEPT || !is_other_text(text, tiles, width) {
-        Some(if has_code && tiles > 0 { Doubt::SharedLine } else { Doubt::Damaged })
+        Some(if (has_code || is_phrase(text)) && tiles > 0 { Doubt::SharedLine } else { Doubt::Damaged })
     } else {
         None
     }
+}
+
+/// Whether `content`, right under the last row, may be a row that was cut after a tile or two and has text behind it.
+pub(super) fn may_be_cut_row(content: &[u8], alphabet: Alphabet) -> bool {
+    let text = &*String::from_utf8_lossy(content);
+    let (tiles, rest) = text.split_at(alphabet.leading(content));
+    let is_prompt = rest.split(' ').next().is_some_and(|word| word.contains('@')) || rest.ends_with('$');
+    // As in `Last line`, `#end` or `//end`.
+    let begins_word = matches!(tiles.as_bytes(), [_] | b"//" | b"##") && rest.starts_with(char::is_alphabetic);
+    !tiles.is_empty() && !is_marked(text, alphabet) && (is_prompt || !begins_word)
+}
+
+/// Whether `text` begins with tiles, or is at least half tiles after a label, or in a word as long as a row.
+fn holds_part_of_row(text: &str, width: usize, alphabet: Alphabet) -> bool {
+    let is_half_tiles = |part: &str, least: usize| {
+        let len = part.chars().filter(|&character| !is_separator(character)).count();
+        len >= least && 2 * count_tiles(part, alphabet) >= len
+    };
+    let leading = outline(text, alphabet).split(' ').next().map_or(0, str::len);
+    let mut words = without_marks(text).split(|character| is_separator(character) || ":=".contains(character));
+    leading >= LEADING_RUN && !is_marked(text, alphabet)
+        || text.rsplit_once(": ").is_some_and(|(_, value)| is_half_tiles(value, LEADING_RUN))
+        || words.any(|word| is_half_tiles(word, width))
+}
+
+/// Whether `text` begins with the mark of a heading or a comment, which is not the first of several spaced tiles.
+fn is_marked(text: &str, alphabet: Alphabet) -> bool {
+    let rest = without_marks(text);
+    rest.len() < text.len() && !matches!(rest.as_bytes(), [tile, b' ', ..] if alphabet.holds(*tile))
+}
+
+/// Whether each cell of `text` may be an error. French puts a space before the colon of `Err :510`.
+fn is_all_errors(text: &str) -> bool {
+    let text = text.replace(['\u{A0}', '\u{202F}'], " ").replace(" :", ":");
+    let mut cells = text.split(is_separator).filter(|cell| !cell.is_empty()).peekable();
+    cells.peek().is_some() && cells.all(may_be_error)
 }
 
 /// Whether `text` has as many characters as a row has tiles, or as many `cells` that are not the words of a phrase.
@@ -92,7 +130,8 @@ fn is_other_text(text: &str, tiles: usize, width: usize) -> bool {
     let has_control = text.contains(|character: char| character.is_control() && !matches!(character, '\t' | '\x0C'));
     let is_numbers_or_punctuation =
         tiles == 0 && text.is_ascii() && (text.contains(char::is_numeric) || !text.contains(char::is_alphabetic));
-    let is_known = has_word(text) || is_markup(text) || is_numbers_or_punctuation;
+    let is_comment = text.starts_with(['#', '/']) && without_marks(text).len() < text.len();
+    let is_known = has_word(text) || is_comment || is_markup(text) || is_rule(text) || is_numbers_or_punctuation;
     is_valid
         && !has_control
         && 2 * tiles < characters.max(1)
@@ -103,19 +142,6 @@ fn is_other_text(text: &str, tiles: usize, width: usize) -> bool {
 pub(super) fn is_title(content: &[u8]) -> bool {
     let text = String::from_utf8_lossy(content);
     has_word(&text) && !text.starts_with(['`', '~']) && !text.ends_with(['`', '"', '\'', '[', '(', '{', '>', ']'])
-}
-
-/// A line that opens or closes something whose other end is missing, so that rows may be missing too.
-pub(super) fn unmatched<'a>(lines: &[Line<'a>]) -> Option<(Line<'a>, &'static str)> {
-    let texts: Vec<Cow<str>> = lines.iter().map(|line| String::from_utf8_lossy(line.content)).collect();
-    let count = |mark: &str| texts.iter().map(|text| text.matches(mark).count()).sum::<usize>();
-    PAIRS.into_iter().find_map(|(open, close)| {
-        let is_balanced = if open == close { count(open) % 2 == 0 } else { count(open) == count(close) };
-        // Within prose, a single character need not pair up: `1) first` or `a 5" disk`.
-        let opens = |text: &Cow<str>| text.ends_with(open) || open.len() > 1 && text.contains(open);
-        let index = texts.iter().position(|text| opens(text) || text.starts_with(close)).filter(|_| !is_balanced)?;
-        Some((lines[index], if opens(&texts[index]) { open } else { close }))
-    })
 }
 
 fn is_separator(character: char) -> bool {
@@ -133,6 +159,14 @@ fn is_phrase(text: &str) -> bool {
     has_word(text) && text.contains([' ', '\t'])
 }
 
+fn is_rule(text: &str) -> bool {
+    RULES.iter().any(|&rule| text.chars().all(|character| character == rule))
+}
+
+fn count_tiles(text: &str, alphabet: Alphabet) -> usize {
+    outline(text, alphabet).matches('.').count()
+}
+
 /// Whether `text` is a fence, a tag or a bracket.
 fn is_markup(text: &str) -> bool {
     let has_fence = ["```", "~~~", "\"\"\"", "'''"].iter().any(|fence| text.contains(fence));
@@ -143,7 +177,7 @@ fn is_markup(text: &str) -> bool {
 /// `text` with a `.` for each tile, nothing for separators and tags, and a space for everything else.
 ///
 /// A `?` extends a run of tiles, but is not counted as one. It stands for `l`, which is likelier a letter, and for the
-/// further dots of an ellipsis.
+/// further dots of an ellipsis or hyphens of a dash.
 fn outline(text: &str, alphabet: Alphabet) -> String {
     let (mut outline, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
@@ -154,7 +188,7 @@ fn outline(text: &str, alphabet: Alphabet) -> String {
             _ if first.is_ascii() && alphabet.holds(first as u8) => ".",
             // Editors make these of `...` and `--`.
             '…' => ".??",
-            '–' | '—' if alphabet.puzzle == Puzzle::Beam => ".",
+            '–' | '—' if alphabet.puzzle == Puzzle::Beam => ".?",
             _ => " ",
         };
         rest = &rest[tag.unwrap_or(first.len_utf8())..];
@@ -172,17 +206,17 @@ fn tag_len(text: &str) -> Option<usize> {
 
 /// `text` without the marks of a heading, a comment or a raw string: `## Title`, `// note`, `--- Title ---`, `"#;`.
 fn without_marks(text: &str) -> &str {
-    let Some((mark, rest)) = text.split_once(' ') else { return text.strip_prefix("\"#").unwrap_or(text) };
-    let is_mark = ['#', '/', '-'].iter().any(|&one| mark.chars().all(|each| each == one));
-    if is_mark && rest.contains(char::is_alphanumeric) { rest.strip_suffix(mark).unwrap_or(rest) } else { text }
-}
-
-/// Whether `cell` is what a spreadsheet leaves of a row that it took for a formula, such as `#NAME?` or `Err:510`.
-fn is_spreadsheet_error(cell: &str) -> bool {
-    let Some(code) = cell.strip_prefix('#') else { return cell.starts_with("Err:") };
-    let is_capitals =
-        code.contains(|letter: char| letter.is_uppercase() && letter != 'L') && !code.contains(char::is_lowercase);
-    is_capitals && (code.ends_with(['?', '!']) || code.starts_with("N/"))
+    if let Some(comment) = text.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/")) {
+        return comment;
+    }
+    let Some(first) = text.chars().next().filter(|first| ['#', '/', '-'].contains(first)) else {
+        return text.strip_prefix("\"#").unwrap_or(text);
+    };
+    let (mark, rest) = text.split_at(text.len() - text.trim_start_matches(first).len());
+    let inner = rest.strip_suffix(mark);
+    let title = inner.unwrap_or(rest).trim_matches(' ');
+    let is_apart = rest.starts_with(' ') || mark.len() > 1 && inner.is_some() && has_word(title);
+    if is_apart && (title.contains(char::is_alphanumeric) || title.len() > 2 && is_rule(title)) { title } else { text }
 }
 
 /// Whether `character` is what UTF-16 makes of two bytes of a row.

@@ -6,6 +6,7 @@ mod faults;
 mod forms;
 mod grids;
 mod large;
+mod titles;
 
 use std::io::{self, Read, Write};
 
