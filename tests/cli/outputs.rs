@@ -238,3 +238,19 @@ fn a_file_that_cannot_be_replaced_is_refused_before_the_work() {
         assert_eq!(desk.shell(&format!("chmod 755 {mode}; ls -A {mode}; cat {mode}/a.png")).ok(), "a.png\nold\n");
     }
 }
+
+#[test]
+fn a_grid_with_the_extension_of_an_export_is_not_replaced() {
+    let desk = Desk::new();
+    for (name, option, grid) in [("a.csv", "--csv", "L,.\nL,L\n"), ("a.json", "--timeline", r#"["./", "|-"]"#)] {
+        let args = format!("seats {option} {name} seats.txt");
+        desk.write(name, grid);
+        desk.run(&args).fails(2, "holds a grid");
+        assert_eq!(desk.read(name), grid.as_bytes());
+        // Any other file of that kind is replaced, and so is the export itself.
+        desk.write(name, "1,2\n");
+        desk.run(&args).ok();
+        desk.run(&args).ok();
+    }
+    desk.run("beam beam.txt --csv - --image -").fails(2, "standard output is named for two");
+}

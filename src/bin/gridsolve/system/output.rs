@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
+use gridsolve::{ErrorKind, Loader, Puzzle};
 use same_file::Handle;
 
 use super::{console, failure, replacement};
@@ -35,21 +36,35 @@ impl Format {
     /// Refuses a path that is likely a grid or another file named by mistake, as in `--image input example`.
     fn check(self, path: &Path) -> Result<()> {
         let (extension, beginnings) = self.marks();
-        let cause = match path.extension() {
-            Some(given) if given.eq_ignore_ascii_case(extension) => return Ok(()),
-            Some(_) => format!("would be written as {extension}"),
-            None if is_stream(path) || !path.is_file() => return Ok(()),
-            None => {
-                let mut head = Vec::new();
-                File::open(path).and_then(|file| file.take(16).read_to_end(&mut head)).context(failure_at(path))?;
-                if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
-                    return Ok(());
-                }
-                format!("exists and is no {extension} file, so it is not replaced")
-            }
-        };
-        Err(failure::usage(format!("{} {cause}; choose a name that ends in .{extension}", console::name(path))))
+        let name = name(path);
+        let advice = format!("choose a name that ends in .{extension}");
+        if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {
+            return Err(failure::usage(format!("{name} would be written as {extension}; {advice}")));
+        }
+        if is_stream(path) || !path.is_file() {
+            return Ok(());
+        }
+        if path.extension().is_some() {
+            return match holds_a_grid(path) {
+                true => Err(failure::usage(format!("{name} holds a grid, so it is not replaced; choose another name"))),
+                false => Ok(()),
+            };
+        }
+        let mut head = Vec::new();
+        File::open(path).and_then(|file| file.take(16).read_to_end(&mut head)).context(failure_at(path))?;
+        if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
+            return Ok(());
+        }
+        Err(failure::usage(format!("{name} exists and is no {extension} file, so it is not replaced; {advice}")))
     }
+}
+
+/// Grids are saved as CSV and JSON too, and `--csv *.csv` names the first of them as the export.
+fn holds_a_grid(path: &Path) -> bool {
+    Puzzle::ALL.iter().any(|&puzzle| match Loader::new(puzzle).mmap(false).open(path) {
+        Ok(_) => true,
+        Err(error) => error.kind() == ErrorKind::OutOfMemory,
+    })
 }
 
 pub struct Output {
@@ -89,7 +104,7 @@ impl Output {
             let output = Self::create(path, None)?;
             let is_taken = |target| outputs.iter().flatten().any(|other: &Self| other.target() == Some(target));
             if output.target().is_some_and(is_taken) {
-                return Err(failure::usage(format!("{} is named for two outputs", console::name(path))));
+                return Err(failure::usage(format!("{} is named for two outputs", name(path))));
             }
             if output.is_stdout() {
                 console::yield_stdout();
@@ -174,7 +189,11 @@ fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) ->
 }
 
 fn failure_at(path: &Path) -> String {
-    format!("cannot write to {}", if path == "-" { "standard output".into() } else { console::name(path) })
+    format!("cannot write to {}", name(path))
+}
+
+fn name(path: &Path) -> String {
+    if path == "-" { "standard output".into() } else { console::name(path) }
 }
 
 /// The file's identity. Opening anything but a regular file could block.
