@@ -42,10 +42,6 @@ impl Simd {
     }
 
     fn choose(self) -> (Self, Level) {
-        if !built(b'0') {
-            let (name, level) = ladder().into_iter().nth(usize::from(built(b'2'))).expect("an x86 level");
-            return (name, level.expect("the level that was built"));
-        }
         let mut allowed = ladder().into_iter().skip_while(|&(name, _)| self != Self::Auto && name != self);
         allowed.find_map(|(name, level)| Some((name, level?))).unwrap_or((Self::Scalar, Level::fallback()))
     }
@@ -63,18 +59,17 @@ macro_rules! dispatch {
         let level: fearless_simd::Level = $level;
         'found: {
             #[cfg(target_arch = "x86_64")]
-            if const { $crate::simd::built(b'5') } && let Some($simd) = level.as_avx512() {
+            if let Some($simd) = level.as_avx512() {
                 break 'found $crate::simd::dispatch!(@avx512 $work);
-            } else if const { $crate::simd::built(b'2') } && let Some($simd) = level.as_avx2() {
+            } else if let Some($simd) = level.as_avx2() {
                 break 'found $crate::simd::dispatch!(@avx2 $work);
-            } else if const { $crate::simd::built(b'4') } && let Some($simd) = level.as_sse4_2() {
+            } else if let Some($simd) = level.as_sse4_2() {
                 break 'found $crate::simd::dispatch!(@sse4_2 $work);
             }
             #[cfg(target_arch = "aarch64")]
             if let Some($simd) = level.as_neon() {
                 break 'found $crate::simd::dispatch!(@neon $work);
             }
-            if const { !$crate::simd::built(b'0') } { unreachable!() }
             let $simd = fearless_simd::Fallback::new();
             break 'found $crate::simd::dispatch!(@scalar $work);
         }
@@ -86,7 +81,6 @@ macro_rules! dispatch {
             if _level.as_avx2().is_some() {
                 break 'found $crate::simd::dispatch!(@avx2 $work);
             }
-            if const { !$crate::simd::built(b'0') } { unreachable!() }
             break 'found $crate::simd::dispatch!(@scalar $work);
         }
     }};
@@ -126,14 +120,6 @@ macro_rules! dispatch {
 }
 
 pub(crate) use dispatch;
-
-/// `ONE_LEVEL=avx2` or `avx512` compiles that level alone, for a quicker build while tuning.
-pub(crate) const fn built(level: u8) -> bool {
-    match option_env!("ONE_LEVEL") {
-        Some(name) if !name.is_empty() => name.as_bytes()[3] == level,
-        _ => true,
-    }
-}
 
 /// Lets a closure be written outside the `unsafe` block that calls it: only an argument can have an attribute.
 #[inline(always)]
