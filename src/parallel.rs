@@ -65,12 +65,16 @@ pub(crate) fn for_each_with<T: Send, S>(
             work(&mut scratch, index, item)
         })
     };
-    let worker = |_| drain().inspect_err(|_| *lock(&queue) = None);
+    fork(threads, &|| drain().inspect_err(|_| *lock(&queue) = None))
+}
+
+/// Runs `worker` so many times at once. It is not generic, so that rayon's code is compiled once and not for each caller.
+fn fork(threads: usize, worker: &(dyn Fn() -> Result<()> + Sync)) -> Result<()> {
     let _fork = fork_span();
     match threads {
         0 => Ok(()),
-        1 => worker(0),
-        _ => (0..threads).into_par_iter().with_max_len(1).try_for_each(worker),
+        1 => worker(),
+        _ => (0..threads).into_par_iter().with_max_len(1).try_for_each(|_| worker()),
     }
 }
 

@@ -36,7 +36,7 @@ mod memory {
         }
     }
 
-    /// Each cap leaves less than the two megabytes that the library keeps free for a large grid.
+    /// Each cap leaves under two megabytes once the program is loaded.
     #[test]
     fn a_small_grid_fits_after_a_refusal_as_it_does_alone() {
         let desk = Desk::new();

@@ -7,7 +7,6 @@ mod input;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
-#[cfg(feature = "mpi")]
 mod mpi;
 mod outputs;
 mod pictures;

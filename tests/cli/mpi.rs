@@ -1,9 +1,15 @@
 //! Real ranks, started with Open MPI's `mpirun`, against one machine.
+//!
+//! Without the feature `mpi` they are ignored. They can then be run on another build, which `GRIDSOLVE_MPI` names.
 
 use assert_cmd::Command;
 use serde_json::Value;
 
 use crate::{BINARY, Desk, Ran};
+
+fn binary() -> String {
+    std::env::var("GRIDSOLVE_MPI").unwrap_or_else(|_| BINARY.to_owned())
+}
 
 fn mpirun() -> Command {
     // Shared memory only, so that the test needs no network.
@@ -16,14 +22,14 @@ fn mpirun() -> Command {
 }
 
 fn ranks(desk: &Desk, count: usize, args: &str) -> Ran {
-    desk.finish(mpirun().args(["-n", &count.to_string(), BINARY]).args(args.split(' ')).arg("--mpi"))
+    desk.finish(mpirun().args(["-n", &count.to_string(), &binary()]).args(args.split(' ')).arg("--mpi"))
 }
 
 /// Three ranks, of which the last runs the shell command `setup` first.
 fn with_odd_rank(desk: &Desk, setup: &str, args: &str) -> Ran {
     let mut command = mpirun();
-    command.args(["-n", "2", BINARY]).args(args.split(' ')).args(["--mpi", ":"]);
-    desk.finish(command.args(["-n", "1", "bash", "-c", &format!("{setup}; exec $0 {args} --mpi"), BINARY]))
+    command.args(["-n", "2", &binary()]).args(args.split(' ')).args(["--mpi", ":"]);
+    desk.finish(command.args(["-n", "1", "bash", "-c", &format!("{setup}; exec $0 {args} --mpi"), &binary()]))
 }
 
 /// The reports of a run that must have succeeded with so many, without what may differ between runs.
@@ -66,6 +72,7 @@ fn grids(desk: &Desk, puzzle: &str, recipes: &[&str]) -> String {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn a_sweep_gives_the_rows_of_one_machine() {
     let desk = Desk::new();
     let without_times =
@@ -79,6 +86,7 @@ fn a_sweep_gives_the_rows_of_one_machine() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn seats_equal_one_machine() {
     let desk = Desk::new();
     let recipes = [
@@ -121,6 +129,7 @@ fn seats_equal_one_machine() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn beam_equals_one_machine() {
     let desk = Desk::new();
     let recipes = [
@@ -158,6 +167,7 @@ fn beam_equals_one_machine() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn each_rank_makes_its_own_rows_of_a_recipe() {
     let desk = Desk::new();
     assert_same_text(&desk, 3, "beam --size 500x2000 --seed 4");
@@ -168,6 +178,7 @@ fn each_rank_makes_its_own_rows_of_a_recipe() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn a_fault_ends_every_rank_with_one_error() {
     let desk = Desk::new();
     let rows = |last: &str| "LLLL\n".repeat(38) + last;
@@ -195,22 +206,29 @@ fn a_fault_ends_every_rank_with_one_error() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn the_limit_on_cells_holds_for_each_rank() {
     for puzzle in ["beam", "seats"] {
         // A third of it is within the limit, and then only memory is lacking.
         let mut command = mpirun();
         let script = format!("ulimit -d 500000; exec $0 {puzzle} --size 400000 -j 1 --mpi");
-        assert_one_error(&Desk::new().finish(command.args(["-n", "3", "bash", "-c", &script, BINARY])), 1, "of memory");
+        assert_one_error(
+            &Desk::new().finish(command.args(["-n", "3", "bash", "-c", &script, &binary()])),
+            1,
+            "of memory",
+        );
     }
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn one_rank_short_of_memory_ends_them_all() {
     let ran = with_odd_rank(&Desk::new(), "ulimit -d 70000", "beam --size 24000 --pattern dashes -j 1");
     assert_one_error(&ran, 1, "on rank 2: the grid needs");
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn ranks_must_see_the_same_grid() {
     for (puzzle, tile) in [("beam", "-"), ("seats", "L")] {
         let desk = Desk::new();
@@ -235,6 +253,7 @@ fn ranks_must_see_the_same_grid() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn a_file_that_changes_while_the_ranks_read_it_is_an_error() {
     let desk = Desk::new();
     desk.write("grid.txt", (".".repeat(3999) + "\n").repeat(4000));
@@ -257,6 +276,7 @@ fn a_file_that_changes_while_the_ranks_read_it_is_an_error() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs a build with MPI")]
 fn ranks_that_are_bound_to_fewer_cores_than_threads_are_warned_once() {
     let desk = Desk::new();
     // SAFETY: the call has no preconditions.
@@ -264,7 +284,8 @@ fn ranks_that_are_bound_to_fewer_cores_than_threads_are_warned_once() {
     // SAFETY: as above.
     let core = unsafe { libc::sched_getcpu() }.to_string();
     for (threads, warnings) in [("1", 0), ("2", usize::from(machine_cores > 1))] {
-        let args = ["-n", "3", "taskset", "-c", &core, BINARY, "beam", "beam.txt", "beam.txt", "--mpi", "-j", threads];
+        let args =
+            ["-n", "3", "taskset", "-c", &core, &binary(), "beam", "beam.txt", "beam.txt", "--mpi", "-j", threads];
         let ran = desk.finish(mpirun().args(args));
         assert_eq!((ran.code, ran.err.matches("2 threads are bound to 1 core").count()), (0, warnings), "{ran:?}");
     }
