@@ -28,8 +28,8 @@ impl Solver<'_> {
         let (board, region) = (self.board()?, region.cut_to(self.grid)?);
         let mut tiles_left =
             if region == self.grid.region() { u64::MAX } else { self.count_lit(&board, start, region)? };
-        let visit_inside = |time, rays: &[Ray]| {
-            for Start { row, col, .. } in rays.iter().map(|ray| ray.to_start()) {
+        let visit_inside = |time, states: &[State]| {
+            for Start { row, col, .. } in states.iter().map(|state| state.to_start()) {
                 if row.wrapping_sub(region.row) < region.height && col.wrapping_sub(region.col) < region.width {
                     visit(row, col, time);
                     tiles_left -= 1;
@@ -74,9 +74,9 @@ impl Solver<'_> {
 /// A beam about to enter a tile: `row << 33 | col << 2 | heading`. A step or a turn is one addition, and a step off the
 /// top or the left wraps to a row or a column that no grid has.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
-struct Ray(u64);
+struct State(u64);
 
-impl Ray {
+impl State {
     const ROW_SHIFT: u32 = 33;
     const COL_SHIFT: u32 = 2;
 
@@ -90,14 +90,14 @@ impl Ray {
         Start { row: row as usize, col: col as usize, heading: Heading::from_index(self.0 as usize) }
     }
 
-    /// What to add to a ray that enters a tile with `heading`, for one that enters the next tile with `onward`.
+    /// What to add to a state that enters a tile with `heading`, for one that enters the next tile with `onward`.
     const fn offset(heading: Heading, onward: Heading) -> u64 {
         let step: i64 = if onward.axis() == 0 { 1 << Self::ROW_SHIFT } else { 1 << Self::COL_SHIFT };
         ((if onward.ascends() { step } else { -step }) + onward as i64 - heading as i64) as u64
     }
 }
 
-/// The rays that leave a tile, as offsets from the one that enters it.
+/// The states that leave a tile, as offsets from the one that enters it.
 #[derive(Clone, Copy)]
 struct Exits {
     offsets: [u64; 2],
@@ -118,13 +118,13 @@ static EXITS: [[Exits; 4]; 8] = {
             (true, false) => (one, 2),
         };
         exits[tile][heading as usize] =
-            Exits { offsets: [Ray::offset(heading, first), Ray::offset(heading, other)], count };
+            Exits { offsets: [State::offset(heading, first), State::offset(heading, other)], count };
         index += 1;
     }
     exits
 };
 
-/// Which rays a search tells of: the first into each tile with each heading, or with any.
+/// Which states a search tells of: the first into each tile with each heading, or with any.
 #[derive(Clone, Copy, PartialEq)]
 enum Notify {
     EachHeading,
@@ -134,31 +134,31 @@ enum Notify {
 /// For each block and heading, the tiles that a beam has entered.
 type Entered = Buffer<[u64; 4]>;
 
-/// The rays that are moved at once. Those that they give rise to stay in the first-level cache.
+/// The states that are moved at once. Those that they give rise to stay in the first-level cache.
 const BATCH: usize = 1024;
-/// How many rays ahead their blocks are prefetched. The beams of a large grid are far apart, and each is a cache miss.
+/// How many states ahead their blocks are prefetched. The beams of a large grid are far apart, and each is a cache miss.
 const LOOKAHEAD: usize = 32;
 
-/// Calls `visit` with each time, and some of the rays of that time, until it breaks.
+/// Calls `visit` with each time, and some of the states of that time, until it breaks.
 fn search(
     board: &Board,
     start: Start,
     notify: Notify,
     progress: ProgressRef,
-    mut visit: impl FnMut(u64, &[Ray]) -> ControlFlow<()>,
+    mut visit: impl FnMut(u64, &[State]) -> ControlFlow<()>,
 ) -> Result<Entered> {
     phase!("spread");
     let mut entered = Entered::sparse(board.blocks.len())?;
     let (mut now, mut next, mut time) = (List::default(), List::default(), 0);
-    now.push(Ray::new(start))?;
-    let mut firsts = [Ray::default(); BATCH];
+    now.push(State::new(start))?;
+    let mut firsts = [State::default(); BATCH];
     while !now.is_empty() {
         next.clear();
-        for rays in now.chunks(BATCH) {
+        for states in now.chunks(BATCH) {
             progress.check()?;
-            next.reserve(2 * rays.len())?;
+            next.reserve(2 * states.len())?;
             let onward = next.spare();
-            let moved = dispatch!(board.level, advance(board, &mut entered, notify, rays, onward, &mut firsts));
+            let moved = dispatch!(board.level, advance(board, &mut entered, notify, states, onward, &mut firsts));
             next.keep(moved.onward);
             if visit(time, &firsts[..moved.firsts]).is_break() {
                 return Ok(entered);
@@ -170,32 +170,32 @@ fn search(
     Ok(entered)
 }
 
-/// How many rays [`advance`] has written to each list.
+/// How many states [`advance`] has written to each list.
 struct Moved {
     onward: usize,
     firsts: usize,
 }
 
-/// Lets `rays` enter their tiles. It writes those that leave to `onward`, and those to tell of to `firsts`.
+/// Lets `states` enter their tiles. It writes those that leave to `onward`, and those to tell of to `firsts`.
 #[inline(always)]
 fn advance(
     board: &Board,
     entered: &mut [[u64; 4]],
     notify: Notify,
-    rays: &[Ray],
-    onward: &mut [Ray],
-    firsts: &mut [Ray; BATCH],
+    states: &[State],
+    onward: &mut [State],
+    firsts: &mut [State; BATCH],
 ) -> Moved {
-    debug_assert!(rays.len() <= BATCH && onward.len() >= 2 * rays.len());
+    debug_assert!(states.len() <= BATCH && onward.len() >= 2 * states.len());
     let Board { blocks, stride, width, height, .. } = *board;
     let mut moved = Moved { onward: 0, firsts: 0 };
-    for (index, &ray) in rays.iter().enumerate() {
-        let Start { row, col, .. } = rays[(index + LOOKAHEAD).min(rays.len() - 1)].to_start();
+    for (index, &state) in states.iter().enumerate() {
+        let Start { row, col, .. } = states[(index + LOOKAHEAD).min(states.len() - 1)].to_start();
         let later_block = (row / 8).wrapping_mul(stride).wrapping_add(col / 8);
         prefetch(blocks, later_block);
         prefetch(entered, later_block);
 
-        let Start { row, col, heading } = ray.to_start();
+        let Start { row, col, heading } = state.to_start();
         if row >= height || col >= width {
             continue;
         }
@@ -206,13 +206,13 @@ fn advance(
         let told = if notify == Notify::EachTile { seen[0] | seen[1] | seen[2] | seen[3] } else { with_heading };
         seen[heading as usize] |= spot.mask();
 
-        // Each ray is written whether it counts or not, and the next overwrites one that does not.
+        // Each state is written whether it counts or not, and the next overwrites one that does not.
         let exits =
             &EXITS[bit_of(block.stops[0]) | bit_of(block.stops[1]) << 1 | bit_of(block.variant) << 2][heading as usize];
-        onward[moved.onward + 1] = Ray(ray.0.wrapping_add(exits.offsets[1]));
-        onward[moved.onward] = Ray(ray.0.wrapping_add(exits.offsets[0]));
+        onward[moved.onward + 1] = State(state.0.wrapping_add(exits.offsets[1]));
+        onward[moved.onward] = State(state.0.wrapping_add(exits.offsets[0]));
         moved.onward += exits.count * bit_of(!with_heading);
-        firsts[moved.firsts % BATCH] = ray;
+        firsts[moved.firsts % BATCH] = state;
         moved.firsts += bit_of(!told);
     }
     moved

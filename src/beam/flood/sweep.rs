@@ -127,11 +127,11 @@ impl Run<'_> {
             (0..WIDTH).step_by(2).for_each(|block| prefetch(self.board.blocks, next + block));
             (0..WIDTH).step_by(8).for_each(|block| prefetch(self.lit, next + block));
             for (index, block) in self.board.blocks[block_row.clone()].iter().take(WIDTH).enumerate() {
-                planes[0][index] = block.stops[0];
-                planes[1][index] = block.stops[1];
-                planes[2][index] = block.variant;
+                planes[STOPS_VERTICAL][index] = block.stops[0];
+                planes[STOPS_SIDEWAYS][index] = block.stops[1];
+                planes[VARIANT][index] = block.variant;
             }
-            for (copy, word) in planes[3].iter_mut().zip(&self.lit[block_row]) {
+            for (copy, word) in planes[LIT].iter_mut().zip(&self.lit[block_row]) {
                 *copy = word.load(Relaxed);
             }
             for (plane, blocks) in planes.iter().enumerate() {

@@ -14,13 +14,13 @@ mod tuning;
 use super::board::Board;
 use super::counts::{CountState, Counts};
 use super::start::EdgeStarts;
-use super::walk::tracer::{Fences, Tracer};
+use super::walk::tracer::{Bases, Tracer};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 use crate::simd::dispatch;
 use crate::{Result, parallel};
 use jumps::Jumps;
-use tuning::{SAMPLES, SMALL_JOB, WALKS_PER_TABLE};
+use tuning::{LITTLE_WORK, SAMPLES, WALKS_PER_TABLE};
 
 /// The tiles that each of `starts` energizes.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
@@ -44,7 +44,7 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> 
     let mut budget = table_steps / starts.len().div_ceil(SAMPLES).max(1) as u64;
     let mut tracer = Tracer::new(board)?;
     for start in starts.samples(SAMPLES) {
-        if tracer.edge_start(board, start, Fences::default(), &mut budget, progress)?.is_none() {
+        if tracer.edge_start(board, start, Bases::default(), &mut budget, progress)?.is_none() {
             return Ok(true);
         }
     }
@@ -56,7 +56,7 @@ fn by_walking(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Resul
     fan_out(board, starts, progress, &|| Tracer::new(board), |tracer, index| {
         if counts.is_unknown(index)
             && let Some(traced) = dispatch!(board.level, {
-                tracer.edge_start(board, starts.get(index), Fences::default(), &mut { u64::MAX }, progress)
+                tracer.edge_start(board, starts.get(index), Bases::default(), &mut { u64::MAX }, progress)
             })?
         {
             let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
@@ -86,7 +86,7 @@ fn fan_out<W>(
     workspace: &(dyn Fn() -> Result<W> + Sync),
     count: impl Fn(&mut W, usize) -> Result<()> + Sync,
 ) -> Result<()> {
-    let is_small = board.cells().saturating_mul(starts.len() as u64) < SMALL_JOB;
+    let is_small = board.cells().saturating_mul(starts.len() as u64) < LITTLE_WORK;
     let workers = if is_small { 1 } else { board.most_workers(parallel::within_cores(rayon::current_num_threads())) };
     // Many batches for each worker, since a start costs anything from one step to the whole grid.
     let batch = (starts.len() / (workers * 256)).clamp(1, 1024);

@@ -1,7 +1,7 @@
 //! The tuning constants of `trace`. None of them changes a count.
 
 /// Below this many tiles times starts, all the floods together take less time than waking the pool.
-pub(super) const SMALL_JOB: u64 = 1 << 18;
+pub(super) const LITTLE_WORK: u64 = 1 << 18;
 /// The starts whose cost stands for that of all.
 pub(super) const SAMPLES: usize = 16;
 /// Walking must be likely to cover all the wires this many times before a table of jumps repays its making.

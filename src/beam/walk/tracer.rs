@@ -19,7 +19,7 @@ const STEPS_PER_CHECK: u64 = 1 << 18;
 const FREE_STEPS: u64 = 1 << 13;
 
 /// The foreign splitters that a start may light. A few can be a dead end that two cores share.
-const MOST_FOREIGN: u32 = 16;
+const MOST_RIVAL_SPLITTERS: u32 = 16;
 
 /// What a start lights.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,24 +31,24 @@ pub(crate) struct Traced {
     pub met_base: bool,
     /// If it lights a single wire from edge to edge, the start at the other end, which lights the same.
     pub twin: Option<Start>,
-    foreign_splitters: u32,
+    rival_splitters: u32,
 }
 
 impl Traced {
     /// Whether tracing was given up among the foreign splitters, so that the counts mean nothing.
     #[inline(always)]
     pub fn has_strayed(&self) -> bool {
-        self.foreign_splitters > MOST_FOREIGN
+        self.rival_splitters > MOST_RIVAL_SPLITTERS
     }
 }
 
 /// Where tracing stops.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Fences<'a> {
+pub(crate) struct Bases<'a> {
     /// A beam ends at a splitter of the base, since all beyond that is known to be lit.
-    pub base: Option<&'a SharedBitmap>,
+    pub own: Option<&'a SharedBitmap>,
     /// What other cores light. A start that gets far into it is left to their rounds.
-    pub foreign: Option<&'a SharedBitmap>,
+    pub rivals: Option<&'a SharedBitmap>,
 }
 
 /// A visited set and a stack of beams, reused from start to start.
@@ -62,7 +62,7 @@ impl Tracer {
         Ok(Self { visited: Visited::new(board)?, pending: List::default() })
     }
 
-    /// Floods from an edge start, or from a beam that hits a flat side, as far as the `fences`.
+    /// Floods from an edge start, or from a beam that hits a flat side, as far as the `bases`.
     ///
     /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. No two starts
     /// but twins share a first wire, so that is free unless it is very long. It also returns `None` if a beam leaves by
@@ -72,7 +72,7 @@ impl Tracer {
         &mut self,
         board: &Board,
         start: Start,
-        fences: Fences,
+        bases: Bases,
         budget: &mut u64,
         progress: ProgressRef,
     ) -> Result<Option<Traced>> {
@@ -85,7 +85,7 @@ impl Tracer {
         let (mut traced, mut is_first_wire) = (Traced::default(), true);
         while !self.pending.is_empty() {
             let steps = if is_first_wire { &mut free } else { &mut *budget };
-            match self.advance(board, fences, steps, is_first_wire, &mut traced)? {
+            match self.advance(board, bases, steps, is_first_wire, &mut traced)? {
                 None => return Ok(None),
                 Some(End::Paused(_)) => progress.check()?,
                 Some(End::Outside { block, bit, heading }) if is_first_wire => {
@@ -115,7 +115,7 @@ impl Tracer {
         self.pending.extend_from_slice(end.map(|end| Beam::from_start(board, end)).as_slice())?;
         let mut traced = Traced::default();
         while !self.pending.is_empty() {
-            if self.advance(board, Fences::default(), &mut budget, false, &mut traced)?.is_none() {
+            if self.advance(board, Bases::default(), &mut budget, false, &mut traced)?.is_none() {
                 return Ok(None);
             }
             progress.check()?;
@@ -142,14 +142,14 @@ impl Tracer {
     fn advance(
         &mut self,
         board: &Board,
-        fences: Fences,
+        bases: Bases,
         budget: &mut u64,
-        one: bool,
+        is_first_wire: bool,
         traced: &mut Traced,
     ) -> Result<Option<End>> {
         let (visited, room) = self.visited.words()?;
         let allowed = (*budget).min(room).min(STEPS_PER_CHECK);
-        let (blocks, base) = (board.blocks, fences.base.map_or(&[][..], SharedBitmap::words));
+        let (blocks, base) = (board.blocks, bases.own.map_or(&[][..], SharedBitmap::words));
         let (stride, tiles, outside_base) = (board.stride, traced.tiles, traced.outside_base);
         let mut visitor = StartVisitor {
             blocks,
@@ -177,7 +177,7 @@ impl Tracer {
                 }
                 End::Splitter { spot, was_lit: true, .. } => traced.met_base |= visitor.in_base & spot.mask() != 0,
                 End::Splitter { spot, heading, .. } => {
-                    traced.foreign_splitters += u32::from(fences.foreign.is_some_and(|foreign| foreign.contains(spot)));
+                    traced.rival_splitters += u32::from(bases.rivals.is_some_and(|rivals| rivals.contains(spot)));
                     if traced.has_strayed() {
                         self.pending.clear();
                     } else {
@@ -188,7 +188,7 @@ impl Tracer {
                 End::Outside { heading: Heading::South, .. } if board.cut[1] => return Ok(None),
                 End::Outside { .. } => {}
             }
-            if one {
+            if is_first_wire {
                 break;
             }
         }

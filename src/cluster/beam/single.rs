@@ -1,7 +1,7 @@
 //! One start on any tile, across the ranks.
 //!
 //! As on one machine, the flood begins where the start's first wire ends, and that wire is painted last. It is walked
-//! in legs, each by the rank whose band it lies in.
+//! in segments, each by the rank whose band it lies in.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -18,17 +18,17 @@ use crate::phase::phase;
 use crate::progress::ProgressRef;
 
 /// The first wire, as far as one rank knows it.
-struct Legs {
-    /// The beams of the band that begin this rank's legs.
+struct Segments {
+    /// The beams of the band that begin this rank's segments.
     own: Vec<Start>,
     /// The beam of the whole grid that hits a flat side at the wire's end, if any.
     end: Option<Start>,
 }
 
-/// Where a leg ends, unless the wire leaves the grid or closes there.
+/// Where a segment ends, unless the wire leaves the grid or closes there.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct LegEnd {
+struct SegmentEnd {
     beam: SentBeam,
     /// 1 if `beam` hits a flat side, and 0 if it enters another band.
     splits: u32,
@@ -39,13 +39,13 @@ impl Window<'_> {
     pub fn count(&self, start: Start) -> Result<u64> {
         let core = self.find_core()?;
         phase!("flood");
-        let legs = self.walk_first_wire(start)?;
+        let segments = self.walk_first_wire(start)?;
         // If the start reaches the core, no rank has to wait for the light to arrive.
         let seeds = match core {
-            Some(members) if self.leads_to(&legs, &members) => vec![self.core_seed(&members)],
+            Some(members) if self.leads_to(&segments, &members) => vec![self.core_seed(&members)],
             _ => Vec::new(),
         };
-        self.light(&legs, seeds, self.peers.agree(SharedBitmap::new(&self.board, ProgressRef::default()))?)
+        self.light(&segments, seeds, self.peers.agree(SharedBitmap::new(&self.board, ProgressRef::default()))?)
     }
 
     /// The tiles that each of `starts` energizes. One that is proven to reach the core lights only what the base lacks.
@@ -53,8 +53,8 @@ impl Window<'_> {
         phase!("flood");
         let mut counts = Vec::new();
         for &start in starts {
-            let legs = self.walk_first_wire(start)?;
-            let is_proven = core.as_ref().is_some_and(|core| self.leads_to(&legs, &core.members));
+            let segments = self.walk_first_wire(start)?;
+            let is_proven = core.as_ref().is_some_and(|core| self.leads_to(&segments, &core.members));
             // The last start may use the base up, which saves the memory of a second set.
             let last_use = core.take_if(|_| counts.len() + 1 == starts.len()).filter(|_| is_proven);
             let (lit, lit_tiles) = match (last_use, &core) {
@@ -62,7 +62,7 @@ impl Window<'_> {
                 (None, Some(core)) if is_proven => (self.copy(&core.base), core.base_tiles),
                 (None, _) => (SharedBitmap::new(&self.board, ProgressRef::default()), 0),
             };
-            counts.push(lit_tiles + self.light(&legs, Vec::new(), self.peers.agree(lit)?)?);
+            counts.push(lit_tiles + self.light(&segments, Vec::new(), self.peers.agree(lit)?)?);
         }
         Ok(counts)
     }
@@ -74,20 +74,20 @@ impl Window<'_> {
     }
 
     /// Whether the rank in whose band the wire ends can prove that it reaches the core.
-    fn leads_to(&self, legs: &Legs, members: &[Spot]) -> bool {
-        let own_end = legs.end.filter(|end| self.band_rows().contains(&end.row));
+    fn leads_to(&self, segments: &Segments, members: &[Spot]) -> bool {
+        let own_end = segments.end.filter(|end| self.band_rows().contains(&end.row));
         let is_proven = own_end.is_some_and(|end| self.reaches(self.to_window(end), members));
         self.peers.total(is_proven.into()) > 0
     }
 
     /// Adds to `lit`, a set of the window, what the first wire and `seeds` light. Returns the tiles that all ranks add.
-    fn light(&self, legs: &Legs, mut seeds: Vec<Start>, mut lit: SharedBitmap) -> Result<u64> {
+    fn light(&self, segments: &Segments, mut seeds: Vec<Start>, mut lit: SharedBitmap) -> Result<u64> {
         let (band, blocks) = (self.band(), self.blocks(self.own.clone()));
         let before = self.peers.agree(lit.count(&band))?;
-        seeds.extend(legs.end.and_then(|end| self.to_band(end)));
+        seeds.extend(segments.end.and_then(|end| self.to_band(end)));
         self.flood(&lit.words()[blocks.clone()], &seeds)?;
-        let painted = legs.own.iter().try_for_each(|&leg| {
-            FirstWire::new(&band, leg).paint(ProgressRef::default(), |block, tiles| {
+        let painted = segments.own.iter().try_for_each(|&segment| {
+            FirstWire::new(&band, segment).paint(ProgressRef::default(), |block, tiles| {
                 lit.paint(blocks.start + block, tiles);
                 Ok(())
             })
@@ -96,30 +96,30 @@ impl Window<'_> {
         Ok(self.peers.total(after - before))
     }
 
-    fn walk_first_wire(&self, start: Start) -> Result<Legs> {
+    fn walk_first_wire(&self, start: Start) -> Result<Segments> {
         let (mut own, mut next, mut first_crossing) = (Vec::new(), start, None);
         loop {
-            let walked = self.to_band(next).map_or(Ok(None), |leg| {
-                own.push(leg);
-                self.walk_leg(leg)
+            let walked = self.to_band(next).map_or(Ok(None), |segment| {
+                own.push(segment);
+                self.walk_segment(segment)
             });
             let ends = self.peers.all_gather(self.peers.agree(walked)?.as_slice());
-            let Some(&LegEnd { beam, splits }) = ends.first() else { return Ok(Legs { own, end: None }) };
+            let Some(&SegmentEnd { beam, splits }) = ends.first() else { return Ok(Segments { own, end: None }) };
             next = beam.into();
             if splits == 1 {
-                return Ok(Legs { own, end: Some(next) });
+                return Ok(Segments { own, end: Some(next) });
             }
             // Mirrors are reversible, so a wire that never ends comes round to its first crossing.
             if first_crossing == Some(next) {
-                return Ok(Legs { own, end: None });
+                return Ok(Segments { own, end: None });
             }
             first_crossing = first_crossing.or(Some(next));
         }
     }
 
-    fn walk_leg(&self, leg: Start) -> Result<Option<LegEnd>> {
+    fn walk_segment(&self, segment: Start) -> Result<Option<SegmentEnd>> {
         let (band, rows) = (self.band(), self.band_rows());
-        let (beam, splits) = match FirstWire::new(&band, leg).walk(ProgressRef::default(), |_| true)? {
+        let (beam, splits) = match FirstWire::new(&band, segment).walk(ProgressRef::default(), |_| true)? {
             End::Splitter { spot, heading, .. } => {
                 let (row, col) = spot.row_and_col(band.stride);
                 (Start { row: rows.start + row, col, heading }, true)
@@ -134,6 +134,6 @@ impl Window<'_> {
             }
             End::Paused(_) => return Ok(None),
         };
-        Ok(Some(LegEnd { beam: beam.into(), splits: splits.into() }))
+        Ok(Some(SegmentEnd { beam: beam.into(), splits: splits.into() }))
     }
 }

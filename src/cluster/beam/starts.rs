@@ -50,7 +50,7 @@ impl Window<'_> {
         }
         let counting =
             Counting { board: &self.board, starts, wanted, counts: &counts, progress: ProgressRef::default() };
-        let candidates = remainders::trace_all(counting, core, remainders::Others::default())?.candidates;
+        let candidates = remainders::trace_all(counting, core, remainders::OtherCores::default())?.candidates;
         if let Some(core) = core {
             settle::candidates(counting, core, candidates)?;
         }

@@ -24,7 +24,7 @@ use crate::beam::board::{Board, Spot};
 use crate::beam::counts::Wanted;
 use crate::beam::flood::{self, Footprint};
 use crate::phase::phase;
-use remainders::{Others, Remainders};
+use remainders::{OtherCores, Remainders};
 use rivals::Rivals;
 use search::Core;
 use tuning::{
@@ -40,7 +40,7 @@ pub(super) fn count(counting: Counting) -> Result<usize> {
         search::from_edges(board, starts, progress)?
     };
     let Some(members) = first else {
-        remainders::trace_all(counting, None, Others::default())?;
+        remainders::trace_all(counting, None, OtherCores::default())?;
         return Ok(counts.unknown_len());
     };
     let mut core = {
@@ -87,7 +87,7 @@ fn count_by_several(counting: Counting, core: &mut Core, footprint: &mut Footpri
     let (board, mut waiting) = (counting.board, rivals.members.into_iter());
     let (mut flooded, mut all_overruns) = (0, 0);
     loop {
-        let others = Others { lit: Some(&rivals.lit), beyond: (waiting.len() > 0).then_some(&*footprint) };
+        let others = OtherCores { lit: Some(&rivals.lit), footprint: (waiting.len() > 0).then_some(&*footprint) };
         let Remainders { candidates, overruns } = remainders::trace_all(counting, Some(core), others)?;
         all_overruns += overruns + settle::candidates(counting, core, candidates)?;
         flooded += core.base_tiles + footprint.area() / AREA_PER_TILE;
@@ -130,7 +130,7 @@ fn count_by_only_core(counting: Counting, core: &Core, has_large_base: bool) -> 
     if bounds_first && by_bounds()? {
         return Ok(());
     }
-    let candidates = remainders::trace_all(counting, Some(core), Others::default())?.candidates;
+    let candidates = remainders::trace_all(counting, Some(core), OtherCores::default())?.candidates;
     // If the graph is needed in any case, it takes in a small base for less than the proofs cost.
     if has_large_base || counts.unknown_len() - candidates.len() <= FEW_STARTS {
         settle::candidates(counting, core, candidates)?;

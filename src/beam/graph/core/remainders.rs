@@ -11,7 +11,7 @@ use crate::beam::bitmap::SharedBitmap;
 use crate::beam::counts::{Count, CountState};
 use crate::beam::flood::Footprint;
 use crate::beam::graph::counting::Counting;
-use crate::beam::walk::tracer::{Fences, Tracer};
+use crate::beam::walk::tracer::{Bases, Tracer};
 use crate::memory::List;
 use crate::parallel::{self, lock};
 use crate::phase::phase;
@@ -33,11 +33,11 @@ pub(super) enum Outcome {
 
 /// What a round knows of the other cores.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Others<'a> {
+pub(crate) struct OtherCores<'a> {
     /// All that they light.
     pub lit: Option<&'a SharedBitmap>,
     /// The starts outside this part of the grid are left to their rounds untried.
-    pub(super) beyond: Option<&'a Footprint>,
+    pub(super) footprint: Option<&'a Footprint>,
 }
 
 /// What a round's tracing leaves to do.
@@ -48,7 +48,7 @@ pub(crate) struct Remainders {
 }
 
 /// Traces the starts whose counts are unknown.
-pub(crate) fn trace_all(counting: Counting, core: Option<&Core>, others: Others) -> Result<Remainders> {
+pub(crate) fn trace_all(counting: Counting, core: Option<&Core>, others: OtherCores) -> Result<Remainders> {
     phase!("starts");
     let Counting { board, starts, counts, progress, .. } = counting;
     let (budget, all) = (Budget::for_tracing(counting), Mutex::new(List::default()));
@@ -60,7 +60,7 @@ pub(crate) fn trace_all(counting: Counting, core: Option<&Core>, others: Others)
         if board.has_few_splitters() && budget.overruns() as usize > FEW_STARTS {
             return Ok(());
         }
-        let is_near = |&index: &usize| others.beyond.is_none_or(|footprint| footprint.contains(starts.get(index)));
+        let is_near = |&index: &usize| others.footprint.is_none_or(|footprint| footprint.contains(starts.get(index)));
         let mut overruns = 0;
         for index in counts.unknown(batch).filter(is_near) {
             match worker.trace(index, core)? {
@@ -92,15 +92,15 @@ fn shuffled_batches(len: usize) -> impl Iterator<Item = Range<usize>> {
 /// One worker's tracer, and its share of a budget.
 pub(super) struct RemainderTracer<'a> {
     counting: Counting<'a>,
-    foreign: Option<&'a SharedBitmap>,
+    rivals: Option<&'a SharedBitmap>,
     tracer: Tracer,
     budget: &'a Budget,
     steps_left: u64,
 }
 
 impl<'a> RemainderTracer<'a> {
-    pub fn new(counting: Counting<'a>, budget: &'a Budget, foreign: Option<&'a SharedBitmap>) -> Result<Self> {
-        Ok(Self { counting, foreign, tracer: Tracer::new(counting.board)?, budget, steps_left: budget.most })
+    pub fn new(counting: Counting<'a>, budget: &'a Budget, rivals: Option<&'a SharedBitmap>) -> Result<Self> {
+        Ok(Self { counting, rivals, tracer: Tracer::new(counting.board)?, budget, steps_left: budget.most })
     }
 
     /// The steps for the next start, to take from.
@@ -113,9 +113,8 @@ impl<'a> RemainderTracer<'a> {
     pub fn trace(&mut self, index: usize, core: Option<&Core>) -> Result<Outcome> {
         let Counting { board, starts, counts, progress, .. } = self.counting;
         self.steps_left = self.budget.refill(self.steps_left);
-        let (fences, steps) =
-            (Fences { base: core.map(|core| &core.base), foreign: self.foreign }, &mut self.steps_left);
-        let traced = dispatch!(board.level, self.tracer.edge_start(board, starts.get(index), fences, steps, progress))?;
+        let (bases, steps) = (Bases { own: core.map(|core| &core.base), rivals: self.rivals }, &mut self.steps_left);
+        let traced = dispatch!(board.level, self.tracer.edge_start(board, starts.get(index), bases, steps, progress))?;
         let Some(traced) = traced else { return Ok(Outcome::OutOfSteps) };
         if traced.has_strayed() {
             return Ok(Outcome::Strayed);

@@ -11,7 +11,7 @@ use crate::beam::board::Spot;
 use crate::beam::flood::{self, Footprint};
 use crate::beam::graph::counting::Counting;
 use crate::beam::start::{Start, spread_over};
-use crate::beam::walk::tracer::{Fences, Tracer};
+use crate::beam::walk::tracer::{Bases, Tracer};
 use crate::memory::List;
 use crate::phase::phase;
 use crate::simd::dispatch;
@@ -70,9 +70,9 @@ fn next_rival(
     let Counting { board, starts, progress, .. } = counting;
     for _ in 0..MOST_MISSES {
         let Some(members) = search::from_samples(board, samples, Some(lit), progress)? else { break };
-        let (mut tracer, fences) = (Tracer::new(board)?, Fences { base: Some(lit), foreign: None });
+        let (mut tracer, bases) = (Tracer::new(board)?, Bases { own: Some(lit), rivals: None });
         let (beam, mut steps) = (board.flat_side(members[0]), FEW_STEPS.max(starts.len() as u64));
-        if dispatch!(board.level, tracer.edge_start(board, beam, fences, &mut steps, progress))?.is_none() {
+        if dispatch!(board.level, tracer.edge_start(board, beam, bases, &mut steps, progress))?.is_none() {
             return Ok(Some(members));
         }
     }

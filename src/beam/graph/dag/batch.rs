@@ -15,7 +15,7 @@ use crate::simd::dispatch;
 use crate::tiles::ones;
 
 /// What a worker reuses from one batch of blocks to the next.
-pub(super) struct Batch {
+pub(super) struct BatchBuilder {
     /// For each of the batch's splitters, the two that its arms end at.
     targets: Vec<u32>,
     /// Where each splitter's strokes begin, and the end.
@@ -29,7 +29,7 @@ pub(super) struct Batch {
     pub nodes: Nodes,
 }
 
-impl Batch {
+impl BatchBuilder {
     pub fn new() -> Result<Self> {
         Ok(Self {
             targets: Vec::new(),

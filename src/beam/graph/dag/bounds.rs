@@ -7,9 +7,9 @@
 //! A bound that adds up each node's successors needs only one pass, but gained nothing measurable on any family of
 //! grids.
 
+use super::epochs::Workers;
 use super::nodes::{Dag, Entry};
 use super::references::Measure;
-use super::rounds::Counter;
 use super::tuning::FAVORITES;
 use crate::Result;
 use crate::beam::counts::{Count, CountState, Counts, Wanted};
@@ -24,11 +24,11 @@ pub(super) fn drop_losers(
     dag: &Dag,
     entries: &[Entry],
     lead_ins: &[u64],
-    counter: &mut Counter,
+    workers: &mut Workers,
 ) -> Result<Buffer<Entry>> {
     let Counting { board, starts, wanted, counts, progress } = counting;
     let tracks = Counts::new(starts.len())?;
-    Counter::new(counting, dag, Measure::Tracks).run(copy_of(entries)?, &tracks)?;
+    Workers::new(counting, dag, Measure::Tracks).run(copy_of(entries)?, &tracks)?;
     let bound = |place: usize| {
         let index = entries[place].index();
         Count { index, energized: board.cells().min(lead_ins[place] + tracks.energized(index)) }
@@ -45,7 +45,7 @@ pub(super) fn drop_losers(
         places.dedup();
         Vec::from_iter(places.into_iter().map(|place| entries[place]))
     };
-    counter.run(copy_of(&favorites)?, counts)?;
+    workers.run(copy_of(&favorites)?, counts)?;
 
     phase!("bounds");
     let (leader, mut left, mut len) = (counts.best(), Buffer::dense(entries.len())?, 0);

@@ -47,7 +47,7 @@ impl Canvas {
     /// Returns how many of the line's tiles have their other track on.
     #[inline(always)]
     fn flip_vertical(&mut self, line: Line) -> u64 {
-        let (column, mut block) = (COLUMN << line.lane, line.first_block);
+        let (column, mut block) = (COLUMN << line.offset, line.first_block);
         let mut crossings = flip_column(&mut self.blocks[block], column & !BEFORE[0][8 - line.ends[0]]);
         for _ in 0..line.inner_blocks {
             block += self.stride;
@@ -59,7 +59,7 @@ impl Canvas {
     /// Like [`flip_vertical`](Self::flip_vertical). A row lies in one word of each block.
     #[inline(always)]
     fn flip_horizontal(&mut self, line: Line) -> u64 {
-        let (half, row) = (line.lane / 4 % 2, ROW << (line.lane % 4 * 8));
+        let (half, row) = (line.offset / 4 % 2, ROW << (line.offset % 4 * 8));
         let blocks = &mut self.blocks[line.first_block..][..line.inner_blocks + 2];
         let [first, inner @ .., last] = blocks else { unreachable!("a line has two ends") };
         let mut crossings = flip_row(&mut first[half], row & !BEFORE[1][8 - line.ends[0]]);

@@ -5,7 +5,7 @@
 
 use std::sync::Mutex;
 
-use super::batch::Batch;
+use super::batch::BatchBuilder;
 use super::nodes::{Dag, Entry, Nodes};
 use super::strokes;
 use super::tuning::{
@@ -86,7 +86,7 @@ fn nodes(board: &Board, splitters: &Splitters, progress: ProgressRef) -> Result<
         let count = splitters.first(blocks.end) - splitters.first(blocks.start);
         Some((blocks, rest.split_off_mut(..count as usize)?)).filter(|_| count > 0)
     });
-    parallel::for_each_with(board.workers, batches, Batch::new, |batch, _, (blocks, node_of)| {
+    parallel::for_each_with(board.workers, batches, BatchBuilder::new, |batch, _, (blocks, node_of)| {
         let numbers = splitters.first(blocks.start)..splitters.first(blocks.end);
         batch.walk_arms(board, splitters, blocks, progress)?;
         batch.merge_components(numbers, node_of, progress)?;

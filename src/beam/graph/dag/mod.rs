@@ -2,18 +2,18 @@
 //!
 //! The arms are [`condense`]d into a graph with no cycle, whose [`nodes`] hold their tiles as [`strokes`]. A start's
 //! count is then updated from that of a similar start by reference counts ([`references`]), along an [`order`] that
-//! corrects itself in [`rounds`]. If only the best start is wanted, [`bounds`] first rule out those that they can.
+//! corrects itself in [`epochs`]. If only the best start is wanted, [`bounds`] first rule out those that they can.
 
 mod batch;
 mod bounds;
 mod canvas;
 mod condense;
+mod epochs;
 mod lookahead;
 mod nodes;
 mod order;
 mod queue;
 mod references;
-mod rounds;
 mod strokes;
 mod tuning;
 mod waste;
@@ -21,15 +21,15 @@ mod waste;
 use super::counting::Counting;
 use crate::Result;
 use condense::Condensed;
+use epochs::Workers;
 use references::Measure;
-use rounds::Counter;
 
 /// Settles every start whose count is unknown.
 pub(super) fn count(counting: Counting) -> Result<()> {
     let Condensed { dag, mut entries, lead_ins } = condense::condense(counting)?;
-    let mut counter = Counter::new(counting, &dag, Measure::Tiles);
+    let mut workers = Workers::new(counting, &dag, Measure::Tiles);
     if let Some(lead_ins) = lead_ins {
-        entries = bounds::drop_losers(counting, &dag, &entries, &lead_ins, &mut counter)?;
+        entries = bounds::drop_losers(counting, &dag, &entries, &lead_ins, &mut workers)?;
     }
-    counter.run(entries, counting.counts)
+    workers.run(entries, counting.counts)
 }

@@ -25,7 +25,7 @@ pub(super) struct Order {
     pub entries: Buffer<Entry>,
     classes: Vec<Class>,
     /// How often it has been refined.
-    rounds: usize,
+    refinements: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ struct Class {
 impl Order {
     /// All of `entries` as one class.
     pub fn new(entries: Buffer<Entry>) -> Self {
-        Self { classes: vec![Class { signature: Signature::default(), size: entries.len() }], entries, rounds: 0 }
+        Self { classes: vec![Class { signature: Signature::default(), size: entries.len() }], entries, refinements: 0 }
     }
 
     pub fn class_sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
@@ -76,7 +76,7 @@ impl Order {
         parts.sort_unstable();
         let signature = |part: Part| {
             let mut signature = self.classes[part.class].signature;
-            signature[self.rounds % SIGNATURE_WORDS] ^= part.word;
+            signature[self.refinements % SIGNATURE_WORDS] ^= part.word;
             signature
         };
         let mut path: Vec<_> = parts.into_iter().map(|(part, number)| (signature(part), number)).collect();
@@ -95,7 +95,7 @@ impl Order {
             entries[next_places[number as usize]] = entry;
             next_places[number as usize] += 1;
         }
-        Ok(Self { entries, classes, rounds: self.rounds + 1 })
+        Ok(Self { entries, classes, refinements: self.refinements + 1 })
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) struct Line {
     /// 0 if it is vertical, and 1 if horizontal.
     pub axis: usize,
     /// Its column or row within a block.
-    pub lane: usize,
+    pub offset: usize,
     /// How many of its tiles lie in its first block, and in its last.
     pub ends: [usize; 2],
 }
@@ -68,8 +68,8 @@ pub(super) fn words([first, second]: [u64; 2]) -> [u64; 2] {
 
 impl Stroke {
     #[inline(always)]
-    fn line(Line { first_block, inner_blocks, axis, lane, ends }: Line) -> Self {
-        let bits = inner_blocks << 16 | axis << 12 | lane << 8 | ends[0] << 4 | ends[1];
+    fn line(Line { first_block, inner_blocks, axis, offset, ends }: Line) -> Self {
+        let bits = inner_blocks << 16 | axis << 12 | offset << 8 | ends[0] << 4 | ends[1];
         Self { place: LINE + first_block as u32, bits: bits as u64 }
     }
 
@@ -81,7 +81,7 @@ impl Stroke {
         }
         let (first_block, bits) = ((place - LINE) as usize, bits as usize);
         let ends = [bits >> 4 & 15, bits & 15];
-        Shape::Line(Line { first_block, inner_blocks: bits >> 16, axis: bits >> 12 & 1, lane: bits >> 8 & 7, ends })
+        Shape::Line(Line { first_block, inner_blocks: bits >> 16, axis: bits >> 12 & 1, offset: bits >> 8 & 7, ends })
     }
 
     #[inline(always)]
@@ -209,10 +209,10 @@ impl Pen {
         if leg.borders >= LINE_BORDERS {
             let [head, tail] = [(first | leg.head).count_ones() as usize, last.count_ones() as usize];
             let ends = if leg.heading.ascends() { [head, tail] } else { [tail, head] };
-            let (first_block, lane) =
+            let (first_block, offset) =
                 (leg.first_block.min(leg.last_block), leg.line.trailing_zeros() as usize >> (3 * axis));
             self.flush();
-            self.push(Stroke::line(Line { first_block, inner_blocks: leg.borders - 1, axis, lane, ends }), true);
+            self.push(Stroke::line(Line { first_block, inner_blocks: leg.borders - 1, axis, offset, ends }), true);
             self.block = leg.last_block;
             return;
         }

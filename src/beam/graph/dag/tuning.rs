@@ -33,16 +33,16 @@ pub(super) const SAMPLED_STROKES: usize = 256;
 
 // Order
 
-/// The words of a signature. Those of later rounds are folded onto them, which keeps small distances nearly true.
+/// The words of a signature. Those of later epochs are folded onto them, which keeps small distances nearly true.
 pub(super) const SIGNATURE_WORDS: usize = 4;
 /// The most classes among which a nearest neighbor is sought.
 pub(super) const MOST_NEIGHBORS: usize = 1024;
-/// A round ends when each worker has wasted this share of the graph's weight, and this of the weight that it has on.
+/// A epoch ends when each worker has wasted this share of the graph's weight, and this of the weight that it has on.
 pub(super) const ORDER_PERCENT: u64 = 25;
 pub(super) const JUMP_PERCENT: u64 = 200;
-/// At that rate, the starts that are left must also waste so many times as much, or the round goes on.
+/// At that rate, the starts that are left must also waste so many times as much, or the epoch goes on.
 pub(super) const WASTE_TO_COME: usize = 3;
-/// Each later round may waste so much more, since there are grids that no order helps.
+/// Each later epoch may waste so much more, since there are grids that no order helps.
 pub(super) const WASTE_GROWTH_PERCENT: u64 = 10;
 
 // Looking ahead

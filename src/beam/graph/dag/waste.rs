@@ -26,8 +26,8 @@ impl Waste {
         waste
     }
 
-    /// Lets the next round waste more, since there are grids that no order helps.
-    pub fn end_round(&mut self) {
+    /// Lets the next epoch waste more, since there are grids that no order helps.
+    pub fn end_epoch(&mut self) {
         self.sorting += 1 + self.sorting * WASTE_GROWTH_PERCENT / 100;
     }
 

@@ -1,9 +1,9 @@
 //! Counting each start from the one before, along an order that corrects itself.
 //!
 //! The first order comes from landmarks spread over the whole graph. While the workers follow it, they sample the nodes
-//! that they switch on *again*. Once that waste is about what a new order costs, the round ends, and the samples are
+//! that they switch on *again*. Once that waste is about what a new order costs, the epoch ends, and the samples are
 //! the landmarks by which the starts that are left are sorted once more. So landmarks land where the waste is, and only
-//! waste pays for a pass over the graph. With one round only, a 12,000² grid with optics on every 100th diagonal takes
+//! waste pays for a pass over the graph. With one epoch only, a 12,000² grid with optics on every 100th diagonal takes
 //! six times as long.
 //!
 //! This is the iterative reweighting of E. Welzl, "Partition trees for triangle counting and other range searching
@@ -27,7 +27,7 @@ use crate::parallel::{self, lock};
 use crate::phase::phase;
 
 /// Workers, each with the set that its last start lights.
-pub(super) struct Counter<'a> {
+pub(super) struct Workers<'a> {
     counting: Counting<'a>,
     dag: &'a Dag,
     measure: Measure,
@@ -35,7 +35,7 @@ pub(super) struct Counter<'a> {
     sets: Vec<Option<RefCountedSet<'a>>>,
 }
 
-impl<'a> Counter<'a> {
+impl<'a> Workers<'a> {
     pub fn new(counting: Counting<'a>, dag: &'a Dag, measure: Measure) -> Self {
         let sets = (0..counting.board.workers.min(MOST_WORKERS)).map(|_| None).collect();
         Self { counting, dag, measure, sets }
@@ -52,7 +52,7 @@ impl<'a> Counter<'a> {
         while !order.entries.is_empty() {
             order = self.refine(order, &landmarks, results)?;
             phase!("count");
-            let round = Round {
+            let epoch = Epoch {
                 counting,
                 results,
                 share: order.entries.len().div_ceil(workers),
@@ -62,7 +62,7 @@ impl<'a> Counter<'a> {
             let shares = Shares::new(&order, workers);
             parallel::for_each(workers, self.sets.iter_mut(), |worker, set| {
                 let mut queue = shares.queue(worker);
-                if round.is_over.load(Relaxed) || queue.peek(0)?.is_none() {
+                if epoch.is_over.load(Relaxed) || queue.peek(0)?.is_none() {
                     return Ok(());
                 }
                 let set = match set {
@@ -74,14 +74,14 @@ impl<'a> Counter<'a> {
                         Waste::new(size, worker, workers),
                     )?),
                 };
-                round.follow(set, queue, self.measure)
+                epoch.follow(set, queue, self.measure)
             })?;
-            if !round.is_over.load(Relaxed) {
+            if !epoch.is_over.load(Relaxed) {
                 break;
             }
-            landmarks = std::mem::take(&mut lock(&round.samples));
+            landmarks = std::mem::take(&mut lock(&epoch.samples));
             random.shuffle(&mut landmarks);
-            self.sets.iter_mut().flatten().for_each(|set| set.waste.end_round());
+            self.sets.iter_mut().flatten().for_each(|set| set.waste.end_epoch());
         }
         Ok(())
     }
@@ -99,8 +99,8 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// What the workers of one round share.
-struct Round<'a> {
+/// What the workers of one epoch share.
+struct Epoch<'a> {
     counting: Counting<'a>,
     results: &'a Counts,
     /// The starts for each worker.
@@ -110,11 +110,11 @@ struct Round<'a> {
     is_over: AtomicBool,
 }
 
-impl Round<'_> {
+impl Epoch<'_> {
     /// One worker's way through its starts.
     fn follow(&self, set: &mut RefCountedSet, mut queue: Queue, measure: Measure) -> Result<()> {
         let (mut lookahead, progress) = (Lookahead::default(), self.counting.progress);
-        let (mut counted, mut untold) = (0, 0);
+        let (mut counted, mut unreported) = (0, 0);
         'classes: while let Some(size) = queue.classes.pop() {
             let mut repeated_in_class = 0;
             for done in 0..size {
@@ -134,9 +134,9 @@ impl Round<'_> {
                     set.begin_class();
                 }
                 counted += 1;
-                untold += u64::from(measure == Measure::Tiles);
-                if untold == STARTS_PER_REPORT {
-                    progress.advance(std::mem::take(&mut untold))?
+                unreported += u64::from(measure == Measure::Tiles);
+                if unreported == STARTS_PER_REPORT {
+                    progress.advance(std::mem::take(&mut unreported))?
                 } else {
                     progress.check()?
                 }
@@ -145,10 +145,10 @@ impl Round<'_> {
                 }
             }
         }
-        progress.advance(untold)
+        progress.advance(unreported)
     }
 
-    /// Takes the new `samples` of a worker that has `counted` so many starts, and returns whether the round is over. It
+    /// Takes the new `samples` of a worker that has `counted` so many starts, and returns whether the epoch is over. It
     /// is once they fill a word, unless the starts that are left would waste too little for a new order to pay.
     #[inline]
     fn ends_with(&self, samples: &mut Vec<u32>, counted: usize) -> bool {
