@@ -7,14 +7,10 @@ use super::flood;
 use super::solver::{Report, Solver};
 use super::start::Start;
 use super::walk::tracer::Tracer;
+use super::walk::tuning::{BLOCKS_PER_STEP, FEW_STEPS};
 use crate::phase::phase;
 use crate::simd::dispatch;
 use crate::{Result, Tiles};
-
-/// A flood on all threads costs about as much as one step for so many blocks before it has lit anything.
-const BLOCKS_PER_STEP: u64 = 16;
-/// Fewer steps than this are never worth a flood.
-const FEW_STEPS: u64 = 256;
 
 /// A [`Solver`] with the memory that questions about single starts reuse. From [`Solver::prepare`].
 ///

@@ -20,7 +20,7 @@ use crate::progress::ProgressRef;
 use crate::simd::dispatch;
 use crate::{Result, parallel};
 use jumps::Jumps;
-use tuning::{LITTLE_WORK, SAMPLES, WALKS_PER_TABLE};
+use tuning::{LITTLE_WORK, MOST_BATCH_STARTS, SAMPLES, START_BATCHES_PER_WORKER, STEPS_PER_SPLITTER, WALKS_PER_TABLE};
 
 /// The tiles that each of `starts` energizes.
 pub(super) fn counts(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
@@ -40,7 +40,7 @@ fn floods_are_long(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> 
     if board.splitters == 0 {
         return Ok(false);
     }
-    let table_steps = WALKS_PER_TABLE * (board.steps_for_all_wires() + 32 * board.splitters);
+    let table_steps = WALKS_PER_TABLE * (board.steps_for_all_wires() + STEPS_PER_SPLITTER * board.splitters);
     let mut budget = table_steps / starts.len().div_ceil(SAMPLES).max(1) as u64;
     let mut tracer = Tracer::new(board)?;
     for start in starts.samples(SAMPLES) {
@@ -88,8 +88,7 @@ fn fan_out<W>(
 ) -> Result<()> {
     let is_small = board.cells().saturating_mul(starts.len() as u64) < LITTLE_WORK;
     let workers = if is_small { 1 } else { board.most_workers(parallel::within_cores(rayon::current_num_threads())) };
-    // Many batches for each worker, since a start costs anything from one step to the whole grid.
-    let batch = (starts.len() / (workers * 256)).clamp(1, 1024);
+    let batch = (starts.len() / (workers * START_BATCHES_PER_WORKER)).clamp(1, MOST_BATCH_STARTS);
     parallel::for_each_with(workers, parallel::batches(starts.len(), batch), workspace, |workspace, _, mut batch| {
         let len = batch.len() as u64;
         batch.try_for_each(|index| count(workspace, index))?;

@@ -15,6 +15,7 @@ mod beam;
 mod leg;
 mod step;
 pub(crate) mod tracer;
+pub(super) mod tuning;
 mod visited;
 pub(crate) mod wire;
 

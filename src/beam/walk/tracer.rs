@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::beam::{self, Beam, End};
 use super::step::{self, BeamVisitor};
+use super::tuning::{FREE_STEPS, MOST_RIVAL_SPLITTERS, STEPS_PER_CHECK};
 use super::visited::{Visited, Words};
 use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
@@ -11,15 +12,6 @@ use crate::beam::board::{Block, Board, Spot};
 use crate::beam::start::{Heading, Start};
 use crate::memory::List;
 use crate::progress::ProgressRef;
-
-/// The steps between two looks at whether the work is cancelled: a few milliseconds.
-const STEPS_PER_CHECK: u64 = 1 << 18;
-
-/// The steps that a first wire may take for nothing, beside those that cross the grid.
-const FREE_STEPS: u64 = 1 << 13;
-
-/// The foreign splitters that a start may light. A few can be a dead end that two cores share.
-const MOST_RIVAL_SPLITTERS: u32 = 16;
 
 /// What a start lights.
 #[derive(Clone, Copy, Debug, Default)]

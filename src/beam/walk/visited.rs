@@ -2,14 +2,10 @@
 
 use bitvec::prelude::*;
 
+use super::tuning::{FIRST_PAGES, PAGE};
 use crate::Result;
 use crate::beam::board::Board;
 use crate::memory::{self, Buffer};
-
-/// The blocks in a page. Smaller pages make the table larger, and larger ones take longer to clear.
-const PAGE: usize = 8;
-/// Enough pages for most starts, so that the set seldom grows.
-const FIRST_PAGES: usize = 256;
 
 /// A table of up to so many entries is one huge page, and is written at once. A page of memory that is read first
 /// faults twice, and the second time stops every thread.

@@ -3,6 +3,7 @@
 //! A rank looks for a strong component in the top rows of its band, which the rank above holds as a halo. That one then
 //! proves that its own component and this one reach each other. If every rank succeeds, all are parts of one.
 
+use super::tuning::{FEW_STEPS, STEP_SHARE};
 use super::window::{SentBeam, Window};
 use crate::Result;
 use crate::beam::board::Spot;
@@ -11,11 +12,6 @@ use crate::beam::graph::core::search;
 use crate::beam::start::{EdgeStarts, Start};
 use crate::phase::phase;
 use crate::progress::ProgressRef;
-
-/// The share of the steps for all wires that one proof may take.
-const STEP_SHARE: u64 = 16;
-/// The steps that it may take in any case: under a millisecond, where a failure costs a second try of everything.
-const FEW_STEPS: u64 = 1 << 16;
 
 impl Window<'_> {
     /// Some splitters of the core that lie in this rank's band, as spots of the window. Every rank has some, or none

@@ -8,6 +8,7 @@ mod partition;
 mod peers;
 mod single;
 mod starts;
+mod tuning;
 mod window;
 
 use std::fmt;
@@ -154,9 +155,9 @@ impl<'a> BeamBand<'a> {
         let optics = Peers(self.cluster).total(self.grid.mirrors() + self.grid.splitters());
         let density = optics as f64 / Peers(self.cluster).total(self.grid.cells()) as f64;
         for partition in first.tries(density).take_while(|_| self.engine != Engine::Trace) {
-            let wider = (partition.halo > first.halo).then(|| source.rows(partition.held(self.cluster.rank())));
-            let wider = wider.transpose()?;
-            let window = Window::new(Peers(self.cluster), partition, wider.as_ref().unwrap_or(&self.grid), self.simd);
+            let deeper = (partition.halo > first.halo).then(|| source.rows(partition.held(self.cluster.rank())));
+            let deeper = deeper.transpose()?;
+            let window = Window::new(Peers(self.cluster), partition, deeper.as_ref().unwrap_or(&self.grid), self.simd);
             if let Some(counts) = window.counts(wanted)? {
                 return Ok(OwnCounts {
                     all: EdgeStarts::new(self.width(), self.height()),

@@ -2,14 +2,7 @@
 
 use std::ops::Range;
 
-/// At puzzle density, the light of a start all but always meets the base within so many rows.
-const SHALLOWEST_HALO: usize = if cfg!(test) { 16 } else { 256 };
-/// The least density at which that halo is worth a try: half of the puzzle's.
-const LEAST_DENSITY: f64 = 0.05;
-/// A large band can afford a deeper halo from the start: one row for so many of its own.
-const OWN_PER_HALO: usize = 32;
-/// Each try reads and floods the band again, so the halo grows quickly.
-const GROWTH: usize = 4;
+use super::tuning::{HALO_GROWTH, LEAST_DENSITY, OWN_PER_HALO, SHALLOWEST_HALO};
 
 /// Bands of whole block rows, as even as can be. No halo reaches past the next band.
 #[derive(Clone, Copy, Debug)]
@@ -30,8 +23,8 @@ impl Partition {
     }
 
     /// The same bands with a deeper halo, unless it is a whole band already.
-    fn widened(self) -> Option<Self> {
-        let halo = (GROWTH * self.halo).min(self.shortest_band());
+    fn deepened(self) -> Option<Self> {
+        let halo = (HALO_GROWTH * self.halo).min(self.shortest_band());
         (halo > self.halo).then_some(Self { halo, ..self })
     }
 
@@ -39,9 +32,9 @@ impl Partition {
     /// they are, so halos that are sure to be too shallow are left out.
     pub fn tries(self, density: f64) -> impl Iterator<Item = Self> {
         let is_too_shallow = move |partition: &Self| {
-            partition.halo as f64 * density < SHALLOWEST_HALO as f64 * LEAST_DENSITY && partition.widened().is_some()
+            partition.halo as f64 * density < SHALLOWEST_HALO as f64 * LEAST_DENSITY && partition.deepened().is_some()
         };
-        std::iter::successors(Some(self), |partition| partition.widened()).skip_while(is_too_shallow)
+        std::iter::successors(Some(self), |partition| partition.deepened()).skip_while(is_too_shallow)
     }
 
     /// The rank's band. The last also has the rows of a block row that is cut short.

@@ -1,5 +1,6 @@
 //! Counting the edge starts of a rank's band.
 
+use super::tuning::FEW_STARTS;
 use super::window::{SentBeam, Window};
 use crate::Result;
 use crate::beam::counts::{Count, CountState, Counts, Wanted};
@@ -9,9 +10,6 @@ use crate::beam::graph::counting::Counting;
 use crate::beam::start::{EdgeStarts, Heading, Start};
 use crate::memory::List;
 use crate::progress::ProgressRef;
-
-/// At worst each of so many starts costs a flood, and then they take about as long as trying wider halos.
-const FEW_STARTS: u64 = 4;
 
 impl Window<'_> {
     /// The exact counts that this rank has found of its own starts, each under its place among all the grid's. They

@@ -4,7 +4,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::tuning::{FEW_STEPS, LOOKUP_STEPS, MANY_STEPS, PATIENCE, SAMPLES, SEARCH_SHARE};
+use super::tuning::{FEW_STEPS, LOOKUP_STEPS, MANY_STEPS, PATIENCE, SAMPLES, SEARCH_SHARE, least_core_size};
 use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
 use crate::beam::board::{Board, Spot};
@@ -46,9 +46,7 @@ fn search_samples(
     base: Option<&SharedBitmap>,
     progress: ProgressRef,
 ) -> Result<Option<Vec<Spot>>> {
-    // Chance components are rarer the larger they are. A larger grid has more of them, and loses more by a wrong
-    // choice.
-    let large = (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24);
+    let large = least_core_size(board);
     let mut budget = (board.steps_for_all_wires() / SEARCH_SHARE + board.splitters).clamp(FEW_STEPS, MANY_STEPS);
     let mut splitters_left = 2 * PATIENCE * large;
     let mut numbers = HashMap::with_capacity(8 * large);

@@ -44,6 +44,12 @@ pub(super) const MOST_OVERRUNS: u32 = 16;
 
 // The search for a core
 
+/// The fewest splitters of a strong component that is taken for a core. Small ones arise by chance; a larger grid has
+/// more of those, and loses more by choosing one.
+pub(super) fn least_core_size(board: &Board) -> usize {
+    (board.splitters.max(1).ilog2() as usize).pow(2).div_ceil(4).max(24)
+}
+
 /// The starts that the first search begins from. Over half of a random grid's reach its core.
 pub(super) const SAMPLES: usize = 32;
 /// Later searches take one start in so many, up to so many, since a core may have a small share of the edge.
