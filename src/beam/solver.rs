@@ -1,7 +1,7 @@
 //! The options of a solve, and the choice of its engine.
 
 use super::board::{Block, Board};
-use super::counts::{Count, Counts, Wanted};
+use super::counts::{Counts, Wanted};
 use super::start::{EdgeStarts, Start};
 use super::{flood, graph, trace};
 use crate::names::impl_names;
@@ -97,7 +97,8 @@ impl<'a> Solver<'a> {
         let (counts, engine) = self.counts(starts, Wanted::both_parts(starts))?;
         let part1 = counts.energized(2 * self.grid.width());
         let best = counts.best().unwrap_or_else(|| unreachable!("every grid has edge starts"));
-        Ok(self.answers(part1, best, engine))
+        let report = |start, energized| Report { engine, start, energized };
+        Ok(Answers { part1: report(Start::PART1, part1), part2: report(starts.get(best.index), best.energized) })
     }
 
     /// The first best start, in the order of [`all_starts`](Self::all_starts).
@@ -134,13 +135,6 @@ impl<'a> Solver<'a> {
             return Ok((trace::counts(&board, starts, self.progress)?, Engine::Trace));
         }
         Ok((graph::counts(&board, starts, wanted, self.progress)?, Engine::Graph))
-    }
-
-    /// The answers, given the count of part 1 and the best among all the edge starts.
-    fn answers(&self, part1: u64, best: Count, engine: Engine) -> Answers<Report> {
-        let report = |start, energized| Report { engine, start, energized };
-        let best_start = EdgeStarts::all(self.grid).get(best.index);
-        Answers { part1: report(Start::PART1, part1), part2: report(best_start, best.energized) }
     }
 
     pub(super) fn board(&self) -> Result<Board<'a>> {

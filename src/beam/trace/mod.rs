@@ -59,9 +59,7 @@ fn by_walking(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Resul
                 tracer.edge_start(board, starts.get(index), Bases::default(), &mut { u64::MAX }, progress)
             })?
         {
-            let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
-            counts.set(index, CountState::Exactly(traced.tiles));
-            counts.set(twin, CountState::Exactly(traced.tiles));
+            traced.record(index, starts, &counts);
         }
         Ok(())
     })?;

@@ -9,7 +9,8 @@ use super::visited::{Visited, Words};
 use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
 use crate::beam::board::{Block, Board, Spot};
-use crate::beam::start::{Heading, Start};
+use crate::beam::counts::{CountState, Counts};
+use crate::beam::start::{EdgeStarts, Heading, Start};
 use crate::memory::List;
 use crate::progress::ProgressRef;
 
@@ -31,6 +32,14 @@ impl Traced {
     #[inline(always)]
     pub fn has_strayed(&self) -> bool {
         self.rival_splitters > MOST_RIVAL_SPLITTERS
+    }
+
+    /// Records its tiles as the exact count of the start at `index`, and of its twin.
+    #[inline(always)]
+    pub fn record(&self, index: usize, starts: EdgeStarts, counts: &Counts) {
+        let twin = self.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
+        counts.set(index, CountState::Exactly(self.tiles));
+        counts.set(twin, CountState::Exactly(self.tiles));
     }
 }
 

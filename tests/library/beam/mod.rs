@@ -126,10 +126,16 @@ fn check_large(grid: &Grid, random: &mut Rng, level: Simd) {
 /// Every start's report and the index of the best, once both parts have been found among them.
 fn both_parts_as_traced(solver: Solver, width: usize) -> (Vec<Report>, usize) {
     let all = all_starts_as_traced(solver);
+    let best = check_both_parts(solver, &all, width);
+    (all, best)
+}
+
+/// Checks both parts against the reports of `all` the starts, and returns the index of the best.
+fn check_both_parts(solver: Solver, all: &[Report], width: usize) -> usize {
     let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
     let answers = solver.solve().unwrap();
     assert_eq!((answers.part1, answers.part2), (all[2 * width], all[best]));
-    (all, best)
+    best
 }
 
 /// Every start's report, once its count has been found equal to that of `trace`.
@@ -256,9 +262,7 @@ fn both_parts_of_sparse_grids() {
         let grid = grid.grid().unwrap();
         let solver = Solver::new(&grid).simd(level);
         let all: Vec<_> = solver.all_starts().unwrap().collect();
-        let best = (0..all.len()).rev().max_by_key(|&index| all[index].energized).unwrap();
-        let answers = solver.solve().unwrap();
-        assert_eq!((answers.part1, answers.part2), (all[2 * 900], all[best]));
+        let best = check_both_parts(solver, &all, 900);
         let rows = agree::rows(&grid);
         let starts = reference::edge_starts(&rows);
         for index in [best, 2 * 900, random.usize(..all.len())] {

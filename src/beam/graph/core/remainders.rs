@@ -8,7 +8,7 @@ use super::search::Core;
 use super::tuning::{BATCH_STARTS, FEW_STARTS, MOST_BATCHES, OVERRUNS_PER_BATCH};
 use crate::Result;
 use crate::beam::bitmap::SharedBitmap;
-use crate::beam::counts::{Count, CountState};
+use crate::beam::counts::Count;
 use crate::beam::flood::Footprint;
 use crate::beam::graph::counting::Counting;
 use crate::beam::walk::tracer::{Bases, Tracer};
@@ -122,9 +122,7 @@ impl<'a> RemainderTracer<'a> {
         if let Some(core) = core.filter(|_| traced.met_base) {
             return Ok(Outcome::MetBase(Candidate(Count { index, energized: core.base_tiles + traced.outside_base })));
         }
-        let twin = traced.twin.and_then(|twin| starts.index(twin)).unwrap_or(index);
-        counts.set(index, CountState::Exactly(traced.tiles));
-        counts.set(twin, CountState::Exactly(traced.tiles));
+        traced.record(index, starts, counts);
         Ok(Outcome::Counted(Count { index, energized: traced.tiles }))
     }
 }
