@@ -14,13 +14,14 @@ use crate::beam::walk::End;
 use crate::beam::walk::tracer;
 use crate::beam::walk::wire::FirstWire;
 use crate::beam::{Heading, Start};
+use crate::memory::List;
 use crate::phase::phase;
 use crate::progress::ProgressRef;
 
 /// The first wire, as far as one rank knows it.
 struct Segments {
     /// The beams of the band that begin this rank's segments.
-    own: Vec<Start>,
+    own: List<SentBeam>,
     /// The beam of the whole grid that hits a flat side at the wire's end, if any.
     end: Option<Start>,
 }
@@ -87,7 +88,7 @@ impl Window<'_> {
         seeds.extend(segments.end.and_then(|end| self.to_band(end)));
         self.flood(&lit.words()[blocks.clone()], &seeds)?;
         let painted = segments.own.iter().try_for_each(|&segment| {
-            FirstWire::new(&band, segment).paint(ProgressRef::default(), |block, tiles| {
+            FirstWire::new(&band, segment.into()).paint(ProgressRef::default(), |block, tiles| {
                 lit.paint(blocks.start + block, tiles);
                 Ok(())
             })
@@ -97,10 +98,10 @@ impl Window<'_> {
     }
 
     fn walk_first_wire(&self, start: Start) -> Result<Segments> {
-        let (mut own, mut next, mut first_crossing) = (Vec::new(), start, None);
+        let (mut own, mut next, mut first_crossing) = (List::default(), start, None);
         loop {
             let walked = self.to_band(next).map_or(Ok(None), |segment| {
-                own.push(segment);
+                own.push(SentBeam::from(segment))?;
                 self.walk_segment(segment)
             });
             let ends = self.peers.all_gather(self.peers.agree(walked)?.as_slice());

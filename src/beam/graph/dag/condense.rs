@@ -47,6 +47,8 @@ pub(super) fn condense(counting: Counting) -> Result<Condensed> {
         if board.has_few_splitters() || board.splitters < (SPLITTERS_PER_SEED * unknown) as u64 {
             Splitters::new(board, Selection::All, progress)?
         } else {
+            // The seeds wait in the flood's inboxes, whose refusal would be no error but an abort.
+            memory::ensure((unknown * size_of::<Beam>()) as u64, &"the graph of this grid", memory::MORE_MEMORY)?;
             let seeds = counts.unknown(0..starts.len()).map(|index| starts.get(index));
             Splitters::new(board, Selection::Within(&flood::flood(board, seeds, progress)?), progress)?
         }
