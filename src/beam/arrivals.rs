@@ -71,8 +71,8 @@ impl Solver<'_> {
     }
 }
 
-/// A beam about to enter a tile: `row << 33 | col << 2 | heading`. A step or a turn is one addition, and a step off the
-/// top or the left wraps to a row or a column that no grid has.
+/// A state of the search, which is a beam about to enter a tile: `row << 33 | col << 2 | heading`. A move or a turn is
+/// one addition, and a move off the top or the left wraps to a row or a column that no grid has.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct State(u64);
 
@@ -124,7 +124,7 @@ static EXITS: [[Exits; 4]; 8] = {
     exits
 };
 
-/// Which states a search tells of: the first into each tile with each heading, or with any.
+/// Which states a search reports: the first into each tile with each heading, or the first with any.
 #[derive(Clone, Copy, PartialEq)]
 enum Notify {
     EachHeading,
@@ -134,12 +134,12 @@ enum Notify {
 /// For each block and heading, the tiles that a beam has entered.
 type Entered = Buffer<[u64; 4]>;
 
-/// The states that are moved at once. Those that they give rise to stay in the first-level cache.
+/// The states that are moved at once. Their successors stay in the first-level cache.
 const BATCH: usize = 1024;
-/// How many states ahead their blocks are prefetched. The beams of a large grid are far apart, and each is a cache miss.
+/// The prefetch distance, in states. The beams of a large grid are far apart, and each is a cache miss.
 const LOOKAHEAD: usize = 32;
 
-/// Calls `visit` with each time, and some of the states of that time, until it breaks.
+/// Calls `visit` with a time and a batch of its states, in the order of time, until it breaks.
 fn search(
     board: &Board,
     start: Start,
@@ -176,7 +176,7 @@ struct Moved {
     firsts: usize,
 }
 
-/// Lets `states` enter their tiles. It writes those that leave to `onward`, and those to tell of to `firsts`.
+/// Lets `states` enter their tiles. It writes their successors to `onward`, and those to report to `firsts`.
 #[inline(always)]
 fn advance(
     board: &Board,
@@ -206,7 +206,7 @@ fn advance(
         let told = if notify == Notify::EachTile { seen[0] | seen[1] | seen[2] | seen[3] } else { with_heading };
         seen[heading as usize] |= spot.mask();
 
-        // Each state is written whether it counts or not, and the next overwrites one that does not.
+        // To avoid a branch, each state is written, and the next overwrites one that does not count.
         let exits =
             &EXITS[bit_of(block.stops[0]) | bit_of(block.stops[1]) << 1 | bit_of(block.variant) << 2][heading as usize];
         onward[moved.onward + 1] = State(state.0.wrapping_add(exits.offsets[1]));

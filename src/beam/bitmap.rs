@@ -21,7 +21,7 @@ impl SharedBitmap {
         let blocks = board.blocks.len();
         memory::ensure((blocks * size_of::<u64>()) as u64, &"solving this grid", memory::MORE_MEMORY)?;
         let words: Buffer<AtomicU64> = Buffer::dense(blocks)?;
-        // A page that is read before it is written faults twice, and the second time stops every thread.
+        // Write to each page now. One that is read first faults twice, and the second fault stalls every thread.
         parallel::for_each(board.threads, words.chunks(memory::HUGE_PAGE / size_of::<u64>()), |_, page| {
             page.iter().step_by(512).for_each(|word| word.store(0, Relaxed));
             progress.check()

@@ -68,14 +68,14 @@ pub(crate) struct Board<'a> {
     pub stride: usize,
     pub width: usize,
     pub height: usize,
-    /// Whether the top, and the bottom, is no edge of the grid, since the board is only some of its rows.
+    /// For the top and the bottom, whether the grid goes on beyond it. Under MPI, a board is only some of the rows.
     pub cut: [bool; 2],
     pub mirrors: u64,
     pub splitters: u64,
     pub level: Level,
     /// The threads worth using for a pass over the board.
     pub threads: usize,
-    /// Those worth using where each needs much memory of its own, or repeats some work: no more than can run at once.
+    /// The threads for work that needs memory for each, or is repeated on each: no more than there are cores.
     pub workers: usize,
 }
 
@@ -114,7 +114,7 @@ impl<'a> Board<'a> {
         16 * self.blocks.len() as u64 + 2 * self.mirrors
     }
 
-    /// How many of `threads` may each have a set of all the tiles: together those take at most about a byte for each.
+    /// How many of `threads` may each have a bit for every tile: as many as fit in 256 MB, but at least eight.
     pub fn most_workers(&self, threads: usize) -> usize {
         const ALWAYS_AFFORDABLE: usize = 256 << 20;
         threads.min((ALWAYS_AFFORDABLE / (self.blocks.len() * size_of::<u64>())).max(8))

@@ -29,12 +29,12 @@ impl PartialOrd for Count {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CountState {
-    /// It lights at most so many tiles, which is too few to beat a start whose count is exact.
+    /// An upper bound, which is too low to beat a start whose count is exact.
     Beaten(u64),
     Exactly(u64),
 }
 
-/// Each is a word: the number of tiles, above two bits for the state. All zeros is an unknown count.
+/// A word for each start: its tiles, above two bits for the state. A word of 0 is an unknown count.
 pub(crate) struct Counts(Buffer<AtomicU64>);
 
 const BEATEN: u64 = 1;

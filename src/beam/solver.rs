@@ -86,7 +86,7 @@ impl<'a> Solver<'a> {
         Self { simd, ..self }
     }
 
-    /// Counts edge starts in `progress`, and lets it cancel the work.
+    /// Reports each edge start that is done to `progress`, which can also cancel the work.
     pub fn progress(self, progress: &'a Progress) -> Self {
         Self { progress: ProgressRef(Some(progress)), ..self }
     }

@@ -18,7 +18,7 @@ pub(crate) enum Selection<'a> {
     Outside(&'a SharedBitmap),
 }
 
-/// A rank structure over some of the splitters: for each block, those in it and how many come before.
+/// A succinct index of some of the splitters: for each block, a mask of those in it, and how many come before.
 pub(crate) struct Splitters {
     tiles: Buffer<u64>,
     /// With one more entry, for the total.

@@ -40,7 +40,7 @@ impl Heading {
         self as usize & 1
     }
 
-    /// Whether rows or columns rise this way.
+    /// Whether the row or column number grows this way.
     #[inline(always)]
     pub(crate) const fn ascends(self) -> bool {
         matches!(self, Self::East | Self::South)
@@ -115,11 +115,11 @@ impl FromStr for Start {
     }
 }
 
-/// The fractions of its multiples spread evenly, yet fall into step with no pattern.
+/// The fractional parts of its multiples spread evenly, and have no period that a grid could share.
 const GOLDEN_RATIO: f64 = 1.618_033_988_75;
 
-/// The edge starts in their official order, or every `step`-th of them. A start's *place* is its number among all, and
-/// its *index* that among these.
+/// The edge starts in the order of `Solver::all_starts`, or every `step`-th of them. A start's *place* is its number
+/// among all, and its *index* is its number among these.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EdgeStarts {
     width: usize,
@@ -182,7 +182,7 @@ impl EdgeStarts {
     }
 }
 
-/// Up to `count` numbers below `len`, of which any first few are evenly spread.
+/// Up to `count` numbers below `len`, in an order whose every prefix is evenly spread.
 pub(crate) fn spread_over(len: usize, count: usize) -> impl Iterator<Item = usize> {
     (1..=count.min(len)).map(move |sample| ((sample as f64 * GOLDEN_RATIO).fract() * len as f64) as usize)
 }

@@ -1,4 +1,4 @@
-//! The sectors that a flood has come to, so that counting and clearing its tiles cost by those and not by the grid.
+//! The sectors that a flood has visited. Counting or clearing its tiles goes through those, and not the whole grid.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -1,4 +1,4 @@
-//! One flood on many threads.
+//! One flood on many threads, into a [`SharedBitmap`].
 //!
 //! The plain flood keeps a stack of beams, and [walks](super::walk) each until it splits or meets a lit splitter.
 //!
@@ -37,14 +37,14 @@ use sector::{Sector, Sectors};
 use tuning::FEW_BEAMS;
 use visit::Workspace;
 
-/// Everything that `seeds` light. Each must begin a whole wire, or hit a flat side.
+/// Everything that `seeds` light. Each must be an edge start or hit a flat side, so that it lights whole wires.
 pub(super) fn flood(board: &Board, seeds: impl Iterator<Item = Start>, progress: ProgressRef) -> Result<SharedBitmap> {
     let lit = SharedBitmap::new(board, progress)?;
     Flood::new(board, lit.words(), progress)?.run(seeds)?;
     Ok(lit)
 }
 
-/// Adds what `seed` lights to `lit`, which must be the result of floods.
+/// Adds what `seed` lights to `lit`, which must be empty or hold only other floods.
 pub(super) fn flood_into(board: &Board, lit: &SharedBitmap, seed: Start, progress: ProgressRef) -> Result<Footprint> {
     let mut flood = Flood::new(board, lit.words(), progress)?;
     flood.run(std::iter::once(seed))?;
@@ -62,10 +62,10 @@ pub(super) fn from_any_tile(board: &Board, start: Start, progress: ProgressRef) 
     Ok(lit)
 }
 
-/// Adds to `lit`, a word for each block, what `seeds` light. Returns the columns in which beams leave by the top, and
-/// by the bottom of a board of whole block rows.
+/// Adds what `seeds` light to `lit`, a word for each block. Returns the columns in which beams leave by the top, and by
+/// the bottom. Those of the bottom are complete only if the height is a multiple of 8.
 ///
-/// A seed may also go on from where a beam left another board.
+/// A seed may also continue a beam that has left another board.
 #[cfg(feature = "mpi")]
 pub(crate) fn extend(board: &Board, lit: &[AtomicU64], seeds: impl Iterator<Item = Start>) -> Result<[List<u32>; 2]> {
     let leaving = Mutex::default();
@@ -95,7 +95,8 @@ struct Inbox {
 }
 
 impl Inbox {
-    /// The room that an empty inbox may keep. Allocating costs as much as a short visit, but most sectors lie idle.
+    /// The capacity that an empty inbox may keep. Allocating costs as much as a short visit, but most sectors are idle
+    /// and should hold little.
     const KEPT_ROOM: usize = 32;
 
     fn move_beams_to(&mut self, pending: &mut Vec<Beam>) {
@@ -146,7 +147,7 @@ impl<'a> Flood<'a> {
         });
     }
 
-    /// Visits a sector, and after it any that a lone beam leads to. `queue` gets the other sectors that need a task.
+    /// Visits a sector, and then any neighbor that gets just a few beams. `queue` gets the others that need a task.
     fn visit_from(&self, number: usize, thread: usize, queue: &mut dyn FnMut(usize)) -> Result<()> {
         let workspace = &mut *lock(&self.workspaces[thread]);
         let mut next = Some(number);
@@ -179,7 +180,7 @@ impl<'a> Flood<'a> {
         Ok(())
     }
 
-    /// Returns whether the sector needs a task for them.
+    /// Puts `beams` in a sector's inbox, and returns whether the caller must start a task for it.
     fn send(&self, number: usize, beams: &[Beam]) -> bool {
         parallel::task_precedes(number);
         let mut inbox = lock(&self.inboxes[number]);

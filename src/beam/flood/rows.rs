@@ -60,15 +60,15 @@ pub(super) fn all_beams<S: Simd>(simd: S, row: &Row) -> u64x8<S> {
     vector(simd, north) | vector(simd, east) | vector(simd, south) | vector(simd, west)
 }
 
-/// About how many beams a sweep has sent to the slabs above and below, and left within its own. It is 0 only for none.
+/// Estimates of the beams that a sweep has sent to the slabs above and below, and left in its own. A 0 is exact.
 pub(super) struct Beams {
     pub above: usize,
     pub within: usize,
     pub below: usize,
 }
 
-/// Sweeps all but the first and the last of `rows` down and up. Each row waits for the one before it, so the two sweeps
-/// take turns to keep the processor busy.
+/// Sweeps all but the first and the last of `rows` down and up. Each row depends on the one before it, so the two
+/// sweeps are interleaved to hide that latency.
 #[inline(always)]
 pub(super) fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) -> Beams {
     let last = rows.len() - 1;
@@ -85,7 +85,7 @@ pub(super) fn sweep_both_ways<S: Simd>(simd: S, rows: &mut [Row]) -> Beams {
     add(&mut rows[last].entering[SOUTH], down);
     add(&mut rows[0].entering[NORTH], up);
 
-    // Beams in one column of a block row are rare enough to count as one.
+    // Two beams in one column of a block row are rare, so they may count as one.
     let mut within = u64x8::splat(simd, 0);
     for block_row in rows[1..last].as_chunks::<8>().0 {
         let mut columns = u64x8::splat(simd, 0);
@@ -117,7 +117,7 @@ fn cross_row<S: Simd, const HEADING: usize>(simd: S, row: &mut Row, arriving: u6
     let (variant, lit_before) = (vector(simd, &row.planes[VARIANT]), vector(simd, &row.planes[LIT]));
     let beams = arriving | vector(simd, &take(&mut row.entering[HEADING]));
 
-    // A lit splitter has sent its beams already, so it ends every other, as a wall does.
+    // A lit splitter has sent its beams already, so any further beam ends there, as at a wall.
     let straight = beams & !stops_vertical & !(stops_sideways & lit_before);
     let turning = beams & stops_vertical & (stops_sideways | !(lit_before | variant));
     let (by_slash, by_backslash) = (turning & !variant, turning & (variant | !stops_sideways));
@@ -140,8 +140,8 @@ fn cross_row<S: Simd, const HEADING: usize>(simd: S, row: &mut Row, arriving: u6
     if HEADING == SOUTH { (straight | south, north) } else { (straight | north, south) }
 }
 
-/// Runs the beams that are `leaving` or `entering` some tiles toward the high bits, through `open` tiles and onto the
-/// first other. Returns the tiles that they enter, and 1 in each lane that one runs out of.
+/// Runs the beams that are `leaving` or `entering` some tiles toward the high bits, up to and including the first tile
+/// that is not `open`. Returns the tiles that they enter, and 1 in each lane that a beam runs out of.
 #[inline(always)]
 fn run_east<S: Simd>(leaving: u64x8<S>, entering: u64x8<S>, open: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
     let beams = entering | leaving << 1;

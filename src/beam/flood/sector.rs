@@ -80,7 +80,7 @@ impl Sectors {
     }
 }
 
-/// The beam in the next sector, for one that leaves with `heading` in this row or column.
+/// The beam that enters the next sector, given one that leaves this one with `heading` in `row` or `col`.
 #[inline(always)]
 pub(super) fn crossing(row: usize, col: usize, heading: Heading) -> Beam {
     let (row, col) = match heading {

@@ -30,15 +30,14 @@ struct Slab {
     beams: usize,
 }
 
-/// The rows of a sector from index 1 on, between two that collect the beams that leave. Between runs, they hold no
-/// beam.
+/// A sector's rows, with an extra one above and below to collect the beams that leave. Between runs they hold no beam.
 #[derive(Default)]
 pub(super) struct Sweeper {
     rows: Buffer<Row>,
 }
 
 impl Sweeper {
-    /// Moves `beams` on for as long as that pays, and leaves there those that remain.
+    /// Sweeps for as long as that pays. Afterwards `beams` holds those that are left to walk.
     pub fn run(
         &mut self,
         board: &Board,
@@ -122,7 +121,7 @@ impl Run<'_> {
         let mut planes = [[0; WIDTH]; 4];
         for place in places.step_by(8) {
             let block_row = self.block_row(place);
-            // A block row's share of a sector is too short for the processor to learn of the next in time.
+            // A sector's part of a block row is too short for the hardware prefetcher.
             let next = block_row.start + PREFETCHED_BLOCK_ROWS * self.board.stride;
             (0..WIDTH).step_by(2).for_each(|block| prefetch(self.board.blocks, next + block));
             (0..WIDTH).step_by(8).for_each(|block| prefetch(self.lit, next + block));

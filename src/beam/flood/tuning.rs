@@ -11,26 +11,26 @@ pub(super) const FEW_BEAMS: usize = 4;
 /// The sectors whose lit tiles one task counts or clears.
 pub(super) const SECTORS_PER_TASK: usize = 16;
 
-/// Fewer beams than this are never swept, and the walker asks again whenever they have grown by as many.
+/// Fewer beams than this are never swept. The walker checks again each time that they have grown by this many.
 pub(super) const GROWTH: usize = 12;
 
 /// The rows that are swept together for as long as they hold enough beams. They fit the first-level cache.
 pub(super) const SLAB_ROWS: usize = 32;
 pub(super) const SLABS: usize = ROWS / SLAB_ROWS;
 
-/// How far ahead of the block row that is being turned into rows the next are fetched.
+/// How many block rows ahead a sweep prefetches while it transposes.
 pub(super) const PREFETCHED_BLOCK_ROWS: usize = 2;
 
-/// The blocks of a sector that tell how many optics it has, and the optics in them from which its walks are slow: a
-/// beam then turns in nearly every block, which the processor cannot foresee.
+/// The blocks that are sampled for the density of a sector.
 const SAMPLED_BLOCKS: usize = 8;
+/// From this many optics in the sample, walking is slow: a beam turns in nearly every block, which is mispredicted.
 const MANY_OPTICS: u32 = 2 * SAMPLED_BLOCKS as u32;
 
 /// The fewest beams in a slab for which sweeping it down and up costs less than walking them as far, as measured.
 #[derive(Clone, Copy)]
 pub(super) struct Thresholds {
     pub to_keep_sweeping: usize,
-    /// A slab must first be turned into rows, and back afterwards.
+    /// Higher, since the slab must first be transposed into rows, and back afterwards.
     pub to_begin: usize,
 }
 

@@ -68,7 +68,7 @@ struct SectorVisitor<'a> {
     blocks: &'a [Block],
     lit: &'a [AtomicU64],
     stride: usize,
-    /// One past the sector's last number of a block.
+    /// The sector's blocks are numbered below this.
     end: usize,
     /// Where the block of this step lies in `blocks`, and its lit tiles.
     place: usize,

@@ -1,10 +1,7 @@
 //! Strong components, by Gabow's path-based search with no recursion.
 //!
-//! H. N. Gabow, "Path-based depth-first search for strong and biconnected components", Information Processing Letters
-//! 74, 2000.
-//!
-//! The search also takes the cycles out of the graph, in place. Within a component it keeps only the edges by which it
-//! first came to a node, and it points every edge from outside at the component's root. So a root reaches what it did.
+//! The search also cuts the cycles, in place. Within a component it keeps only the edges of the search tree, and it
+//! points every edge from outside at the component's root. So a root still reaches all that it did.
 
 use std::ops::Range;
 
@@ -16,7 +13,7 @@ use crate::progress::ProgressRef;
 pub(crate) const NO_NODE: u32 = u32::MAX;
 /// Set in the mark of a node whose component is complete. The other bits are its root.
 const COMPLETE: u32 = 1 << 31;
-/// The nodes between two looks at whether the work is cancelled.
+/// The nodes between two checks for cancellation.
 pub(crate) const NODES_PER_CHECK: usize = 1 << 16;
 
 /// A node that a depth-first search has come through, and the edges that it has yet to follow.
@@ -47,7 +44,7 @@ pub(crate) struct Components {
     marks: List<u32>,
     /// The nodes that have been met and have no component yet.
     open: List<u32>,
-    /// The marks at which each run of `open` begins that is known to be strongly connected.
+    /// `open` falls into runs that are known to be strongly connected. This has the mark of each run's first node.
     runs: List<u32>,
     path: List<Frame>,
 }
@@ -55,7 +52,8 @@ pub(crate) struct Components {
 impl Components {
     /// Searches the `nodes`, whose `edges` are places in `targets`. Any other target is left alone.
     ///
-    /// `edges`, [`root`](Self::root) and [`order`](Self::order) count nodes from the first of them.
+    /// `edges`, [`root`](Self::root) and [`order`](Self::order) number the nodes from 0, and `targets` from
+    /// `nodes.start`.
     pub fn search(
         &mut self,
         nodes: Range<u32>,

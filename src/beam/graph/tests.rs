@@ -8,7 +8,7 @@ use crate::generate::{Generator, Pattern};
 use crate::progress::ProgressRef;
 use crate::{Grid, Puzzle, Simd};
 
-/// Most starts of a grid that the reference solver can check are settled before the last step.
+/// Most starts of a grid that the reference solver can check are settled by cores, so this runs `dag` alone.
 #[test]
 fn reference_counts_equal_tracing_for_every_start() {
     let sized = |seed: u64| Generator::new(Puzzle::Beam, 1 + seed as usize % 97, 1 + seed as usize % 83).seed(seed);

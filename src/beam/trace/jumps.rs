@@ -38,7 +38,7 @@ pub(super) struct Jumps {
 struct Table {
     /// For each splitter, those that its arms end at.
     next: List<[u32; 2]>,
-    /// Where each splitter's `arms` end. The whole table has a 0 before those, and a part of it has none.
+    /// Where each splitter's entries in `arms` end. The whole table begins with an extra 0; a task's part does not.
     offsets: List<u32>,
     arms: List<BlockTiles>,
 }
@@ -46,7 +46,7 @@ struct Table {
 /// A worker's visited sets. Between floods they hold only [`EDGE`].
 pub(super) struct Workspace {
     splitters: Buffer<u64>,
-    /// The splitters in the order reached. It has two spare places, since it is written before it is known to grow.
+    /// The splitters in the order reached. It has two spare places, since the search writes before it tests.
     queue: Buffer<u32>,
     tiles: Buffer<u64>,
     /// The words of `tiles` that are not 0, with one spare place.
@@ -126,7 +126,7 @@ impl Jumps {
             found = next[queue[done] as usize];
             done += 1;
         }
-        // Taken a word at a time, neighboring splitters have their arms in one run.
+        // Splitters with consecutive numbers have their arms side by side, so each run of set bits is one slice.
         for &splitter in &queue[..len] {
             let first = splitter as usize / 64 * 64;
             let mut bits = std::mem::take(&mut reached[first / 64]);

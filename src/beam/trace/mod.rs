@@ -1,10 +1,21 @@
 //! The engine `trace`: one flood for each start, fanned out over the pool.
 //!
-//! This is the plain algorithm, which is n³ on a random grid of n×n tiles. Each worker [walks](super::walk) its starts
-//! into one packed visited set, a bit for each tile, which it clears by the pages that it has touched.
+//! **Method.** A depth-first flood fill, with no paper behind it. It is n³ on a random grid of n×n tiles.
 //!
-//! 1. **Twins.** A start that never splits lights the same tiles as the one where it leaves, so one walk counts both.
-//!    Without this, a 4000² grid of mirrors takes 1.8 times as long.
+//! **Data layout.** The [board](super::board) is bitboards of 8×8 tiles. Each worker has one visited set, a bit for
+//! each tile, of which it clears only what it has touched.
+//!
+//! The plain algorithm [walks](super::walk) each start:
+//!
+//! ```text
+//! clear the visited set, and push the start
+//! while a beam can be popped:
+//!     light its wire, as far as the edge, a flat side or a lit splitter
+//!     if it ended at a flat side that was not lit, push the splitter's two beams
+//! ```
+//!
+//! 1. **Twins.** A start that never splits lights the same tiles as the one that enters where it leaves, so one walk
+//!    counts both. Without this, a 4000² grid of mirrors takes 1.8 times as long.
 //! 2. **Jumps.** Where a sample shows that floods are long, the arms are walked once, into a table of [`jumps`].
 //!    Without it, a random 400² grid takes 4.7 times as long.
 
@@ -26,7 +37,7 @@ use tuning::{LITTLE_WORK, MOST_BATCH_STARTS, SAMPLES, START_BATCHES_PER_WORKER, 
 pub(super) fn counts(board: &Board, starts: EdgeStarts, progress: ProgressRef) -> Result<Counts> {
     let jumps = {
         phase!("jumps");
-        // With no room for the table, walking still does.
+        // If the table does not fit in memory, the starts are walked.
         floods_are_long(board, starts, progress)?.then(|| Jumps::new(board, progress).ok()).flatten()
     };
     phase!("starts");
@@ -76,7 +87,7 @@ fn by_jumps(board: &Board, starts: EdgeStarts, jumps: &Jumps, progress: Progress
     Ok(counts)
 }
 
-/// Calls `count` with each index, and with a workspace of the worker's own.
+/// Calls `count` with the index of each start, and with the worker's own workspace.
 fn fan_out<W>(
     board: &Board,
     starts: EdgeStarts,

@@ -100,7 +100,7 @@ pub(crate) fn first(tiles: u64, heading: Heading) -> usize {
 pub(crate) enum End {
     /// It has hit the flat side of a splitter, or either side of one that was lit.
     Splitter { spot: Spot, heading: Heading, was_lit: bool },
-    /// It has met a wall or run out of blocks, on the line through `bit`. The number may have wrapped below 0.
+    /// It has met a wall or run out of blocks, on the row or column through `bit`. `block` may have wrapped below 0.
     Outside { block: usize, bit: usize, heading: Heading },
     /// The visitor has asked for a pause. This beam goes on from there.
     Paused(Beam),

@@ -1,4 +1,4 @@
-//! Walking from optic to optic, for those who only read the board.
+//! Walking from optic to optic, without lighting anything.
 
 use super::beam::{Beam, End, ahead, before, first, line, moves, reflect};
 use crate::beam::board::{Board, Spot};
@@ -58,14 +58,14 @@ impl Leg {
     }
 }
 
-/// Follows `beam` to the next splitter, whichever side it meets, and shows `visit` each leg. It pauses at the next
-/// mirror once that returns false.
+/// Follows `beam` to the next splitter, whichever side it meets, and calls `visit` with each leg. If that returns false
+/// for a leg that ends at a mirror, the walk pauses there.
 #[inline(always)]
 pub(crate) fn follow_arm(board: &Board, beam: Beam, visit: impl FnMut(Leg) -> bool) -> End {
     follow_legs::<true>(board, beam, visit)
 }
 
-/// Like [`follow_arm`], but runs along splitters, to the end of the wire. A closed loop has none.
+/// Like [`follow_arm`], but runs along splitters, to the end of the wire. On a closed loop, `visit` must stop it.
 #[inline(always)]
 pub(super) fn follow_wire(board: &Board, beam: Beam, visit: impl FnMut(Leg) -> bool) -> End {
     follow_legs::<false>(board, beam, visit)

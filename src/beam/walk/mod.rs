@@ -8,8 +8,8 @@
 //! 2. **Eight tiles at a time.** The tiles ahead of a [`Beam`] in its block are a mask from a table. One `and` with the
 //!    block finds the next optic or proves them empty, and one `or` lights them.
 //!
-//! [`follow`] walks for a flood, and [`follow_arm`] for those who only read the board. [`tracer`] is a whole flood on
-//! one thread.
+//! [`follow`] lights tiles as it goes, and [`follow_arm`] only reads the board. [`tracer`] is a whole flood on one
+//! thread.
 
 mod beam;
 mod leg;

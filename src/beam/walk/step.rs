@@ -28,7 +28,7 @@ pub(crate) fn follow(beam: Beam, visitor: &mut impl BeamVisitor) -> End {
     let (mut at, mut heading, mut bit) = (beam.spot().block(), beam.heading(), beam.spot().bit());
     let mut ray = beam.ray();
     loop {
-        // A beam cannot hold a block's number that has wrapped, but there the walk ends anyway.
+        // A wrapped block number does not fit in a `Beam`. It lies outside the board, so the walk ends just below.
         if visitor.wants_pause() && (at as isize) >= 0 {
             let spot = Spot::new(at, if ray == 0 { bit } else { first(ray, heading) });
             return End::Paused(if ray == 0 { Beam::leaving(spot, heading) } else { Beam::entering(spot, heading) });

@@ -1,4 +1,4 @@
-//! One start at a time on one thread, at a cost that follows the tiles it lights.
+//! One start at a time on one thread, at a cost in proportion to the tiles that it lights.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -28,7 +28,7 @@ pub(crate) struct Traced {
 }
 
 impl Traced {
-    /// Whether tracing was given up among the foreign splitters, so that the counts mean nothing.
+    /// Whether tracing was given up in another core's base, so that the counts mean nothing.
     #[inline(always)]
     pub fn has_strayed(&self) -> bool {
         self.rival_splitters > MOST_RIVAL_SPLITTERS
@@ -43,12 +43,12 @@ impl Traced {
     }
 }
 
-/// Where tracing stops.
+/// The tiles that cores are known to light, where tracing stops.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Bases<'a> {
-    /// A beam ends at a splitter of the base, since all beyond that is known to be lit.
+    /// The base of this round. A beam ends at its splitters, since all beyond them is known to be lit.
     pub own: Option<&'a SharedBitmap>,
-    /// What other cores light. A start that gets far into it is left to their rounds.
+    /// The bases of the other cores. A start that gets far into them is left to their rounds.
     pub rivals: Option<&'a SharedBitmap>,
 }
 
@@ -65,9 +65,9 @@ impl Tracer {
 
     /// Floods from an edge start, or from a beam that hits a flat side, as far as the `bases`.
     ///
-    /// The steps after the first wire are taken from `budget`, and it returns `None` if they are too few. No two starts
-    /// but twins share a first wire, so that is free unless it is very long. It also returns `None` if a beam leaves by
-    /// a cut.
+    /// It returns `None` if `budget` runs out, or a beam leaves by a [cut](Board::cut) side. The first wire is not
+    /// charged unless it is very long: only twins share one, so all the first wires together cost one pass over the
+    /// board.
     #[inline(always)]
     pub fn edge_start(
         &mut self,
@@ -137,8 +137,8 @@ impl Tracer {
         self.pending.clear();
     }
 
-    /// Follows the pending beams, or just `one`, for as many steps as can be taken without a look at anything else.
-    /// Returns the end of the last, or `None` if the budget has run out or a beam has left by a cut.
+    /// Follows the pending beams, or only the first wire, until the visited set must grow or a check for cancellation
+    /// is due. Returns the end of the last beam, or `None` if the budget has run out or a beam has left by a cut side.
     #[inline(always)]
     fn advance(
         &mut self,

@@ -1,4 +1,4 @@
-//! A worker's own set of tiles, which costs by what it holds and not by the grid.
+//! A worker's own set of tiles. Filling and clearing it cost in proportion to what it holds, and not to the grid.
 
 use bitvec::prelude::*;
 
@@ -7,8 +7,8 @@ use crate::Result;
 use crate::beam::board::Board;
 use crate::memory::{self, Buffer};
 
-/// A table of up to so many entries is one huge page, and is written at once. A page of memory that is read first
-/// faults twice, and the second time stops every thread.
+/// A table up to this size is one huge page, and is written to at once. Memory that is read first faults twice, and the
+/// second fault stalls every thread.
 const LARGEST_DENSE_TABLE: usize = memory::HUGE_PAGE / size_of::<u32>();
 
 /// One bit for each tile, a word for each block, in pages that are handed out as they are first touched.
@@ -16,7 +16,7 @@ pub(super) struct Visited {
     words: Buffer<u64>,
     /// For each page of the board, 0 or its place in `words`. Place 0 is never used.
     table: Buffer<u32>,
-    /// For each place, the page that has it. It has a spare entry, since it is written before it is known to grow.
+    /// For each place, the page that has it. It has a spare entry, since [`Words::place`] writes before it tests.
     owners: Buffer<u32>,
     /// The places in use, 0 included.
     used: usize,
@@ -31,8 +31,8 @@ impl Visited {
         Ok(Self { words: Buffer::dense(places * PAGE)?, table, owners: Buffer::dense(places)?, used: 1 })
     }
 
-    /// The set's raw words, since a beam lights up to eight tiles with one `or`, and how many blocks they have room
-    /// for.
+    /// The set's raw words, since a beam lights up to eight tiles with one `or`, and how many more blocks are sure to
+    /// fit.
     #[inline(always)]
     pub fn words(&mut self) -> Result<(Words<'_>, u64)> {
         let holds_all = self.owners.len() == self.table.len() + 2;
@@ -69,7 +69,7 @@ pub(super) struct Words<'a> {
 }
 
 impl Words<'_> {
-    /// Where the word of `block` lies.
+    /// Where the word of `block` lies. Its page is handed out if it has none.
     #[inline(always)]
     pub fn place(&mut self, block: usize) -> usize {
         let (entry, used) = (&mut self.table[block / PAGE], *self.used);

@@ -49,7 +49,7 @@ impl<'a> FirstWire<'a> {
         painted
     }
 
-    /// Ends with a pause when `visit` returns false, or the first turn comes round again.
+    /// Calls `visit` with each leg. It pauses when that returns false, or after one lap of a closed loop.
     pub fn walk(&self, progress: ProgressRef, mut visit: impl FnMut(Leg) -> bool) -> Result<End> {
         let mut first_turn = None;
         let end = leg::follow_wire(self.board, Beam::from_start(self.board, self.start), |leg| {

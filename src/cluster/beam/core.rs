@@ -1,7 +1,7 @@
 //! A core that every rank has a part of.
 //!
-//! A rank looks for a strong component in the top rows of its band, which the rank above holds as a halo. That one then
-//! proves that its own component and this one reach each other. If every rank succeeds, all are parts of one.
+//! A rank looks for a strong component in the top rows of its band, which the rank above holds as a halo. The rank
+//! above then proves that its own component and this one reach each other. If all succeed, the components are one core.
 
 use super::tuning::{FEW_STEPS, STEP_SHARE};
 use super::window::{SentBeam, Window};
@@ -14,8 +14,8 @@ use crate::phase::phase;
 use crate::progress::ProgressRef;
 
 impl Window<'_> {
-    /// Some splitters of the core that lie in this rank's band, as spots of the window. Every rank has some, or none
-    /// has.
+    /// Some splitters of the core that lie in this rank's band, as spots of the window. It is `None` on all ranks or on
+    /// none.
     pub(super) fn find_core(&self) -> Result<Option<Vec<Spot>>> {
         phase!("core");
         let members = self.peers.agree(self.search_top_rows())?;
@@ -23,7 +23,7 @@ impl Window<'_> {
         let [_, below] = self.peers.exchange([&sent, &[]])?;
         let below: Vec<Spot> = below.iter().map(|&beam| self.board.spot(self.to_window(beam.into()))).collect();
 
-        // A rank below that has found nothing says so itself.
+        // There is no rank below, or it has found nothing and reports that itself.
         let is_linked = match (members.first(), below.first()) {
             (None, _) => false,
             (Some(_), None) => true,

@@ -1,4 +1,4 @@
-//! One flood on all the ranks, in rounds: each floods its own band, and hands the beams that leave it to its neighbors.
+//! One flood on all the ranks, in supersteps: each floods its band, and sends the beams that leave it to its neighbors.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -19,7 +19,7 @@ impl Window<'_> {
             phase!("flood");
             let base = self.peers.agree(SharedBitmap::new(&self.board, ProgressRef::default()))?;
             self.flood(&base.words()[self.blocks(self.own.clone())], &[self.core_seed(&members)])?;
-            // The halos are still dark.
+            // Nothing is lit in the halos yet, so this counts only the band.
             let own_tiles = self.peers.agree(base.count(&self.board))?;
             (base, self.peers.total(own_tiles))
         };
@@ -34,7 +34,7 @@ impl Window<'_> {
         self.band().flat_side(Spot::new(members[0].block() - first_block, members[0].bit()))
     }
 
-    /// Lights in `lit`, the words of the band, what every rank's `seeds` reach. They are beams of its band.
+    /// Adds to `lit`, the words of the band, what all ranks' `seeds` light. A seed's row counts from its band's first.
     pub(super) fn flood(&self, lit: &[AtomicU64], seeds: &[Start]) -> Result<()> {
         let band = self.band();
         let mut leaving = flood::extend(&band, lit, seeds.iter().copied());

@@ -1,6 +1,7 @@
-//! beam on a cluster: each rank holds a band of rows and a halo, which is widened for as long as it is too shallow.
+//! Beam on a cluster: each rank holds a band of rows and a halo on either side. [`window`] has the method.
 //!
-//! Where a whole band is not enough, every rank takes the whole grid, and the edge starts are dealt round.
+//! Halos that prove too shallow are deepened, up to a whole band. If that is not enough, every rank takes the whole
+//! grid, and the edge starts are dealt out round-robin.
 
 mod core;
 mod flood;
@@ -31,7 +32,7 @@ pub struct BeamBand<'a> {
     cluster: &'a Cluster,
     engine: Engine,
     simd: Simd,
-    /// The rows that `sharing` gives this rank, or else all.
+    /// The rows that `sharing` gives this rank, or the whole grid if that is `None`.
     grid: Grid,
     sharing: Option<(Source<'a>, Partition)>,
 }

@@ -14,7 +14,7 @@ pub(super) struct Partition {
 }
 
 impl Partition {
-    /// The partition to try first, unless there is nothing to share or too little.
+    /// The partition to try first, or `None` if there is one rank, or less than a block row for each.
     pub fn new(height: usize, ranks: usize) -> Option<Self> {
         let mut partition = Self { height, ranks, halo: 0 };
         let wanted = (partition.shortest_band() / OWN_PER_HALO).next_multiple_of(8).max(SHALLOWEST_HALO);

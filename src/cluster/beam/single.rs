@@ -1,7 +1,7 @@
 //! One start on any tile, across the ranks.
 //!
-//! As on one machine, the flood begins where the start's first wire ends, and that wire is painted last. It is walked
-//! in segments, each by the rank whose band it lies in.
+//! As on one machine, the flood begins where the start's first wire ends, and that wire is painted last. The borders of
+//! the bands cut it into *segments*, each of which is walked by the rank that owns it.
 
 use std::sync::atomic::Ordering::Relaxed;
 

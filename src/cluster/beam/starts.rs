@@ -12,8 +12,8 @@ use crate::memory::List;
 use crate::progress::ProgressRef;
 
 impl Window<'_> {
-    /// The exact counts that this rank has found of its own starts, each under its place among all the grid's. They
-    /// hold all that are `wanted`. Every rank gets `None` if the halos are too shallow.
+    /// The exact counts of this rank's starts, indexed among all the grid's. They include all that are `wanted`. Every
+    /// rank gets `None` if the halos are too shallow.
     pub fn counts(&self, wanted: fn(EdgeStarts) -> Wanted) -> Result<Option<List<Count>>> {
         let core = self.find_core()?.map(|members| self.flood_base(members)).transpose()?;
         let counts = self.peers.agree(self.count_within(core.as_ref(), wanted(self.window_starts())))?;
@@ -42,7 +42,7 @@ impl Window<'_> {
     fn count_within(&self, core: Option<&Core>, wanted: Wanted) -> Result<Counts> {
         let starts = self.window_starts();
         let counts = Counts::new(starts.len())?;
-        // The starts that are not this rank's are passed over as known, with a count that no bound loses to.
+        // Other ranks' starts are marked as known, so that they are skipped. A count of 1 rules out no other start.
         for index in (0..starts.len()).filter(|&index| !self.owns(starts.get(index))) {
             counts.set(index, CountState::Exactly(1));
         }

@@ -8,8 +8,8 @@
 //! 2. So all ranks can begin to [flood](super::flood) the base at once. They exchange the beams that cross a border
 //!    until none does, and then the lit tiles of the halos.
 //! 3. Each rank counts the edge [starts](super::starts) of its band within its window. A start whose light leaves the
-//!    window stays unknown. A few such starts get a flood each. If there are more, the caller tries again with a wider
-//!    halo.
+//!    window stays unknown. A few such starts get a flood each. If there are more, the caller tries again with deeper
+//!    halos.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ use crate::beam::board::Board;
 use crate::beam::{Heading, Start};
 use crate::{Grid, Simd};
 
-/// A rank's rows, and its way to the others. Every method that returns a `Result` is collective.
+/// A rank's rows, and its peers. A method that uses `peers` is collective: all ranks must call it.
 pub(super) struct Window<'a> {
     pub peers: Peers<'a>,
     pub board: Board<'a>,
@@ -29,12 +29,12 @@ pub(super) struct Window<'a> {
     pub top: usize,
     /// The window's rows that are the rank's band. They begin a block row.
     pub own: Range<usize>,
-    /// The rows of a whole halo, which no band has fewer of.
+    /// The depth of a halo, in rows. Every band has at least as many.
     pub halo: usize,
 }
 
 impl<'a> Window<'a> {
-    /// `grid` is the rows that `partition` has this rank hold.
+    /// `grid` is the rows that this rank holds under `partition`.
     pub fn new(peers: Peers<'a>, partition: Partition, grid: &'a Grid, simd: Simd) -> Self {
         let (own, held) = (partition.own(peers.rank()), partition.held(peers.rank()));
         debug_assert_eq!(grid.height(), held.len());

@@ -32,7 +32,7 @@ fn near(random: &mut Rng, boundaries: &[usize]) -> usize {
     random.choice(boundaries).unwrap() + random.usize(..3) - 1
 }
 
-/// Tiny, any, or near the end of a block, a band of rows or a vector lane.
+/// Tiny, any, or near the end of a block, a slab or a vector lane.
 fn small_side(random: &mut Rng) -> usize {
     match random.u8(..3) {
         0 => random.usize(1..4),
@@ -113,7 +113,7 @@ fn every_start_of_large_grids() {
     });
 }
 
-/// Holds every start and both parts to `trace`, and the best start and some others to the reference solver.
+/// Checks every start and both parts against `trace`, and the best start and some others against the reference solver.
 fn check_large(grid: &Grid, random: &mut Rng, level: Simd) {
     let (all, best) = both_parts_as_traced(Solver::new(grid).simd(level).engine(Engine::Graph), grid.width());
     let rows = agree::rows(grid);
@@ -123,7 +123,7 @@ fn check_large(grid: &Grid, random: &mut Rng, level: Simd) {
     }
 }
 
-/// Every start's report and the index of the best, once both parts have been found among them.
+/// Every start's report and the index of the best, checked against `trace` and against both parts.
 fn both_parts_as_traced(solver: Solver, width: usize) -> (Vec<Report>, usize) {
     let all = all_starts_as_traced(solver);
     let best = check_both_parts(solver, &all, width);
@@ -138,7 +138,7 @@ fn check_both_parts(solver: Solver, all: &[Report], width: usize) -> usize {
     best
 }
 
-/// Every start's report, once its count has been found equal to that of `trace`.
+/// Every start's report, checked against `trace`.
 fn all_starts_as_traced(solver: Solver) -> Vec<Report> {
     let all: Vec<_> = solver.all_starts().unwrap().collect();
     let traced = solver.engine(Engine::Trace).all_starts().unwrap();
@@ -174,7 +174,7 @@ fn lit_tiles_of_starts_anywhere_on_small_grids() {
     });
 }
 
-/// The sizes lie at the ends of the lanes, bands and sectors of a flood.
+/// The sizes lie at the ends of the lanes, slabs and sectors of a flood.
 #[test]
 fn lit_tiles_of_floods_over_several_sectors() {
     for_seeds(120, |random, level| {

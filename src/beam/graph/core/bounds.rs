@@ -18,11 +18,11 @@ use crate::simd::dispatch;
 use crate::tiles::ones;
 use crate::{Result, parallel};
 
-/// No fewer tiles than a beam lights.
+/// Upper bounds on the tiles that a beam lights.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct Bound {
     outside_base: u64,
-    /// Those in the base included. It is `u64::MAX` if the beam meets a splitter there.
+    /// Inside the base and outside. It is `u64::MAX` if the beam meets a splitter of the base.
     all: u64,
 }
 
@@ -36,7 +36,7 @@ impl Bound {
     }
 }
 
-/// An upper bound for each start whose count is unknown, unless such bounds would tell nothing.
+/// An upper bound for each start whose count is unknown, or `None` if they would be [useless](is_useless).
 pub(super) fn of_unknown_starts(counting: Counting, core: &Core) -> Result<Option<List<Count>>> {
     phase!("bounds");
     let Counting { board, starts, counts, progress, .. } = counting;
@@ -68,7 +68,7 @@ struct Outside<'a> {
 }
 
 impl Outside<'_> {
-    /// For each splitter, its own tiles plus the bounds of its successors, unless those [tell nothing](is_useless).
+    /// For each splitter, its own tiles plus the bounds of its successors, or `None` if one is [useless](is_useless).
     fn splitter_bounds(&self) -> Result<Option<Buffer<Bound>>> {
         let Self { board, ref splitters, progress, .. } = *self;
         let (mut bounds, mut targets) = (Buffer::dense(splitters.len())?, Buffer::dense(splitters.len())?);
@@ -128,8 +128,8 @@ impl Outside<'_> {
 
     /// The tiles from `beam` to the next splitter, and its number. They mean nothing once the work is cancelled.
     ///
-    /// A way into a splitter's pointed end is also that splitter's arm. It counts here only if `keeps_shared` says so
-    /// for the beam that takes it backward.
+    /// A path into a splitter's pointed end is also that splitter's arm, and must count only once. `keeps_shared` gets
+    /// the beam that walks it from there, and says whether it counts here.
     #[inline(always)]
     fn arm(&self, beam: Beam, keeps_shared: impl Fn(Beam) -> bool) -> (Bound, u32) {
         let Self { board, base, progress, .. } = *self;
@@ -157,8 +157,8 @@ impl Outside<'_> {
     }
 }
 
-/// Each path that splits and rejoins doubles a bound that adds up successors. One that passes the tracks of the whole
-/// grid tells nothing, and neither do those upstream of it.
+/// Adding up successors counts tiles twice wherever paths split and rejoin. A bound above two for each tile of the grid
+/// rules out no start, and neither do those upstream of it.
 #[inline(always)]
 fn is_useless(board: &Board, bound: u64) -> bool {
     bound > 2 * board.cells()

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::tuning::{FEW_STEPS, MANY_STEPS, PROOF_STEPS, graph_steps};
 use crate::beam::graph::counting::Counting;
 
-/// The size and the rate of each worker's token bucket. An overrun by any worker halves both for all, so a grid that
-/// needs the graph wastes little here. All the buckets together hold at most a quarter of the graph's cost, so more
-/// threads add no work.
+/// A token bucket of steps for each worker. It holds at most `most`, and gains `per_start` with each start. An
+/// *overrun*, a start that runs out of steps, halves both for all workers, so a grid that needs the graph wastes little
+/// here. `workers` is capped so that the buckets together hold about a quarter of the graph's cost.
 ///
 /// Buckets eight times as large spared a few grids the graph, but made others take two to three times as long.
 pub(super) struct Budget {
@@ -23,21 +23,21 @@ impl Budget {
         Self::new(counting, graph / 2, graph / 64.max(4 * counting.board.workers as u64))
     }
 
-    /// The first proof has to cross the grid, and each further one is about as dear as tracing a few starts.
+    /// The first proof has to cross the grid, and each further one costs about as much as tracing a few starts.
     pub fn for_proving(counting: Counting) -> Self {
         let Counting { board, starts, .. } = counting;
         let (graph, crossing) = (graph_steps(board, starts), PROOF_STEPS * (board.width + board.height) as u64);
         Self::new(counting, graph, if board.has_few_splitters() { graph / 4 } else { crossing.min(graph / 16) })
     }
 
-    /// With so many steps for all the starts together, and for any one.
+    /// `for_all` is the steps for all the starts together, and `for_one` the most for any one.
     fn new(Counting { board, starts, .. }: Counting, for_all: u64, for_one: u64) -> Self {
         let (most, per_start) = (for_one.clamp(FEW_STEPS, MANY_STEPS), for_all / starts.len().max(1) as u64);
         let workers = board.workers.min((graph_steps(board, starts) / 4 / most).max(2) as usize);
         Self { most, workers, per_start, overruns: AtomicU32::new(0) }
     }
 
-    /// The steps for the next start of a worker that has so many `left`.
+    /// The steps for a worker's next start, given those `left` from its last.
     #[inline(always)]
     pub fn refill(&self, left: u64) -> u64 {
         let halvings = self.overruns();

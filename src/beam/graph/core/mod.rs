@@ -1,12 +1,10 @@
-//! Counting starts from the floods of cores, one core in each round.
+//! Counting starts from the bases of cores, one core in each *round*.
 //!
-//! Every start that reaches a core lights all of its base. So a round floods the base once, traces each start only as
-//! far as the base ([`remainders`]), and proves that it reaches the core ([`settle`]).
+//! Every start that reaches a core lights all of its base. So a round takes a core from a [`search`], floods its base,
+//! traces each start only as far as the base ([`remainders`]), and proves that it reaches the core ([`settle`]).
 //!
-//! - Walls, rooms or a checkerboard make several cores, and each of those [`rivals`] gets a round. Without them, a
-//!   random 12,000² grid with one wall goes through the graph, and takes 20 times as long.
-//! - Where splitters are few, remainders are long, and [`bounds`] spare most starts from being traced. Without them, a
-//!   4000² grid takes 1.2 times as long at density 0.005, and twice as long at 0.002.
+//! - Walls, rooms or a checkerboard make several cores. The others are the first one's [`rivals`].
+//! - Where splitters are few, remainders are long, and [`bounds`] spare most starts from being traced.
 
 mod bounds;
 mod budget;
@@ -47,7 +45,7 @@ pub(super) fn count(counting: Counting) -> Result<usize> {
         phase!("flood");
         Core { members, base: SharedBitmap::new(board, progress)?, base_tiles: 0 }
     };
-    // With few splitters, the graph costs no more than a few floods.
+    // With few splitters, the graph costs no more than a few floods, so one round is enough.
     let takes_several = !board.has_few_splitters() && board.cells() >= CELLS_PER_START * starts.len() as u64;
     let mut unknown = starts.len();
     for searches_left in (0..if takes_several { MOST_SEARCHES } else { 1 }).rev() {
@@ -81,8 +79,8 @@ fn search_unknown(counting: Counting, base: Option<&SharedBitmap>) -> Result<Opt
     search::from_samples(counting.board, &mut samples, base, counting.progress)
 }
 
-/// A round for `core`, which has been flooded, and one for each of its rivals. The last takes the place of `core`.
-/// Returns whether they kept within their limits.
+/// Runs a round for `core`, which has been flooded, and one for each rival, which replaces it in `core`. Returns false
+/// if it stopped because the rounds cost too much.
 fn count_by_several(counting: Counting, core: &mut Core, footprint: &mut Footprint, rivals: Rivals) -> Result<bool> {
     let (board, mut waiting) = (counting.board, rivals.members.into_iter());
     let (mut flooded, mut all_overruns) = (0, 0);
@@ -125,13 +123,13 @@ fn count_by_only_core(counting: Counting, core: &Core, has_large_base: bool) -> 
         None => Ok(false),
     };
     let may_bound = fills_grid(board, core) && wanted != Wanted::All;
-    // Tracing walks a remainder again for every start that meets it, and bounding walks even those that none do.
+    // Tracing walks an arm again for every start that meets it. Bounding walks each once, even if no start meets it.
     let bounds_first = may_bound && board.splitters <= SPLITTERS_PER_START * starts.len() as u64;
     if bounds_first && by_bounds()? {
         return Ok(());
     }
     let candidates = remainders::trace_all(counting, Some(core), OtherCores::default())?.candidates;
-    // If the graph is needed in any case, it takes in a small base for less than the proofs cost.
+    // If the graph is needed anyway, adding a small base to it costs less than the proofs.
     if has_large_base || counts.unknown_len() - candidates.len() <= FEW_STARTS {
         settle::candidates(counting, core, candidates)?;
     }

@@ -22,7 +22,7 @@ pub(crate) enum Verdict {
 /// Searches from a start toward the core, always from the splitter that lies nearest to it.
 pub(crate) struct Prover {
     goal: (usize, usize),
-    /// Splitters that reach the core: its own, and the ways found so far, which later searches soon run into.
+    /// Splitters that reach the core: its own, and those on the paths found so far, which later searches soon meet.
     proven: HashSet<Spot>,
     /// For each splitter of this search, the one that it was reached from.
     parents: HashMap<Spot, Option<Spot>>,
@@ -38,7 +38,7 @@ impl Prover {
     /// Takes its steps from `budget`.
     #[inline(always)]
     pub fn decide(&mut self, board: &Board, start: Start, budget: &mut u64) -> Verdict {
-        // Clearing costs by the room, which one long search must not leave to all the short ones.
+        // Clearing takes time in proportion to the capacity, so one long search must not leave it large.
         self.parents.clear();
         self.parents.shrink_to(KEPT_ROOM);
         self.frontier.clear();
@@ -67,7 +67,7 @@ impl Prover {
     }
 }
 
-/// The rows and columns between a tile and a goal.
+/// The Manhattan distance.
 #[inline(always)]
 fn distance(board: &Board, spot: Spot, (goal_row, goal_col): (usize, usize)) -> usize {
     let (row, col) = spot.row_and_col(board.stride);

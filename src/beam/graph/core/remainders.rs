@@ -1,4 +1,4 @@
-//! Tracing each start as far as the base, for as long as what is left to trace is small.
+//! Tracing each start as far as the base, within a budget.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -17,8 +17,8 @@ use crate::parallel::{self, lock};
 use crate::phase::phase;
 use crate::simd::dispatch;
 
-/// A start that meets the base, with the tiles of the base and of its remainder together. That is its count if it
-/// reaches the core, and too many if it only lights some of what lies downstream.
+/// A start that meets the base, with the tiles of the base plus its remainder. That is its count if it reaches the
+/// core, and otherwise an upper bound.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(crate) struct Candidate(pub(super) Count);
 
@@ -36,7 +36,7 @@ pub(super) enum Outcome {
 pub(crate) struct OtherCores<'a> {
     /// All that they light.
     pub lit: Option<&'a SharedBitmap>,
-    /// The starts outside this part of the grid are left to their rounds untried.
+    /// The sectors of this round's base. Starts outside them are left to later rounds untried.
     pub(super) footprint: Option<&'a Footprint>,
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn trace_all(counting: Counting, core: Option<&Core>, others: OtherCo
     let workers = if core.is_some() { budget.workers } else { board.most_workers(budget.workers) };
     let new_worker = || Ok((RemainderTracer::new(counting, &budget, others.lit)?, Vec::new()));
     parallel::for_each_with(workers, shuffled_batches(starts.len()), new_worker, |(worker, candidates), _, batch| {
-        // With few splitters the graph holds all of them anyway, and it walks long lines faster.
+        // The graph will be needed. With few splitters it holds them all anyway, and walks long lines faster.
         if board.has_few_splitters() && budget.overruns() as usize > FEW_STARTS {
             return Ok(());
         }
@@ -81,7 +81,7 @@ pub(crate) fn trace_all(counting: Counting, core: Option<&Core>, others: OtherCo
     Ok(Remainders { candidates: std::mem::take(&mut lock(&all)), overruns: budget.overruns() })
 }
 
-/// Heavy starts lie side by side. Batches in the order of their reversed bits spread them over the budget.
+/// Costly starts lie side by side, and would empty a bucket together. Bit-reversed order spreads them out.
 fn shuffled_batches(len: usize) -> impl Iterator<Item = Range<usize>> {
     let size = BATCH_STARTS.max(len.div_ceil(MOST_BATCHES));
     let count = len.div_ceil(size).next_power_of_two();
@@ -103,7 +103,7 @@ impl<'a> RemainderTracer<'a> {
         Ok(Self { counting, rivals, tracer: Tracer::new(counting.board)?, budget, steps_left: budget.most })
     }
 
-    /// The steps for the next start, to take from.
+    /// Refills the bucket for the next start, and returns it.
     pub fn steps(&mut self) -> &mut u64 {
         self.steps_left = self.budget.refill(self.steps_left);
         &mut self.steps_left

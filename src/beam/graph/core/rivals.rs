@@ -1,7 +1,7 @@
 //! Finding the other cores of a grid, before any start is traced.
 //!
 //! A start that leads to another core would be traced until it ran out of steps. So all the cores that a sample of the
-//! starts meets are first flooded into one set, by which such a start is soon known.
+//! starts meets are first flooded into one set, and tracing gives up on a start that enters it.
 
 use super::search::{self, Core};
 use super::tuning::{FEW_STEPS, MOST_MISSES, MOST_RIVALS, MOST_SAMPLES, SAMPLES, STARTS_PER_SAMPLE};
@@ -60,7 +60,7 @@ pub(super) fn sample_unknown(Counting { starts, counts, .. }: Counting) -> Resul
     Ok(spread_over(unknown.len(), count).map(|place| starts.get(unknown[place])).collect())
 }
 
-/// A core outside `lit`. One that lights little more is only part of some remainders, and is passed over.
+/// A core outside `lit`. A component that adds little to `lit` is cheaper to trace as a remainder, and is passed over.
 fn next_rival(
     counting: Counting,
     samples: &mut impl Iterator<Item = Start>,

@@ -38,7 +38,7 @@ pub(super) fn from_samples(
     dispatch!(board.level, search_samples(board, samples, base, progress))
 }
 
-/// Searches depth first from each sample, and looks for a large component whenever the search has doubled.
+/// Searches depth first from each sample, and looks for a large component each time the splitters found have doubled.
 #[inline(always)]
 fn search_samples(
     board: &Board,
@@ -92,7 +92,7 @@ fn search_samples(
                     &mut targets.clone(),
                     progress,
                 )?;
-                // One that the search has left behind may be a dead end downstream of the giant.
+                // A component with no arm left to follow may be a dead end downstream of a larger core.
                 let is_open = |members: &[u32]| {
                     let root = components.root(members[0]);
                     unfollowed

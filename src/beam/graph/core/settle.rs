@@ -12,8 +12,8 @@ use crate::phase::phase;
 use crate::simd::dispatch;
 use crate::{Result, parallel};
 
-/// Finds out which of the wanted `candidates` reach the core. One that is too dear for that stays unknown.
-/// Returns how many ran out of steps.
+/// Counts the wanted `candidates`, by deciding whether each reaches the core. One that runs out of steps stays unknown.
+/// Returns how many did.
 pub(crate) fn candidates(counting: Counting, core: &Core, mut candidates: List<Candidate>) -> Result<u32> {
     phase!("proofs");
     let Counting { wanted, counts, .. } = counting;
@@ -34,7 +34,7 @@ pub(crate) fn candidates(counting: Counting, core: &Core, mut candidates: List<C
             }
             counts.is_unknown(bound.index)
         });
-        // The ways that it has found make its next proofs short.
+        // The paths that this settler has found make its next proofs short.
         if candidates.len() <= BATCH_STARTS {
             candidates.iter().try_for_each(|&candidate| settler.settle(candidate).map(drop))?;
             return Ok(budget.overruns());
@@ -48,7 +48,8 @@ pub(crate) fn candidates(counting: Counting, core: &Core, mut candidates: List<C
     Ok(budget.overruns())
 }
 
-/// Traces the starts whose `bounds` could win, and settles those that still could. One that is too dear stays unknown.
+/// Traces the starts whose `bounds` could win, and settles those that still could. One that runs out of steps stays
+/// unknown.
 pub(super) fn bounded(counting: Counting, core: &Core, bounds: &[Count]) -> Result<()> {
     phase!("proofs");
     let Counting { wanted, counts, progress, .. } = counting;

@@ -22,9 +22,9 @@ pub(super) struct BatchBuilder {
     offsets: Vec<usize>,
     pen: Pen,
     components: Components,
-    /// By the low bits of a word's number, the last stroke in `nodes` that may be a patch of it.
+    /// A hash table from a word's number to the last stroke in `nodes` that may be a patch of that word.
     last_patch: Vec<u32>,
-    /// For each node, the last one that has got an edge to it.
+    /// For each node, the last node that was given an edge to it, so that no edge is added twice.
     last_source: Vec<u32>,
     pub nodes: Nodes,
 }
@@ -88,7 +88,7 @@ impl BatchBuilder {
         Ok(())
     }
 
-    /// Makes a node of each strong component of the splitters with these `numbers`, and notes it for each of them.
+    /// Makes a node of each strong component of the splitters with these `numbers`, and fills in `node_of` for them.
     pub fn merge_components(&mut self, numbers: Range<u32>, node_of: &mut [u32], progress: ProgressRef) -> Result<()> {
         let Self { targets, offsets, pen, components, last_patch, last_source, nodes } = self;
         components.search(numbers.clone(), |splitter| 2 * splitter..2 * splitter + 2, targets, progress)?;

@@ -1,8 +1,7 @@
 //! Sparing most starts from being painted, when only the best is wanted.
 //!
-//! A start lights no more tiles than tracks, and where strokes are long, hardly fewer. Reference counts give its tracks
-//! for a small part of what painting them costs. Without this, a 12,000² grid takes 2.9 times as long with optics on
-//! every 100th diagonal, and 1.9 times with a sparse 200² motif.
+//! A start's tracks are an upper bound on its tiles, and a close one where strokes are long. Reference counts add up
+//! the tracks for a small part of what painting them costs.
 //!
 //! A bound that adds up each node's successors needs only one pass, but gained nothing measurable on any family of
 //! grids.

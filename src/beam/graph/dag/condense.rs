@@ -31,11 +31,11 @@ pub(super) struct Condensed {
     pub dag: Dag,
     /// The starts whose counts are unknown, in their order.
     pub entries: Buffer<Entry>,
-    /// The tracks of each one's lead-in, if it would pay to bound the counts.
+    /// The tracks of each one's lead-in, or `None` if bounds would not pay.
     pub lead_ins: Option<Buffer<u64>>,
 }
 
-/// The graph of all that the starts light whose counts are unknown.
+/// The graph of all that the unknown starts light.
 pub(super) fn condense(counting: Counting) -> Result<Condensed> {
     let Counting { board, starts, counts, progress, .. } = counting;
     strokes::check_size(board)?;
@@ -47,7 +47,7 @@ pub(super) fn condense(counting: Counting) -> Result<Condensed> {
         if board.has_few_splitters() || board.splitters < (SPLITTERS_PER_SEED * unknown) as u64 {
             Splitters::new(board, Selection::All, progress)?
         } else {
-            // The seeds wait in the flood's inboxes, whose refusal would be no error but an abort.
+            // The seeds wait in the flood's inboxes, which are plain vectors and cannot report a lack of memory.
             memory::ensure((unknown * size_of::<Beam>()) as u64, &"the graph of this grid", memory::MORE_MEMORY)?;
             let seeds = counts.unknown(0..starts.len()).map(|index| starts.get(index));
             Splitters::new(board, Selection::Within(&flood::flood(board, seeds, progress)?), progress)?

@@ -1,13 +1,9 @@
 //! Counting each start from the one before, along an order that corrects itself.
 //!
 //! The first order comes from landmarks spread over the whole graph. While the workers follow it, they sample the nodes
-//! that they switch on *again*. Once that waste is about what a new order costs, the epoch ends, and the samples are
-//! the landmarks by which the starts that are left are sorted once more. So landmarks land where the waste is, and only
-//! waste pays for a pass over the graph. With one epoch only, a 12,000² grid with optics on every 100th diagonal takes
-//! six times as long.
-//!
-//! This is the iterative reweighting of E. Welzl, "Partition trees for triangle counting and other range searching
-//! problems", Symposium on Computational Geometry, 1988.
+//! that they switch on *again*. Once that waste is about what a new order costs, the *epoch* ends, and the starts that
+//! are left are sorted anew with the samples as further landmarks. So landmarks land where the waste is, and a good
+//! order is never sorted again. This is Welzl's iterative reweighting.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -41,7 +37,7 @@ impl<'a> Workers<'a> {
         Self { counting, dag, measure, sets }
     }
 
-    /// Measures each of `entries` into `results`, where it must be unknown.
+    /// Measures each of `entries` into `results`, in which they must all be unknown.
     pub fn run(&mut self, entries: Buffer<Entry>, results: &Counts) -> Result<()> {
         let (counting, nodes) = (self.counting, &self.dag.nodes);
         let mut random = fastrand::Rng::with_seed(0);
@@ -148,8 +144,8 @@ impl Epoch<'_> {
         progress.advance(unreported)
     }
 
-    /// Takes the new `samples` of a worker that has `counted` so many starts, and returns whether the epoch is over. It
-    /// is once they fill a word, unless the starts that are left would waste too little for a new order to pay.
+    /// Takes a worker's new `samples`, and returns whether the epoch is over. It is once there are [`LANDMARKS`]
+    /// samples, unless too few starts are left for a new order to pay. `counted` is the worker's starts in this epoch.
     #[inline]
     fn ends_with(&self, samples: &mut Vec<u32>, counted: usize) -> bool {
         if !samples.is_empty() {

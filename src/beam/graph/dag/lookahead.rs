@@ -1,8 +1,7 @@
 //! Splitting a class by what its next few starts light.
 //!
-//! Rounds learn from the past, which tells nothing of the next section of a long strip. So a worker that switches the
-//! same nodes on again and again within a class sorts its next starts by landmarks on the nodes that lie ahead.
-//! Without this, every start of a random strip of 200,000×20 tiles takes 1.6 times as long.
+//! An epoch's landmarks lie where the waste has been, which tells nothing of the next section of a long strip. So a
+//! worker that keeps switching on the same nodes within a class sorts its next starts by landmarks on the nodes ahead.
 
 use super::nodes::Entry;
 use super::order::{self, Order};
@@ -23,9 +22,11 @@ pub(super) struct Lookahead {
 }
 
 impl Lookahead {
-    /// Makes classes of the next `size` starts, the first of which has `repeated` so much weight. Some are sorted by
-    /// landmarks on what the first brings in, and on what any other does that is about as heavy. The rest are one
-    /// class.
+    /// Splits the rest of a class, the next `size` starts, whose first has just switched on nodes of weight `repeated`
+    /// again.
+    ///
+    /// It takes starts until the nodes that they would switch on weigh [`LOOKAHEAD`] times as much, and sorts them by
+    /// landmarks on those nodes. The starts that it does not take stay one class.
     pub fn split(
         &mut self,
         counting: Counting,

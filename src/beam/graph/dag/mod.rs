@@ -1,8 +1,12 @@
 //! Counting starts on the graph of the arms.
 //!
-//! The arms are [`condense`]d into a graph with no cycle, whose [`nodes`] hold their tiles as [`strokes`]. A start's
-//! count is then updated from that of a similar start by reference counts ([`references`]), along an [`order`] that
-//! corrects itself in [`epochs`]. If only the best start is wanted, [`bounds`] first rule out those that they can.
+//! 1. The arms are [`condense`]d into a graph with no cycle, whose [`nodes`] hold their tiles as [`strokes`].
+//! 2. If only the best start is wanted, [`bounds`] rule out those that cannot win.
+//! 3. The starts are put in an [`order`] in which neighbors reach nearly the same nodes.
+//! 4. Workers go from start to start by reference counts ([`references`]). A node is *on* while the current start
+//!    reaches it. Switching it on paints its strokes on a [`canvas`], and switching it off wipes them.
+//! 5. Switching a node on *again* is [`waste`], which corrects the order: for all workers in [`epochs`], and for one by
+//!    [`lookahead`].
 
 mod batch;
 mod bounds;

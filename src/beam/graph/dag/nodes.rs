@@ -38,7 +38,7 @@ pub(super) struct Dag {
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Entry {
     index: u32,
-    /// The node, above one bit for whether the lead-in has tracks.
+    /// `node << 1 | has_lead_in`.
     way_in: u32,
 }
 
@@ -67,7 +67,7 @@ impl Entry {
 }
 
 impl Nodes {
-    /// With room for about so many, which costs no memory until it is used.
+    /// With room for about this many nodes, which costs no memory until it is used.
     pub fn with_room(nodes: usize) -> Result<Self> {
         let mut offsets = List::with_capacity(nodes + 1)?;
         offsets.push(Offsets::zeroed())?;
@@ -143,7 +143,7 @@ impl Nodes {
         sample.map(|stroke| stroke.tracks()).sum::<u64>() >= LONG_STROKE * SAMPLED_STROKES as u64
     }
 
-    /// The node at `place`, below the total weight, if the nodes are laid end to end, each as long as it is heavy.
+    /// The node in which the running sum of the weights passes `place`. So a random place picks a node by its weight.
     pub fn at_weight(&self, place: u64) -> u32 {
         let (mut low, mut high) = (0, self.len());
         while high - low > 1 {

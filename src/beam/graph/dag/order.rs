@@ -1,8 +1,8 @@
 //! Putting starts that light nearly the same tiles next to each other.
 //!
-//! A start's *signature* has a bit for each *landmark*, a node picked at random, that it reaches. Each node is as
-//! likely to be picked as it is costly, so two signatures differ in about as many bits as it costs to go from one start
-//! to the other. Starts with one signature are a *class*. The order affects only the cost, and never a count.
+//! A *landmark* is a node picked at random, with a chance in proportion to its weight. A start's *signature* has a bit
+//! for each landmark that it reaches. So the Hamming distance of two signatures estimates the cost of going from one
+//! start to the other. Starts with the same signature are a *class*.
 
 use foldhash::HashMap;
 
@@ -24,7 +24,7 @@ type Signature = [u64; SIGNATURE_WORDS];
 pub(super) struct Order {
     pub entries: Buffer<Entry>,
     classes: Vec<Class>,
-    /// How often it has been refined.
+    /// The words that each signature has been given.
     refinements: usize,
 }
 
@@ -106,7 +106,7 @@ struct Part {
     word: u64,
 }
 
-/// Lets each signature be followed by the nearest of the next so many, by Hamming distance.
+/// Orders `path` greedily: each signature is followed by the nearest of the next `neighbors`, by Hamming distance.
 #[inline(always)]
 fn follow_nearest_neighbors(path: &mut [(Signature, u32)], neighbors: usize) {
     let mut last = Signature::default();
@@ -126,15 +126,15 @@ fn follow_nearest_neighbors(path: &mut [(Signature, u32)], neighbors: usize) {
     }
 }
 
-/// So many places below `weight`, one at random in each equal share of it.
+/// A stratified sample: `count` places below `weight`, one at random in each equal share of it.
 pub(super) fn spread(weight: u64, count: u64, random: &mut fastrand::Rng) -> impl Iterator<Item = u64> {
     (0..count).map(move |share| (share * weight + random.u64(..weight.max(1))) / count)
 }
 
 /// For each of `members`, by its place, a word with a bit for each of the first [`LANDMARKS`] that it reaches.
 ///
-/// Each member comes after all those that it has an edge to. `place` gives each a number of its own below their count,
-/// and no number to any other node.
+/// Each member must come after all those that it has an edge to. `place` numbers the members from 0, in any order, and
+/// is `None` for any other node.
 pub(super) fn landmark_words(
     nodes: &Nodes,
     members: &[u32],
@@ -144,7 +144,7 @@ pub(super) fn landmark_words(
 ) -> Result<Buffer<u64>> {
     let mut words: Buffer<u64> = Buffer::dense(members.len())?;
     for (number, own) in (0..LANDMARKS as u64).zip(landmarks.iter().filter_map(|&landmark| place(landmark))) {
-        // Sorting goes by the high bits, so those belong to landmarks that lie far apart.
+        // Sorting goes by the high bits, so bit reversal gives those to landmarks that lie far apart.
         words[own] |= 1 << (63 - ((number ^ 32).reverse_bits() >> 58));
     }
     for members in members.chunks(NODES_PER_CHECK) {

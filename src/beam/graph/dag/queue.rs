@@ -61,7 +61,7 @@ pub(super) struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    /// The start so many after the next.
+    /// The start `ahead` places after the next, unless none can be claimed.
     #[inline(always)]
     pub fn peek(&mut self, ahead: usize) -> Result<Option<Entry>> {
         if self.done + ahead == self.own.len() {
@@ -75,7 +75,7 @@ impl Queue<'_> {
         self.done += 1;
     }
 
-    /// The next so many starts, which have been peeked at.
+    /// The next `count` starts, which must have been peeked at.
     pub fn next_mut(&mut self, count: usize) -> &mut [Entry] {
         &mut self.own[self.done..][..count]
     }
@@ -88,7 +88,7 @@ impl Queue<'_> {
             self.done = 0;
         }
         let mut unclaimed = lock(self.unclaimed);
-        // A look ahead leaves the partner at least as many starts as it takes.
+        // A lookahead claims no more once it holds as many starts as are left for the other worker.
         let count = if waiting < unclaimed.len() { self.claim.min(unclaimed.len()) } else { 0 };
         if self.is_backward {
             unclaimed.end -= count;

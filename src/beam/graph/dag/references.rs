@@ -26,21 +26,25 @@ pub(super) enum Measure {
     Tracks,
 }
 
-/// The state of a node, in one of three ranges.
+/// The state of a node.
+///
+/// | Value | State |
+/// | --- | --- |
+/// | above 0 | On, with that many references. |
+/// | 0 | Never on. |
+/// | `-time`, down to `-LATEST_TIME` | Switched off at that time. |
+/// | `i32::MIN + place` | Off, and at that place in a lookahead's list. |
 #[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 pub(super) struct Mark(i32);
 
 impl Mark {
-    /// Below 0 and down to minus this, a node has been switched off at that time. At 0 it has never been on.
     const LATEST_TIME: i32 = 1 << 30;
 
-    /// Above 0, it is on, and has so many references.
     #[inline(always)]
     pub fn is_on(self) -> bool {
         self.0 > 0
     }
 
-    /// Below the times, it is off, and has this place in the list of a look ahead.
     #[inline(always)]
     pub fn listed(place: usize) -> Self {
         Self(i32::MIN + place as i32)
@@ -52,7 +56,7 @@ impl Mark {
     }
 }
 
-/// Workers keep theirs side by side, and must not share a cache line.
+/// One worker's reference counts and canvas. It is aligned so that no two workers' sets share a cache line.
 #[repr(align(128))]
 pub(super) struct RefCountedSet<'a> {
     counting: Counting<'a>,
@@ -66,7 +70,7 @@ pub(super) struct RefCountedSet<'a> {
     current: u32,
     stack: List<u32>,
     lead_in: Pen,
-    /// It rises from 1 with each class.
+    /// It counts the classes from 1, so that a mark tells whether its node was switched off within this class.
     time: i32,
     pub waste: Waste,
 }
@@ -114,7 +118,7 @@ impl<'a> RefCountedSet<'a> {
         Ok(())
     }
 
-    /// Goes on to a start whose node has just been added, and measures it.
+    /// Drops the last start's reference, and measures `entry`, whose node must just have been added.
     #[inline]
     pub fn move_to(&mut self, entry: Entry) -> Result<u64> {
         let last = std::mem::replace(&mut self.current, entry.node());

@@ -1,9 +1,8 @@
 //! The tiles of an arm, recorded so that they can be switched on and off without walking it.
 //!
 //! Two arms can share a tile: they cross on an empty one, or use the two sides of a mirror. So each tile has two
-//! *tracks*, and each track belongs to one arm at most. Vertical legs lie on track 0, and horizontal legs on track 1.
-//! A mirror's west side is the end of a vertical leg, and its east side that of a horizontal one. A splitter's tile
-//! begins its first arm.
+//! *tracks*, and each track belongs to one arm at most. Vertical legs lie on track 0, and horizontal legs on track 1. A
+//! mirror's west side is on track 0, and its east side on track 1. A splitter's own tile belongs to its first arm.
 
 use super::tuning::{LINE_BORDERS, STROKES_PER_CHECK};
 use crate::Result;
@@ -54,7 +53,7 @@ impl Line {
     }
 }
 
-/// Fails if the board has more words than a stroke can name.
+/// Fails unless the number of each word of the board fits below the flag [`LINE`].
 pub(super) fn check_size(board: &Board) -> Result<()> {
     memory::index(4 * board.blocks.len()).map(drop)
 }
@@ -113,7 +112,7 @@ impl Stroke {
 #[derive(Default)]
 pub(super) struct Pen {
     strokes: List<Stroke>,
-    /// Past so many `strokes`, it makes more room and looks whether the work is cancelled.
+    /// At this many `strokes`, it makes more room and checks for cancellation.
     most: usize,
     /// The tiles of each track that have been passed in `block`, and are not yet in a stroke.
     block: usize,
@@ -134,8 +133,8 @@ impl Pen {
 
     /// Records an arm, and returns its end. `own_tile` is that of the splitter that it leaves, or 0.
     ///
-    /// An arm that ends by running into a splitter's pointed end is also that splitter's arm. It is recorded only if
-    /// `keeps_shared` says so for the beam that takes it backward.
+    /// An arm into a splitter's pointed end is also that splitter's arm, and must be recorded only once. `keeps_shared`
+    /// gets the beam that walks it from there, and says whether to record it here.
     #[inline(always)]
     pub fn arm(
         &mut self,
@@ -239,7 +238,7 @@ impl Pen {
         self.push(Stroke { place: 2 * self.block as u32 + 1, bits: lower }, lower != 0);
     }
 
-    /// Writes in any case, since a branch on `is_kept` would go at random.
+    /// Writes in any case, since a branch on `is_kept` would be mispredicted.
     #[inline(always)]
     fn push(&mut self, stroke: Stroke, is_kept: bool) {
         self.strokes.spare()[0] = stroke;

@@ -3,7 +3,7 @@
 use super::order::LANDMARKS;
 use super::tuning::{JUMP_PERCENT, ORDER_PERCENT, WASTE_GROWTH_PERCENT};
 
-/// Picks wasted nodes at random, at such a rate that all the workers together have a word of landmarks once each has
+/// Samples wasted nodes by weight. The rate is such that the workers together have [`LANDMARKS`] samples once each has
 /// wasted about what a new order would cost it.
 pub(super) struct Waste {
     /// What a new order costs, while every worker waits.
@@ -26,7 +26,7 @@ impl Waste {
         waste
     }
 
-    /// Lets the next epoch waste more, since there are grids that no order helps.
+    /// Lets the next epoch waste more.
     pub fn end_epoch(&mut self) {
         self.sorting += 1 + self.sorting * WASTE_GROWTH_PERCENT / 100;
     }
