@@ -135,6 +135,17 @@ fn csv_has_a_row_for_each_file_also_a_bad_one() {
 }
 
 #[test]
+fn csv_leaves_the_unused_parts_of_a_recipe_empty() {
+    let desk = Desk::new();
+    for (recipe, expected) in [("--repeat beam.txt", ",,"), ("--pattern path", "path,,"), ("--tiles /", ",0.1,0")] {
+        for command in ["beam", "bench beam --runs 1 -j 1"] {
+            let row = rows(&desk.run(&format!("{command} --size 9 {recipe} --csv -")).ok()).remove(0);
+            assert_eq!(cells(&row, "pattern,density,seed"), expected, "{command} {recipe}");
+        }
+    }
+}
+
+#[test]
 fn a_run_of_the_users_choice_has_the_column_result() {
     let desk = Desk::new();
     for (args, columns, expected) in [

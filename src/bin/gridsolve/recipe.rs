@@ -171,3 +171,15 @@ pub struct RecipeJson {
     pub tiles: Option<String>,
     pub repeat: Option<String>,
 }
+
+impl RecipeJson {
+    /// `None` where `--tiles` or `--repeat` replaces the pattern.
+    pub fn used_pattern(&self) -> Option<&String> {
+        (self.tiles.is_none() && self.repeat.is_none()).then_some(&self.pattern)
+    }
+
+    /// `None` if nothing in the grid is random. Such a grid has no density either.
+    pub fn used_seed(&self) -> Option<u64> {
+        self.density.map(|_| self.seed)
+    }
+}

@@ -6,6 +6,7 @@ use super::answer::{Part, Report};
 use super::command::{RunInfo, Solution};
 use super::input::Input;
 use crate::args::Size;
+use crate::recipe::RecipeJson;
 use crate::system::{console, failure};
 
 /// What chooses the columns.
@@ -44,14 +45,13 @@ impl Columns {
             _ => (None, info.map(|info| info.size)),
         };
         let recipe = recipe.as_ref();
-        let with_pattern = recipe.filter(|recipe| recipe.tiles.is_none() && recipe.repeat.is_none());
         let mut cells = vec![
             cell("file", input.path().map(|path| console::cell(&path.to_string_lossy()))),
             cell("width", size.map(|Size { width, .. }| width)),
             cell("height", size.map(|Size { height, .. }| height)),
-            cell("pattern", with_pattern.map(|recipe| &recipe.pattern)),
+            cell("pattern", recipe.and_then(RecipeJson::used_pattern)),
             cell("density", recipe.and_then(|recipe| recipe.density)),
-            cell("seed", recipe.map(|recipe| recipe.seed)),
+            cell("seed", recipe.and_then(RecipeJson::used_seed)),
         ];
         let report = |part| solution?.report(part);
         let parts: &[Part] = if self.is_custom { &[Part::Custom] } else { &[Part::One, Part::Two] };

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::results::{Scaling, Study, VERSION};
+use crate::recipe::RecipeJson;
 use crate::system::console::cell;
 
 #[derive(Clone, Copy, Serialize)]
@@ -43,7 +44,6 @@ pub fn encode(studies: &[Study]) -> Result<Vec<u8>> {
     for study in studies {
         for (series, point) in study.points() {
             let (recipe, samples) = (series.generated.as_ref(), &point.samples);
-            let patterned = recipe.filter(|recipe| recipe.tiles.is_none() && recipe.repeat.is_none());
             let shared = Row {
                 version: VERSION,
                 puzzle: &cell(&study.puzzle),
@@ -63,9 +63,9 @@ pub fn encode(studies: &[Study]) -> Result<Vec<u8>> {
                 gridsolve: &optional(study.gridsolve.as_ref()),
                 date: &optional(study.date.as_ref()),
                 report: &cell(&study.name),
-                pattern: &optional(patterned.map(|recipe| &recipe.pattern)),
+                pattern: &optional(recipe.and_then(RecipeJson::used_pattern)),
                 density: recipe.and_then(|recipe| recipe.density),
-                seed: recipe.map(|recipe| recipe.seed),
+                seed: recipe.and_then(RecipeJson::used_seed),
                 tiles: &optional(recipe.and_then(|recipe| recipe.tiles.as_ref())),
                 repeat: &optional(recipe.and_then(|recipe| recipe.repeat.as_ref())),
                 transpose: recipe.map(|recipe| recipe.transpose),
