@@ -334,6 +334,17 @@ fn a_file_name_stays_text() {
     assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains('\x1B'));
 }
 
+/// Colors are forced, as on a terminal. Without them, clap strips every escape.
+#[cfg(unix)]
+#[test]
+fn a_wrong_argument_stays_text() {
+    for before in ["", "beam --", "beam --part=", "beam --simd="] {
+        let ran = Desk::new().shell(&format!("CLICOLOR_FORCE=1 $0 {before}'a\x1B]0;title\x07'"));
+        ran.fails(2, r"a\u{1b}]0;title\u{7}");
+        assert!(!ran.err.contains("\x1B]"), "{ran:?}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_memory_cap_gives_the_need_and_the_remedy() {

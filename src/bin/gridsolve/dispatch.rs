@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::Parser;
-#[cfg(not(feature = "mpi"))]
-use clap::error::ContextKind;
+use clap::error::{ContextKind, ContextValue};
 
 use crate::args::{Cli, Command};
 use crate::system::console;
@@ -13,7 +12,7 @@ use crate::{bench, generate, manual, report, solve};
 pub fn run() -> Result<u8> {
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        Err(error) => return print_usage(&error),
+        Err(error) => return print_usage(&escape_arguments(error)),
     };
     match command {
         #[cfg(feature = "mpi")]
@@ -29,6 +28,20 @@ pub fn run() -> Result<u8> {
         Command::Man => manual::print_page()?,
     }
     Ok(0)
+}
+
+/// clap quotes a wrong argument as it is, and a glob can make one from a file name that holds terminal escapes.
+fn escape_arguments(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+        let Some(ContextValue::String(argument)) = error.get(kind) else { continue };
+        let escaped = console::printable(argument);
+        if escaped != *argument {
+            error.insert(kind, ContextValue::String(escaped));
+            // The tip quotes it again, among clap's own escapes for color.
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error
 }
 
 /// Prints the help that was asked for, or what is wrong with the arguments. Returns the exit code.
