@@ -233,6 +233,7 @@ fn what_is_no_report_is_refused() {
         (changed("/series/0/points/1/samples/solve", json!([1.0])), "lacks samples"),
         (changed("/series/0/points/1/samples/solve/0", json!(-1.0)), "no time"),
         (changed("/series/0/points/0/median", json!(1e300)), "no time"),
+        (WEAK.replacen(r#""speedup":"#, r#""speedup_high":0,"speedup":"#, 1), "no time"),
     ] {
         desk.write("bad.json", text);
         let ran = desk.run("report bad.json --plot a.svg");

@@ -75,8 +75,9 @@ fn check_point(series: &Series, point: &Point) -> Result<()> {
     let mut lists = [read, solve].into_iter().chain([one_thread, copies].into_iter().filter(|list| !list.is_empty()));
     ensure!(!solve.is_empty() && lists.all(|list| list.len() == series.runs()), "a point lacks samples");
     ensure!(point.size.cells() > 0.0, "a point has no cells");
-    let positive =
-        [solve, one_thread, copies].into_iter().flatten().chain([&point.median, &point.speedup]).chain(&point.ceiling);
+    let optional = [&point.speedup_low, &point.speedup_high, &point.ceiling, &point.ceiling_low, &point.ceiling_high];
+    let figures = optional.into_iter().flatten().chain([&point.median, &point.speedup]);
+    let positive = [solve, one_thread, copies].into_iter().flatten().chain(figures);
     let phases = point.phases.iter().chain(&point.one_thread_phases).map(|phase| &phase.seconds);
     let maybe_zero = read.iter().chain(phases).filter(|&&time| time != 0.0);
     let implausible = positive.chain(maybe_zero).find(|number| !PLAUSIBLE.contains(number));
