@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod dispatch;
+mod distinct;
 mod generate;
 mod manual;
 mod phases;

@@ -9,7 +9,7 @@ use gridsolve::{Puzzle, Simd, beam, seats};
 
 use super::recipe::RecipeArgs;
 use super::values::{Size, Values, one_of};
-use crate::system::pool::CpuList;
+use crate::system::cpus::CpuList;
 
 #[derive(Args)]
 pub struct BenchArgs {

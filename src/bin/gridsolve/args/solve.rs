@@ -8,7 +8,7 @@ use gridsolve::{Puzzle, Region, Simd, seats};
 
 use super::recipe::{RECIPE_HEADING, RecipeArgs, patterns};
 use super::values::{Size, Values, one_of};
-use crate::system::pool::CpuList;
+use crate::system::cpus::CpuList;
 
 // The options that both puzzles take.
 #[derive(Args)]

@@ -198,7 +198,7 @@ mod tests {
 
     fn all<T: Ranged>(text: &str) -> Vec<T> {
         let values: Values<T> = text.parse().unwrap();
-        (0..values.len()).map(|index| values.get(index)).collect()
+        values.iter().collect()
     }
 
     #[test]

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use rayon::ThreadPool;
 
-use crate::system::pool::{self, CpuList};
+use crate::system::cpus::CpuList;
+use crate::system::pool;
 
 pub struct Pools {
     /// One for each thread count. `None` is the global pool, whose one thread is the main one.

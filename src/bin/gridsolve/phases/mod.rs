@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use crate::distinct::distinct;
 use crate::table::Table;
 use crate::units;
 use lane::Detail;
@@ -131,12 +132,7 @@ fn phases_of(recording: &Recording) -> Vec<Phase> {
 
 /// The names among `phases`, each once, in the order of [`Timings::phases`].
 pub fn names<'a>(phases: impl Iterator<Item = &'a Phase>) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for phase in phases {
-        if !names.contains(&phase.name.as_str()) {
-            names.push(phase.name.as_str());
-        }
-    }
+    let mut names = distinct(phases.map(|phase| phase.name.as_str()));
     names.sort_by_key(|&name| name == OTHER);
     names
 }

@@ -47,6 +47,7 @@ pub fn points<'a>(first: &'a Study, other: &'a Study) -> Vec<Comparison<'a>> {
         let (first_times, times) = (before.samples.totals(), point.samples.totals());
         // A machine whose speed changes within a study changes as much between two.
         let drift = LEAST_DRIFT.max(before.spread).max(point.spread);
+        let (first_seconds, seconds) = (median(&first_times), median(&times));
         let interval = statistics::unpaired_ratio_interval(&times, &first_times);
         Some(Comparison {
             series,
@@ -57,9 +58,9 @@ pub fn points<'a>(first: &'a Study, other: &'a Study) -> Vec<Comparison<'a>> {
             generated: &series.generated,
             size: point.size,
             threads: point.threads,
-            first_seconds: median(&first_times),
-            seconds: median(&times),
-            ratio: median(&times) / median(&first_times),
+            first_seconds,
+            seconds,
+            ratio: seconds / first_seconds,
             ratio_low: interval.map(|interval| interval.low),
             ratio_high: interval.map(|interval| interval.high),
             verdict: interval.map_or("too few runs", |interval| verdict(interval, drift)),

@@ -11,7 +11,7 @@ use super::input::Input;
 use crate::args::{Size, SolveArgs};
 use crate::phases::Phase;
 use crate::recipe::RecipeJson;
-use crate::system::pool::CpuList;
+use crate::system::cpus::CpuList;
 use crate::system::usage;
 
 /// The version of the format.

@@ -3,6 +3,7 @@
 use super::labels::{Labels, all_series};
 use super::results::{Series, Stopped, Study};
 use super::statistics::NARROW;
+use crate::distinct::distinct;
 use crate::system::console::{self, counted, printable};
 use crate::units;
 
@@ -30,12 +31,9 @@ pub fn about_figures(studies: &[Study]) -> Vec<String> {
 
 /// Those about the figures of all the `studies` together, and each of the other saved ones once.
 pub fn about_saved(studies: &[Study]) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for saved in studies.iter().flat_map(|study| &study.warnings) {
-        if ![TAKE_TURNS, TOO_SMALL, ARE_NOISY].iter().any(|kind| saved.contains(kind)) && !warnings.contains(saved) {
-            warnings.push(saved.clone());
-        }
-    }
+    let is_about_figures = |saved: &str| [TAKE_TURNS, TOO_SMALL, ARE_NOISY].iter().any(|kind| saved.contains(kind));
+    let saved = studies.iter().flat_map(|study| &study.warnings);
+    let mut warnings = distinct(saved.filter(|saved| !is_about_figures(saved)).cloned());
     warnings.extend(about_figures(studies));
     warnings
 }

@@ -1,6 +1,5 @@
 //! Lists of CPUs, and binding threads to them.
 
-use std::fmt::{self, Display};
 use std::io;
 use std::str::FromStr;
 use std::thread::JoinHandle;
@@ -39,12 +38,6 @@ impl FromStr for CpuList {
     fn from_str(text: &str) -> Result<Self, String> {
         let allowed = allowed().ok_or("this system cannot bind a thread to a CPU")?;
         parse(text, &allowed).map(Self)
-    }
-}
-
-impl Display for CpuList {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&describe(&self.0))
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use memmap2::MmapMut;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-pub use super::cpus::CpuList;
+use super::cpus::CpuList;
 use super::{allocator, cpus, failure};
 
 /// More than any one machine has cores. Idle workers poll each other, so far more would never get to work.

@@ -6,6 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
+use crate::distinct::distinct;
 use crate::study::statistics::Interval;
 use crate::system::console::printable;
 
@@ -162,13 +163,7 @@ impl Figure {
 
     /// The curves' labels, each once. A label's place here chooses its color and marker.
     fn labels(&self) -> Vec<&str> {
-        let mut labels = Vec::new();
-        for curve in self.curves() {
-            if !labels.contains(&curve.label.as_str()) {
-                labels.push(curve.label.as_str());
-            }
-        }
-        labels
+        distinct(self.curves().map(|curve| curve.label.as_str()))
     }
 
     /// One for all the panels. That of plotters lies inside a panel, where it would cover curves.

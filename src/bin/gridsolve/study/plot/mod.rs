@@ -10,6 +10,7 @@ use super::labels::{Facet, Labels};
 use super::results::Study;
 use super::tables;
 use crate::args::PlotKind;
+use crate::distinct::distinct;
 use figure::Figure;
 
 pub fn svg(studies: &[Study], kind: PlotKind, title: Option<&str>) -> Result<String> {
@@ -40,14 +41,4 @@ fn provenance(studies: &[Study]) -> Vec<String> {
     let own = studies.iter().zip(&all).map(|(study, parts)| (study, join(parts, false)));
     let own = own.filter(|(_, own)| !own.is_empty()).map(|(study, own)| format!("{}: {own}", study.name));
     [join(&all[0], true)].into_iter().chain(own).collect()
-}
-
-fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = Vec::new();
-    for text in texts {
-        if !seen.contains(&text) {
-            seen.push(text);
-        }
-    }
-    seen
 }
