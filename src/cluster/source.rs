@@ -14,12 +14,12 @@ use crate::{Grid, Loader, Result, grid};
 /// A grid that is the same for all the ranks. Every method that returns a `Result` is collective.
 pub(super) struct Source<'a> {
     cluster: &'a Cluster,
-    origin: Origin<'a>,
+    backing: Backing<'a>,
     /// For a file, it is a guess until [`plain_rows`](Self::plain_rows) has found it plain, and 0 if it surely is not.
     pub height: usize,
 }
 
-enum Origin<'a> {
+enum Backing<'a> {
     File(Box<SharedFile<'a>>),
     Recipe(Generator<'a>),
     Loaded(Grid),
@@ -29,7 +29,7 @@ impl<'a> Source<'a> {
     pub fn file(cluster: &'a Cluster, loader: &Loader<'a>, path: &Path) -> Result<Self> {
         let file = cluster.agree(SharedFile::open(loader, path))?;
         copies::compare_files(cluster, &file)?;
-        Ok(Self { cluster, height: file.height(), origin: Origin::File(Box::new(file)) })
+        Ok(Self { cluster, height: file.height(), backing: Backing::File(Box::new(file)) })
     }
 
     pub fn recipe(cluster: &'a Cluster, generator: Generator<'a>) -> Result<Self> {
@@ -37,19 +37,19 @@ impl<'a> Source<'a> {
         let (width, height) = generator.size();
         // The limit on cells holds for each rank's rows, and those on the sides for the whole grid.
         grid::check_size(width, 1).and(grid::check_size(1, height))?;
-        Ok(Self { cluster, origin: Origin::Recipe(generator), height })
+        Ok(Self { cluster, backing: Backing::Recipe(generator), height })
     }
 
     /// The same grid, read whole by every rank. Its rows can be had whatever the form of its text.
     pub fn loaded(&self) -> Result<Self> {
         let grid = self.whole()?;
-        Ok(Self { cluster: self.cluster, height: grid.height(), origin: Origin::Loaded(grid) })
+        Ok(Self { cluster: self.cluster, height: grid.height(), backing: Backing::Loaded(grid) })
     }
 
     /// All the rows, from a file in any form.
     pub fn whole(&self) -> Result<Grid> {
-        match &self.origin {
-            Origin::File(file) => self.cluster.agree(file.whole()),
+        match &self.backing {
+            Backing::File(file) => self.cluster.agree(file.whole()),
             _ => self.rows(0..self.height),
         }
     }
@@ -58,10 +58,10 @@ impl<'a> Source<'a> {
     ///
     /// For beam, they begin a block row.
     pub fn plain_rows(&self, rows: Range<usize>) -> Result<Option<Grid>> {
-        let grid = self.cluster.agree(match &self.origin {
-            Origin::File(file) => file.rows(rows),
-            Origin::Recipe(generator) => generator.grid_rows(rows).map(Some),
-            Origin::Loaded(whole) => copy_rows(whole, rows).map(Some),
+        let grid = self.cluster.agree(match &self.backing {
+            Backing::File(file) => file.rows(rows),
+            Backing::Recipe(generator) => generator.grid_rows(rows).map(Some),
+            Backing::Loaded(whole) => copy_rows(whole, rows).map(Some),
         })?;
         let all_are_plain = self.cluster.max(grid.is_none().into()) == 0;
         Ok(grid.filter(|_| all_are_plain))

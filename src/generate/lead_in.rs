@@ -16,18 +16,18 @@ impl LeadIn {
         if width.min(height) < 8 {
             return Self::default();
         }
-        let (row, col, arm) = (height / 2, width / 2, width.min(height) / 4);
+        let (row, col, reach) = (height / 2, width / 2, width.min(height) / 4);
         let one = |row: usize, col: usize, tile| (row..row + 1, col..col + 1, tile);
         let mut parts = vec![
             (0..1, 0..col, b'.'),
             (0..row, col..col + 1, b'.'),
-            (row..row + 1, col - arm..col + arm, b'.'),
+            (row..row + 1, col - reach..col + reach, b'.'),
             one(0, col, b'\\'),
             one(row, col, b'-'),
         ];
-        for side in [col - arm, col + arm] {
-            parts.push((row - arm..row + arm, side..side + 1, b'.'));
-            parts.extend([one(row - arm, side, b'-'), one(row, side, b'|'), one(row + arm, side, b'-')]);
+        for side in [col - reach, col + reach] {
+            parts.push((row - reach..row + reach, side..side + 1, b'.'));
+            parts.extend([one(row - reach, side, b'-'), one(row, side, b'|'), one(row + reach, side, b'-')]);
         }
         if transposed {
             parts = parts.into_iter().map(|(rows, cols, tile)| (cols, rows, patterns::transposed(tile))).collect();

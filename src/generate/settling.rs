@@ -17,7 +17,7 @@ const HOLES: f64 = 8.0;
 /// The cells in all the different rooms of one size.
 const STOCK_CELLS: usize = 1 << 19;
 /// The failures after which a room is tried with fewer holes.
-const PATIENCE: u64 = 32;
+const ATTEMPTS_PER_DENSITY: u64 = 32;
 
 pub(super) struct Rooms {
     seed: u64,
@@ -62,13 +62,15 @@ impl Rooms {
             return;
         }
         let noise = Noise::new(self.seed, row / pitch);
-        for place in left / pitch..(left + out.len()).div_ceil(pitch) {
-            let kind = usize::from(place == self.width / pitch) + 2 * usize::from(row / pitch == self.height / pitch);
-            let (stock, cols) = (&self.stocks[kind], (pitch - 1).min(self.width - place * pitch));
-            let room = &stock[(noise.at(place as u32) % stock.len() as u32) as usize];
-            let cells =
-                room[row % pitch * (cols + 1)..][..cols].get(left.saturating_sub(place * pitch)..).unwrap_or_default();
-            let out = &mut out[(place * pitch).saturating_sub(left)..];
+        for room_col in left / pitch..(left + out.len()).div_ceil(pitch) {
+            let kind =
+                usize::from(room_col == self.width / pitch) + 2 * usize::from(row / pitch == self.height / pitch);
+            let (stock, cols) = (&self.stocks[kind], (pitch - 1).min(self.width - room_col * pitch));
+            let room = &stock[(noise.at(room_col as u32) % stock.len() as u32) as usize];
+            let cells = room[row % pitch * (cols + 1)..][..cols]
+                .get(left.saturating_sub(room_col * pitch)..)
+                .unwrap_or_default();
+            let out = &mut out[(room_col * pitch).saturating_sub(left)..];
             let len = cells.len().min(out.len());
             out[..len].copy_from_slice(&cells[..len]);
         }
@@ -85,8 +87,8 @@ fn settling_room(cols: usize, rows: usize, mut density: f64, seed: u64) -> Resul
             return Ok(text);
         }
         // Full rooms settle readily. Should even those fail, bare floor ends the search.
-        if attempt % PATIENCE == 0 {
-            density = if attempt < 16 * PATIENCE { f64::midpoint(density, 1.0) } else { 0.0 };
+        if attempt % ATTEMPTS_PER_DENSITY == 0 {
+            density = if attempt < 16 * ATTEMPTS_PER_DENSITY { f64::midpoint(density, 1.0) } else { 0.0 };
         }
     }
     unreachable!("bare floor has settled")

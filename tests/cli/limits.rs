@@ -88,7 +88,7 @@ mod memory {
     }
 
     #[test]
-    fn running_out_of_memory_leaves_no_draft() {
+    fn running_out_of_memory_leaves_no_temporary_file() {
         let desk = Desk::new();
         desk.run("generate beam --size 100 --pattern path -o beam.txt").ok();
         // The frames of an animation are the command's own, so the library cannot check for them.

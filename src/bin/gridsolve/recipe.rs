@@ -66,7 +66,7 @@ impl<'a> Recipes<'a> {
 fn load_motif(puzzle: Puzzle, path: &Path) -> Result<Grid> {
     let loader = Loader::new(puzzle);
     let motif = if path == "-" { loader.stdin() } else { loader.open(path) };
-    let motif = motif.map_err(|error| failure::placed(error, path))?;
+    let motif = motif.map_err(|error| failure::located(error, path))?;
     for warning in motif.warnings() {
         console::note(format_args!("gridsolve: warning: {}: {warning}", console::name(path)));
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::plan::{Case, Origin};
 
 #[derive(Deserialize)]
-struct Solved {
+struct PeakJson {
     peak_bytes: Option<u64>,
 }
 
@@ -31,7 +31,7 @@ pub fn peak_bytes(case: &Case, origin: &Origin, threads: usize) -> Result<Option
         let stderr = String::from_utf8_lossy(&output.stderr);
         bail!("{}", stderr.lines().last().map_or_else(|| output.status.to_string(), str::to_owned));
     }
-    Ok(serde_json::from_slice::<Solved>(&output.stdout)?.peak_bytes)
+    Ok(serde_json::from_slice::<PeakJson>(&output.stdout)?.peak_bytes)
 }
 
 /// Fails if so many `copies` of a solve do not fit at once. Each would check only its own need, and find room for it.

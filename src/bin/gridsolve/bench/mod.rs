@@ -5,9 +5,9 @@ mod memory;
 mod plan;
 mod pools;
 mod runner;
-mod source;
 mod stopping;
 mod summary;
+mod workload;
 
 use std::io::Write;
 use std::time::{Instant, SystemTime};

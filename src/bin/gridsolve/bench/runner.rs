@@ -9,9 +9,9 @@ use anyhow::Result;
 use super::memory;
 use super::plan::{Case, Origin};
 use super::pools::Pools;
-use super::source::Source;
 use super::stopping::{Spent, StoppingRule};
 use super::summary::{self, Runs};
+use super::workload::Workload;
 use crate::args::BenchArgs;
 use crate::study::results::{Series, Stopped};
 use crate::study::warnings;
@@ -27,7 +27,7 @@ const TOLERATED_OVERRUN: Duration = Duration::from_secs(1);
 struct OpenSeries<'a> {
     case: Case<'a>,
     /// The grid of each point. Only weak scaling has different ones.
-    sources: Vec<Arc<Source<'a>>>,
+    workloads: Vec<Arc<Workload<'a>>>,
     points: Vec<Runs>,
 }
 
@@ -38,13 +38,13 @@ struct Runner<'a> {
     began: Instant,
     status: Bar,
     /// Each grid once, however many series solve it.
-    sources: Vec<Arc<Source<'a>>>,
+    workloads: Vec<Arc<Workload<'a>>>,
     series: Vec<OpenSeries<'a>>,
 }
 
 /// Returns the series, and the warnings about reading and running them.
 pub fn run(args: &BenchArgs, cases: Vec<Case>, pools: &Pools, began: Instant) -> Result<(Vec<Series>, Vec<String>)> {
-    let mut runner = Runner { args, pools, began, status: Bar::new(), sources: Vec::new(), series: Vec::new() };
+    let mut runner = Runner { args, pools, began, status: Bar::new(), workloads: Vec::new(), series: Vec::new() };
     for case in cases {
         runner.add_series(case)?;
     }
@@ -61,28 +61,28 @@ impl<'a> Runner<'a> {
     fn add_series(&mut self, mut case: Case<'a>) -> Result<()> {
         self.status.show(|| "making the grids".into());
         if case.engine.is_auto() {
-            let source = self.source(case.origin.clone())?;
-            case.engine = self.pools.run_on_most(|| source.run(&case))?.1;
+            let workload = self.workload(case.origin.clone())?;
+            case.engine = self.pools.run_on_most(|| workload.run(&case))?.1;
         }
         if self.series.iter().any(|series| series.case == case) {
             return Ok(());
         }
         let growth = if self.args.weak { case.engine.exponent(case.part).recip() } else { 0.0 };
-        let mut sources = Vec::new();
+        let mut workloads = Vec::new();
         for threads in self.pools.thread_counts() {
-            sources.push(self.source(case.origin.grown((threads as f64).powf(growth)))?);
+            workloads.push(self.workload(case.origin.grown((threads as f64).powf(growth)))?);
         }
-        self.series.push(OpenSeries { case, sources, points: self.pools.thread_counts().map(Runs::new).collect() });
+        self.series.push(OpenSeries { case, workloads, points: self.pools.thread_counts().map(Runs::new).collect() });
         Ok(())
     }
 
-    fn source(&mut self, origin: Origin<'a>) -> Result<Arc<Source<'a>>> {
-        if let Some(source) = self.sources.iter().find(|source| source.origin == origin) {
-            return Ok(source.clone());
+    fn workload(&mut self, origin: Origin<'a>) -> Result<Arc<Workload<'a>>> {
+        if let Some(workload) = self.workloads.iter().find(|workload| workload.origin == origin) {
+            return Ok(workload.clone());
         }
-        let source = Arc::new(self.pools.run_on_most(|| Source::new(origin))?);
-        self.sources.push(source.clone());
-        Ok(source)
+        let workload = Arc::new(self.pools.run_on_most(|| Workload::new(origin))?);
+        self.workloads.push(workload.clone());
+        Ok(workload)
     }
 
     fn run_rounds(&mut self) -> Result<Stopped> {
@@ -125,14 +125,14 @@ impl<'a> Runner<'a> {
     fn run_round(&mut self, runs: Option<usize>) -> Result<()> {
         for index in 0..self.series.len() {
             self.status.show(|| self.describe_round(runs, index));
-            let OpenSeries { case, sources, points } = &mut self.series[index];
-            for (point, (source, runs)) in sources.iter().zip(points).enumerate() {
-                runs.push(self.pools.run(point, || source.run(case))?.0);
+            let OpenSeries { case, workloads, points } = &mut self.series[index];
+            for (point, (workload, runs)) in workloads.iter().zip(points).enumerate() {
+                runs.push(self.pools.run(point, || workload.run(case))?.0);
                 if point > 0 && self.args.weak {
-                    runs.push_one_thread(self.pools.run(0, || source.run(case))?.0);
+                    runs.push_one_thread(self.pools.run(0, || workload.run(case))?.0);
                 }
                 if point > 0 && self.args.ceiling {
-                    runs.push_copies(time_copies(self.pools, point, runs.threads, &sources[0], case)?);
+                    runs.push_copies(time_copies(self.pools, point, runs.threads, &workloads[0], case)?);
                 }
             }
         }
@@ -148,11 +148,11 @@ impl<'a> Runner<'a> {
     }
 
     fn finish(self, stopped: Stopped) -> (Vec<Series>, Vec<String>) {
-        let skipped_lines = self.sources[0].first_run().skipped_lines.join("; ");
+        let skipped_lines = self.workloads[0].first_run().skipped_lines.join("; ");
         let mut all = Vec::new();
         let mut origins = Vec::new();
-        for OpenSeries { case, sources, points } in self.series {
-            let grids: Vec<_> = sources.iter().map(|source| source.first_run()).collect();
+        for OpenSeries { case, workloads, points } in self.series {
+            let grids: Vec<_> = workloads.iter().map(|workload| workload.first_run()).collect();
             let mut series = Series {
                 engine: case.engine.to_string(),
                 points: summary::points(points, &grids, self.args.ceiling),
@@ -162,10 +162,10 @@ impl<'a> Runner<'a> {
             };
             series.compute_intervals();
             all.push(series);
-            origins.push((case, sources.iter().map(|source| source.origin.clone()).collect::<Vec<_>>()));
+            origins.push((case, workloads.iter().map(|workload| workload.origin.clone()).collect::<Vec<_>>()));
         }
         // Their text would take room from the processes that measure the memory.
-        drop(self.sources);
+        drop(self.workloads);
 
         let mut memory_failure = None;
         for (series, (case, origins)) in all.iter_mut().zip(origins) {
@@ -188,10 +188,11 @@ fn widest_margin(all: &[OpenSeries], runs: usize) -> f64 {
 }
 
 /// The time from the first start to the last end of so many `copies` of a one-thread solve.
-fn time_copies(pools: &Pools, point: usize, copies: usize, source: &Source, case: &Case) -> Result<Duration> {
+fn time_copies(pools: &Pools, point: usize, copies: usize, workload: &Workload, case: &Case) -> Result<Duration> {
     let all_have_read = Barrier::new(copies);
-    let spans: Result<Vec<_>> = pools.run_copies(point, || source.run_copy(case, &all_have_read)).into_iter().collect();
-    let mut moments = spans?.concat();
+    let copy_times: Result<Vec<_>> =
+        pools.run_copies(point, || workload.run_copy(case, &all_have_read)).into_iter().collect();
+    let mut moments = copy_times?.concat();
     moments.sort_unstable();
     Ok(moments[moments.len() - 1] - moments[0])
 }

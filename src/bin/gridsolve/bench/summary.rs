@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::source::FirstRun;
+use super::workload::FirstRun;
 use crate::phases::{self, Phase, Timings};
 use crate::study::results::{Point, Samples};
 use crate::study::statistics::{self, Interval, median, median_ratio, quantile};

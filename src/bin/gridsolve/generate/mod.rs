@@ -30,7 +30,7 @@ pub fn run(args: &GenerateArgs) -> Result<()> {
             // A bar would be drawn among the rows.
             return generator.write_to(out);
         }
-        progress::watch("generating", "rows", |progress| generator.progress(progress).write_to(out))
+        progress::with_bar("generating", "rows", |progress| generator.progress(progress).write_to(out))
     });
     match written {
         Ok(()) => output.finish(),

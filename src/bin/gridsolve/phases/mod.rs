@@ -108,10 +108,10 @@ impl Timings {
 }
 
 fn phases_of(recording: &Recording) -> Vec<Phase> {
-    let phase = |(place, PhaseTotal { name, wall, cpu })| {
+    let phase = |(index, PhaseTotal { name, wall, cpu })| {
         let (mut workers, mut worked) = (0, Duration::ZERO);
         for worker in 0..recording.workers() {
-            let time = recording.lane(worker).worked_in(place);
+            let time = recording.lane(worker).worked_in(index);
             workers += usize::from(!time.is_zero());
             worked += time;
         }

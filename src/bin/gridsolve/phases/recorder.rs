@@ -65,7 +65,7 @@ pub struct PhaseVisit {
 pub struct Recording {
     origin: Instant,
     is_running: AtomicBool,
-    /// The place of the current phase among the totals.
+    /// The index of the current phase among the totals.
     phase: AtomicUsize,
     ledger: Mutex<Ledger>,
     /// By the workers' indices in the pool.
@@ -113,7 +113,7 @@ impl Recording {
         (result, [began, ended])
     }
 
-    /// In the order in which they first began. The lanes know a phase by its place here.
+    /// In the order in which they first began. The lanes know a phase by its index here.
     pub fn totals(&self) -> Vec<PhaseTotal> {
         lock(&self.ledger).totals.clone()
     }
@@ -156,11 +156,11 @@ impl Recording {
             self.lane(callers_lane).cut(current, now);
         }
         if let Some(name) = next {
-            let place = ledger.totals.iter().position(|total| total.name == name).unwrap_or_else(|| {
+            let index = ledger.totals.iter().position(|total| total.name == name).unwrap_or_else(|| {
                 ledger.totals.push(PhaseTotal { name, wall: Duration::ZERO, cpu: Some(Duration::ZERO) });
                 ledger.totals.len() - 1
             });
-            self.phase.store(place, Relaxed);
+            self.phase.store(index, Relaxed);
             ledger.visits.push(PhaseVisit { name, start: now });
             ledger.since = Some((now, cpu));
         }
@@ -237,7 +237,7 @@ impl Subscriber for Recorder {
             return Id::from_u64(PHASE_ID);
         }
         let mark = match name {
-            "task" => Mark::Task(Key::of(|key| span.record(key))),
+            "task" => Mark::Task(KeyField::of(|key| span.record(key))),
             _ => Mark::Fork,
         };
         Membership::with(|member| member.mark(mark));
@@ -251,7 +251,7 @@ impl Subscriber for Recorder {
     }
 
     fn event(&self, event: &Event) {
-        if let Some(key) = Key::of(|key| event.record(key)) {
+        if let Some(key) = KeyField::of(|key| event.record(key)) {
             Membership::with(|member| member.mark(Mark::Precedes(key)));
         }
     }
@@ -264,9 +264,9 @@ impl Subscriber for Recorder {
 }
 
 /// The only field that the library's spans and events have.
-struct Key(Option<u64>);
+struct KeyField(Option<u64>);
 
-impl Key {
+impl KeyField {
     fn of(record: impl FnOnce(&mut Self)) -> Option<u64> {
         let mut key = Self(None);
         record(&mut key);
@@ -274,7 +274,7 @@ impl Key {
     }
 }
 
-impl Visit for Key {
+impl Visit for KeyField {
     fn record_u64(&mut self, _: &Field, value: u64) {
         self.0 = Some(value);
     }

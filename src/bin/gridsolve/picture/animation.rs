@@ -55,7 +55,7 @@ impl Animation {
 fn frame(picture: &Picture, before: Option<&Picture>) -> gif::Frame<'static> {
     let changed = || {
         let pixels = picture.pixels.iter().enumerate();
-        pixels.filter(|&(place, color)| before.is_none_or(|before| before.pixels[place] != *color))
+        pixels.filter(|&(pixel, color)| before.is_none_or(|before| before.pixels[pixel] != *color))
     };
     let mut counts: HashMap<Color, u64> = HashMap::default();
     for (_, &color) in changed() {
@@ -69,8 +69,8 @@ fn frame(picture: &Picture, before: Option<&Picture>) -> gif::Frame<'static> {
         palette.push(group.iter().fold(Mix::default(), |mix, &(color, count)| mix + Mix::of(color, count)).color());
     }
     let mut indices = vec![UNCHANGED; picture.pixels.len()];
-    for (place, color) in changed() {
-        indices[place] = index_of[color];
+    for (pixel, color) in changed() {
+        indices[pixel] = index_of[color];
     }
     gif::Frame {
         width: picture.width as u16,

@@ -21,8 +21,8 @@ impl Bins {
         let number = |under: &[Range<usize>]| {
             let mut distinct = under.to_vec();
             distinct.dedup();
-            let places = (0..).zip(&distinct).flat_map(|(place, cells)| std::iter::repeat_n(place, cells.len()));
-            (places.collect(), distinct.len())
+            let bins = (0..).zip(&distinct).flat_map(|(bin, cells)| std::iter::repeat_n(bin, cells.len()));
+            (bins.collect(), distinct.len())
         };
         let ((bin_row, height), (bin_col, width)) = (number(&canvas.rows_under), number(&canvas.cols_under));
         Self { region: canvas.region, bin_row, bin_col, width, len: width * height }

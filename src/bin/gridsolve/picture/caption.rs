@@ -19,9 +19,9 @@ const BAR_HEIGHT: usize = 6;
 const TICK_HEIGHT: usize = 2;
 pub const COLOR_BAR_HEIGHT: usize = 2 * LINE_HEIGHT + BAR_HEIGHT + TICK_HEIGHT;
 
-/// A number under a color bar. Its `place` is from 0 at the left end to 1 at the right.
+/// A number under a color bar. Its `position` is from 0 at the left end to 1 at the right.
 pub struct Tick {
-    pub place: f64,
+    pub position: f64,
     pub value: u64,
 }
 
@@ -36,7 +36,7 @@ pub fn label_frames(frames: Vec<(Picture, String)>) -> Vec<Picture> {
     frames.into_iter().map(label).collect()
 }
 
-/// Puts a bar under `picture`, with the color of each place from 0 to 1. `ticks` are in rising order.
+/// Puts a bar under `picture`, with the color of each position from 0 to 1. `ticks` are in rising order.
 pub fn with_color_bar(picture: Picture, title: &str, color: impl Fn(f64) -> Color, ticks: &[Tick]) -> Picture {
     let (top, mut picture) = (picture.height, enlarged(picture, text_width(title) + 2 * MARGIN, COLOR_BAR_HEIGHT));
     write(&mut picture, MARGIN, top, title);
@@ -52,7 +52,7 @@ pub fn with_color_bar(picture: Picture, title: &str, color: impl Fn(f64) -> Colo
     // From the right, so that the last value is never the one that lacks room.
     let (tick_top, mut free_before) = (bar_top + BAR_HEIGHT, width);
     for tick in ticks.iter().rev() {
-        let (x, label) = (MARGIN + (tick.place * last_step as f64) as usize, tick.value.to_string());
+        let (x, label) = (MARGIN + (tick.position * last_step as f64) as usize, tick.value.to_string());
         let left = x.saturating_sub(text_width(&label) / 2).clamp(MARGIN / 2, width - MARGIN / 2 - text_width(&label));
         if left + text_width(&label) <= free_before {
             for y in tick_top..tick_top + TICK_HEIGHT {

@@ -18,12 +18,12 @@ const OCCUPIED: Color = [0, 84, 147];
 
 /// `window` holds the seats of `region` alone.
 pub fn occupied(grid: &Grid, region: Region, window: &Snapshot) -> Picture {
-    Painter::new(grid, Canvas::for_image(region)).paint(window)
+    SeatsPainter::new(grid, Canvas::for_image(region)).paint(window)
 }
 
 /// The `length` generations of a run at even intervals, and then generation `last`, which may lie far past its end.
 pub fn animation(grid: &Grid, region: Region, mut simulation: Simulation, length: u64, last: u64) -> Result<Animation> {
-    let (painter, mut frames) = (Painter::new(grid, Canvas::for_animation(region)), Vec::new());
+    let (painter, mut frames) = (SeatsPainter::new(grid, Canvas::for_animation(region)), Vec::new());
     let interval = length.div_ceil(FRAMES as u64).max(1);
     for generation in (0..length).step_by(interval as usize).chain([last]) {
         simulation.advance(generation - simulation.report().generation)?;
@@ -49,7 +49,7 @@ fn is_on_seat(grid: &Grid, Spot { row, col, side, x, y }: Spot) -> bool {
 }
 
 /// Draws any number of snapshots of one window.
-struct Painter<'a> {
+struct SeatsPainter<'a> {
     grid: &'a Grid,
     canvas: Canvas,
     /// The seats under each pixel, line by line.
@@ -57,7 +57,7 @@ struct Painter<'a> {
     level: Level,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> SeatsPainter<'a> {
     fn new(grid: &'a Grid, canvas: Canvas) -> Self {
         Self { grid, seats: canvas.count_not_empty(grid), canvas, level: Level::new() }
     }

@@ -82,7 +82,7 @@ impl TimeMap {
 
 /// Spreads the times of a picture over the ramp, from the first to the last.
 ///
-/// A time's place is the mean of two shares: how much of the whole time has passed, and how much of the picture is
+/// A time's position is the mean of two shares: how much of the whole time has passed, and how much of the picture is
 /// earlier. By time alone, one slow ray would leave the rest in one color; by area alone, that ray would be in one.
 pub struct Ramp {
     /// In rising order, with the first time and the last.
@@ -99,8 +99,8 @@ impl Ramp {
         Self { before_last: quantiles.partition_point(|time| Some(time) < times.last()), quantiles }
     }
 
-    /// The place of one of the times, from 0 to 1.
-    fn place(&self, time: u64) -> f64 {
+    /// The position of one of the times, from 0 to 1.
+    fn position(&self, time: u64) -> f64 {
         let (first, last) = (self.quantiles[0], self.quantiles[self.quantiles.len() - 1]);
         let by_time = (time - first) as f64 / (last - first).max(1) as f64;
         let by_area = self.quantiles.partition_point(|&other| other < time) as f64 / self.before_last.max(1) as f64;
@@ -108,7 +108,7 @@ impl Ramp {
     }
 
     fn color(&self, time: u64) -> Color {
-        color_at(self.place(time))
+        color_at(self.position(time))
     }
 
     /// Adds the color bar, and a legend such as "yellow 0, green 12, teal 30, blue 41, purple 77". A picture in which no
@@ -118,7 +118,7 @@ impl Ramp {
         if stops.is_empty() {
             return picture;
         }
-        let ticks: Vec<Tick> = stops.iter().map(|&(_, value)| Tick { place: self.place(value), value }).collect();
+        let ticks: Vec<Tick> = stops.iter().map(|&(_, value)| Tick { position: self.position(value), value }).collect();
         let words: Vec<String> = stops.iter().map(|(name, time)| format!("{name} {time}")).collect();
         Picture { legend: Some(words.join(", ")), ..caption::with_color_bar(picture, title, color_at, &ticks) }
     }
@@ -126,7 +126,7 @@ impl Ramp {
     /// The named colors, each with its time. With few times, a color that none of them is near is left out.
     fn stops(&self) -> Vec<(&'static str, u64)> {
         let stop = |(index, name): (usize, &'static str)| {
-            let distance = |time: u64| (self.place(time) * (RAMP_NAMES.len() - 1) as f64 - index as f64).abs();
+            let distance = |time: u64| (self.position(time) * (RAMP_NAMES.len() - 1) as f64 - index as f64).abs();
             let nearest = self.quantiles.iter().min_by(|&&one, &&other| distance(one).total_cmp(&distance(other)))?;
             (distance(*nearest) < 0.5).then_some((name, *nearest))
         };
@@ -134,6 +134,6 @@ impl Ramp {
     }
 }
 
-fn color_at(place: f64) -> Color {
-    colorous::VIRIDIS.eval_continuous(1.0 - place * (1.0 - DARKEST)).into_array()
+fn color_at(position: f64) -> Color {
+    colorous::VIRIDIS.eval_continuous(1.0 - position * (1.0 - DARKEST)).into_array()
 }

@@ -12,7 +12,7 @@ use super::input::Input;
 use super::inputs::Inputs;
 use super::printer::Printer;
 use super::printout::{Formatter, Printout};
-use super::side_by_side::{self, Jobs};
+use super::side_by_side::{self, WorkItems};
 use crate::phases::Timings;
 use crate::system::progress::Bar;
 
@@ -95,7 +95,7 @@ impl<C: PuzzleCommand> Batch<'_, C> {
     }
 }
 
-impl<C: PuzzleCommand> Jobs for Batch<'_, C> {
+impl<C: PuzzleCommand> WorkItems for Batch<'_, C> {
     type Output = Printout;
 
     fn len(&self) -> u64 {

@@ -68,7 +68,7 @@ pub trait PuzzleCommand: Sync {
         mut timings: Timings,
     ) -> gridsolve::Result<(RunInfo, Solution<'a>)> {
         let solve = |progress: &Progress| timings.solve(|| self.solve(grid, region, progress));
-        let solution = progress::watch("solving", Self::PROGRESS_UNIT, solve)?;
+        let solution = progress::with_bar("solving", Self::PROGRESS_UNIT, solve)?;
         let warnings = grid.warnings().map(str::to_owned).collect();
         let seats = self.reports_seats().then(|| gridsolve::seats::count(grid));
         Ok((RunInfo { size: Size::of(grid), seats, warnings, timings, draw: None, traffic: None }, solution))

@@ -18,60 +18,60 @@ pub struct Columns {
 }
 
 /// A column's name, and its value in one row if it has one.
-type Cell = (&'static str, Option<String>);
+type Field = (&'static str, Option<String>);
 
 impl Columns {
     pub fn header(self) -> Vec<u8> {
-        encode(self.cells(&Input::Stdin, None, None).iter().map(|&(name, _)| name))
+        encode(self.fields(&Input::Stdin, None, None).iter().map(|&(name, _)| name))
     }
 
     pub fn solved(self, input: &Input, info: &RunInfo, solution: &Solution) -> Vec<u8> {
-        encode_values(&self.cells(input, Some((info, solution)), None))
+        encode_values(&self.fields(input, Some((info, solution)), None))
     }
 
     pub fn failed(self, input: &Input, error: &gridsolve::Error) -> Vec<u8> {
-        encode_values(&self.cells(input, None, Some(error)))
+        encode_values(&self.fields(input, None, Some(error)))
     }
 
-    fn cells(
+    fn fields(
         self,
         input: &Input,
         solved: Option<(&RunInfo, &Solution)>,
         error: Option<&gridsolve::Error>,
-    ) -> Vec<Cell> {
+    ) -> Vec<Field> {
         let (info, solution) = solved.unzip();
         let (recipe, size) = match input {
             Input::Generated(recipe, size) => (Some(recipe.to_json()), Some(*size)),
             _ => (None, info.map(|info| info.size)),
         };
         let recipe = recipe.as_ref();
-        let mut cells = vec![
-            cell("file", input.path().map(|path| console::cell(&path.to_string_lossy()))),
-            cell("width", size.map(|Size { width, .. }| width)),
-            cell("height", size.map(|Size { height, .. }| height)),
-            cell("pattern", recipe.and_then(RecipeJson::used_pattern)),
-            cell("density", recipe.and_then(|recipe| recipe.density)),
-            cell("seed", recipe.and_then(RecipeJson::used_seed)),
+        let mut fields = vec![
+            field("file", input.path().map(|path| console::csv_text(&path.to_string_lossy()))),
+            field("width", size.map(|Size { width, .. }| width)),
+            field("height", size.map(|Size { height, .. }| height)),
+            field("pattern", recipe.and_then(RecipeJson::used_pattern)),
+            field("density", recipe.and_then(|recipe| recipe.density)),
+            field("seed", recipe.and_then(RecipeJson::used_seed)),
         ];
         let report = |part| solution?.report(part);
         let parts: &[Part] = if self.is_custom { &[Part::Custom] } else { &[Part::One, Part::Two] };
         if self.puzzle == Puzzle::Beam {
-            cells.extend(parts.iter().map(|&part| energized(part, report(part))));
-            cells.extend(best_start(report(Part::Two)));
+            fields.extend(parts.iter().map(|&part| energized(part, report(part))));
+            fields.extend(best_start(report(Part::Two)));
         } else {
-            cells.push(cell("seats", info.and_then(|info| info.seats)));
-            cells.extend(parts.iter().flat_map(|&part| seats_run(part, report(part))));
+            fields.push(field("seats", info.and_then(|info| info.seats)));
+            fields.extend(parts.iter().flat_map(|&part| seats_run(part, report(part))));
         }
-        cells.extend([
-            cell("read_seconds", info.map(|info| format!("{:.9}", info.timings.read.as_secs_f64()))),
-            cell("solve_seconds", info.map(|info| format!("{:.9}", info.timings.solve.as_secs_f64()))),
-            cell("error", error.map(describe)),
+        fields.extend([
+            field("read_seconds", info.map(|info| format!("{:.9}", info.timings.read.as_secs_f64()))),
+            field("solve_seconds", info.map(|info| format!("{:.9}", info.timings.solve.as_secs_f64()))),
+            field("error", error.map(describe)),
         ]);
-        cells
+        fields
     }
 }
 
-fn cell(name: &'static str, value: Option<impl ToString>) -> Cell {
+fn field(name: &'static str, value: Option<impl ToString>) -> Field {
     (name, value.map(|value| value.to_string()))
 }
 
@@ -84,38 +84,38 @@ fn names(part: Part) -> [&'static str; 4] {
     }
 }
 
-fn energized(part: Part, report: Option<&Report>) -> Cell {
+fn energized(part: Part, report: Option<&Report>) -> Field {
     let [name, ..] = names(part);
-    cell(name, report.and_then(Report::beam).map(|report| report.energized))
+    field(name, report.and_then(Report::beam).map(|report| report.energized))
 }
 
-fn best_start(report: Option<&Report>) -> [Cell; 3] {
+fn best_start(report: Option<&Report>) -> [Field; 3] {
     let start = report.and_then(Report::beam).map(|report| report.start);
     [
-        cell("best_row", start.map(|start| start.row)),
-        cell("best_col", start.map(|start| start.col)),
-        cell("best_heading", start.map(|start| start.heading)),
+        field("best_row", start.map(|start| start.row)),
+        field("best_col", start.map(|start| start.col)),
+        field("best_heading", start.map(|start| start.heading)),
     ]
 }
 
-fn seats_run(part: Part, report: Option<&Report>) -> [Cell; 4] {
+fn seats_run(part: Part, report: Option<&Report>) -> [Field; 4] {
     let [occupied, next, outcome, generation] = names(part);
     let report = report.and_then(Report::seats);
     [
-        cell(occupied, report.map(|report| report.occupied)),
-        cell(next, report.map(|report| report.occupied_next)),
-        cell(outcome, report.map(|report| report.outcome)),
-        cell(generation, report.map(|report| report.generation)),
+        field(occupied, report.map(|report| report.occupied)),
+        field(next, report.map(|report| report.occupied_next)),
+        field(outcome, report.map(|report| report.outcome)),
+        field(generation, report.map(|report| report.generation)),
     ]
 }
 
 fn describe(error: &gridsolve::Error) -> String {
-    let place = failure::place(error).map(|place| place + ": ").unwrap_or_default();
-    console::cell(&format!("{place}{error}"))
+    let location = failure::location(error).map(|location| location + ": ").unwrap_or_default();
+    console::csv_text(&format!("{location}{error}"))
 }
 
-fn encode_values(cells: &[Cell]) -> Vec<u8> {
-    encode(cells.iter().map(|(_, value)| value.as_deref().unwrap_or_default()))
+fn encode_values(fields: &[Field]) -> Vec<u8> {
+    encode(fields.iter().map(|(_, value)| value.as_deref().unwrap_or_default()))
 }
 
 fn encode<'a>(fields: impl Iterator<Item = &'a str>) -> Vec<u8> {

@@ -28,11 +28,11 @@ impl Input<'_> {
     pub fn load(&self, loader: &Loader, timings: &mut Timings) -> gridsolve::Result<Grid> {
         match self {
             Self::File(path) => {
-                progress::watch("reading", "bytes", |progress| timings.read(|| loader.progress(progress).open(path)))
+                progress::with_bar("reading", "bytes", |progress| timings.read(|| loader.progress(progress).open(path)))
             }
             // The program that writes to the pipe may be drawing progress of its own.
             Self::Stdin => timings.read(|| loader.stdin()),
-            Self::Generated(recipe, size) => progress::watch("generating", "rows", |progress| {
+            Self::Generated(recipe, size) => progress::with_bar("generating", "rows", |progress| {
                 timings.read(|| recipe.generator(*size).progress(progress).grid())
             }),
         }

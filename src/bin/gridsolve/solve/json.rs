@@ -12,7 +12,7 @@ use crate::args::{Size, SolveArgs};
 use crate::phases::Phase;
 use crate::recipe::RecipeJson;
 use crate::system::cpus::CpuList;
-use crate::system::usage;
+use crate::system::resident;
 
 /// The version of the format.
 const VERSION: u32 = 1;
@@ -72,7 +72,7 @@ impl<'a> SolvedJson<'a> {
             result: solution.report(Part::Custom),
             seconds: SecondsJson { read: info.timings.read.as_secs_f64(), solve: info.timings.solve.as_secs_f64() },
             phases: &info.timings.phases,
-            peak_bytes: usage::peak_bytes(),
+            peak_bytes: resident::peak_bytes(),
             generated: generated(input),
             seats: info.seats,
             cpus: args.cpus.as_ref(),

@@ -27,7 +27,7 @@ use command::PuzzleCommand;
 use inputs::Inputs;
 use printer::Printer;
 use printout::Formatter;
-use single::Exports;
+use single::GridOutputs;
 
 /// Solves every input in this process. Returns the exit code.
 pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
@@ -50,7 +50,9 @@ pub fn run<C: PuzzleCommand>(command: &C) -> Result<u8> {
     let formatter = Formatter::new(command, &inputs, threads, csv.as_ref());
     let mut printer = Printer::new(&formatter, csv)?;
     let printed = match inputs.len() {
-        1 => single::solve(command, &inputs.get(0), Exports { image, animation, timeline }, &formatter, &mut printer),
+        1 => {
+            single::solve(command, &inputs.get(0), GridOutputs { image, animation, timeline }, &formatter, &mut printer)
+        }
         _ => batch::solve(command, &inputs, &formatter, &mut printer),
     };
     Ok(printer.finish(printed))

@@ -151,7 +151,7 @@ fn describe_traffic(cluster: &Cluster) -> String {
     let sent = cluster.take_traffic();
     let ranks = console::counted(cluster.ranks() as u64, "rank");
     let generations = if sent.generations > 0 { format!("{} generations, ", sent.generations) } else { String::new() };
-    let rounds =
+    let waits =
         format!("{} and {}", console::counted(sent.exchanges, "exchange"), console::counted(sent.barriers, "barrier"));
-    format!("{ranks} sent {} messages of {} bytes in {generations}{rounds}", sent.messages, sent.bytes)
+    format!("{ranks} sent {} messages of {} bytes in {generations}{waits}", sent.messages, sent.bytes)
 }

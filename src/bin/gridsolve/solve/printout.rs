@@ -12,7 +12,7 @@ use super::inputs::Inputs;
 use super::json::{self, FailedJson, SolvedJson};
 use crate::args::SolveArgs;
 use crate::system::output::Output;
-use crate::system::{console, failure, usage};
+use crate::system::{console, failure, resident};
 use crate::{phases, units};
 
 #[derive(Default)]
@@ -124,7 +124,7 @@ impl<'a> Formatter<'a> {
         let results = if self.style == Style::Json { json::line(&FailedJson::new(input, &error)) } else { Vec::new() };
         let row = self.columns.map(|columns| columns.failed(input, &error)).unwrap_or_default();
         let error = match input.path() {
-            Some(path) => failure::placed(error, path),
+            Some(path) => failure::located(error, path),
             None if self.is_batch => anyhow::Error::new(error).context(self.name(input)),
             None => error.into(),
         };
@@ -140,6 +140,6 @@ fn describe_times(name: &str, RunInfo { timings, draw, traffic, .. }: &RunInfo) 
     let traffic = traffic.as_ref().map(|traffic| format!("; {traffic}")).unwrap_or_default();
     let totals = format!("{name}: read {}, solve {}{draw}{traffic}", time(timings.read), time(timings.solve));
     let mut lines = vec![totals, timings.table().to_string()];
-    lines.extend(usage::peak_bytes().map(|peak| format!("  peak memory {}", gridsolve::ByteCount(peak))));
+    lines.extend(resident::peak_bytes().map(|peak| format!("  peak memory {}", gridsolve::ByteCount(peak))));
     lines
 }

@@ -45,7 +45,7 @@ fn is_tiny_text(path: &Path, puzzle: Puzzle) -> bool {
 }
 
 /// The files that are about one grid.
-pub struct Exports {
+pub struct GridOutputs {
     pub image: Option<Output>,
     pub animation: Option<Output>,
     pub timeline: Option<Output>,
@@ -55,11 +55,11 @@ pub struct Exports {
 pub fn solve<C: PuzzleCommand>(
     command: &C,
     input: &Input,
-    exports: Exports,
+    outputs: GridOutputs,
     formatter: &Formatter,
     printer: &mut Printer,
 ) -> Result<()> {
-    try_solve(command, input, exports, formatter, printer)
+    try_solve(command, input, outputs, formatter, printer)
         .unwrap_or_else(|error| printer.print(formatter.failed(input, error)))
 }
 
@@ -67,7 +67,7 @@ pub fn solve<C: PuzzleCommand>(
 fn try_solve<C: PuzzleCommand>(
     command: &C,
     input: &Input,
-    Exports { image, animation, timeline }: Exports,
+    GridOutputs { image, animation, timeline }: GridOutputs,
     formatter: &Formatter,
     printer: &mut Printer,
 ) -> gridsolve::Result<Result<()>> {
@@ -81,11 +81,11 @@ fn try_solve<C: PuzzleCommand>(
     let subject = Subject { grid: &grid, region, answer: solution.answers.first() };
     // The answer is worth having even if an export cannot be saved.
     if let Some(output) = image {
-        let picture = progress::watch("drawing", "", |_| command.image(subject))?;
+        let picture = progress::with_bar("drawing", "", |_| command.image(subject))?;
         printer.report(save_image(&picture, output, args.quiet));
     }
     if let Some(output) = animation {
-        let frames = progress::watch("animating", "", |_| command.animation(subject))?;
+        let frames = progress::with_bar("animating", "", |_| command.animation(subject))?;
         printer.report(frames.gif().and_then(|gif| output.save(&gif)));
     }
     info.draw = draws.then(|| began.elapsed());

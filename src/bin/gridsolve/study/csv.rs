@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::results::{Scaling, Study, VERSION};
 use crate::recipe::RecipeJson;
-use crate::system::console::cell;
+use crate::system::console::csv_text;
 
 #[derive(Clone, Copy, Serialize)]
 struct Row<'a> {
@@ -40,19 +40,19 @@ struct Row<'a> {
 
 pub fn encode(studies: &[Study]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let optional = |text: Option<&String>| text.map(|text| cell(text)).unwrap_or_default();
+    let optional = |text: Option<&String>| text.map(|text| csv_text(text)).unwrap_or_default();
     for study in studies {
         for (series, point) in study.points() {
             let (recipe, samples) = (series.generated.as_ref(), &point.samples);
             let shared = Row {
                 version: VERSION,
-                puzzle: &cell(&study.puzzle),
+                puzzle: &csv_text(&study.puzzle),
                 file: &optional(study.file.as_ref()),
                 part: &study.part.map_or("both".into(), |part| part.to_string()),
                 scaling: study.scaling,
-                cpu: &cell(&study.machine.cpu),
-                simd: &cell(&series.simd),
-                engine: &cell(&series.engine),
+                cpu: &csv_text(&study.machine.cpu),
+                simd: &csv_text(&series.simd),
+                engine: &csv_text(&series.engine),
                 width: point.size.width,
                 height: point.size.height,
                 threads: point.threads,
@@ -62,7 +62,7 @@ pub fn encode(studies: &[Study]) -> Result<Vec<u8>> {
                 peak_bytes: point.peak_bytes,
                 gridsolve: &optional(study.gridsolve.as_ref()),
                 date: &optional(study.date.as_ref()),
-                report: &cell(&study.name),
+                report: &csv_text(&study.name),
                 pattern: &optional(recipe.and_then(RecipeJson::used_pattern)),
                 density: recipe.and_then(|recipe| recipe.density),
                 seed: recipe.and_then(RecipeJson::used_seed),

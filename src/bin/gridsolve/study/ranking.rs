@@ -31,15 +31,15 @@ fn groups_by(study: &Study, is_alike: impl Fn(&Series, &Series) -> bool) -> Vec<
 /// Sets the fastest of `group` against the next and the slowest.
 fn sentence(study: &Study, mut group: Vec<&Series>) -> String {
     // Under weak scaling, the grids of two engines may grow apart.
-    let shape = |series: &Series, place: usize| series.points.get(place).map(|point| (point.threads, point.size));
-    let is_shared = |&place: &usize| group.iter().all(|series| shape(series, place) == shape(group[0], place));
-    let place = (0..group[0].points.len()).rfind(is_shared).unwrap_or(0);
-    group.sort_by(|one, other| one.points[place].median.total_cmp(&other.points[place].median));
+    let shape = |series: &Series, index: usize| series.points.get(index).map(|point| (point.threads, point.size));
+    let is_shared = |&index: &usize| group.iter().all(|series| shape(series, index) == shape(group[0], index));
+    let index = (0..group[0].points.len()).rfind(is_shared).unwrap_or(0);
+    group.sort_by(|one, other| one.points[index].median.total_cmp(&other.points[index].median));
     let labels = Labels::among_series(&group.iter().map(|&series| (study, series)).collect::<Vec<_>>());
 
-    let fastest = &group[0].points[place];
+    let fastest = &group[0].points[index];
     let against = |series: &Series| {
-        let point = &series.points[place];
+        let point = &series.points[index];
         let method =
             if study.by_turns { statistics::paired_ratio_interval } else { statistics::unpaired_ratio_interval };
         let interval = method(&point.samples.solve, &fastest.samples.solve);

@@ -75,7 +75,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// `text` for a cell of CSV: [`printable`], and never a formula to a spreadsheet. A file's name still names the file.
-pub fn cell(text: &str) -> String {
+pub fn csv_text(text: &str) -> String {
     let text = printable(text);
     if text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']) { format!("./{text}") } else { text }
 }

@@ -41,18 +41,18 @@ pub fn describe(error: &anyhow::Error) -> String {
 
 /// An error of the library's about a file, as the user reads it.
 pub fn in_file(error: gridsolve::Error, path: &Path) -> anyhow::Error {
-    placed(advised(error), path)
+    located(advised(error), path)
 }
 
 /// The line and column of `error` in words, if it has them.
-pub fn place(error: &gridsolve::Error) -> Option<String> {
+pub fn location(error: &gridsolve::Error) -> Option<String> {
     error.line().zip(error.column()).map(|(line, column)| format!("line {line}, column {column}"))
 }
 
 /// Puts the file, and the line and column if there are any, in front of `error`.
-pub fn placed(error: gridsolve::Error, path: &Path) -> anyhow::Error {
-    let place = place(&error).map(|place| format!(", {place}"));
-    anyhow::Error::new(error).context(console::name(path) + &place.unwrap_or_default())
+pub fn located(error: gridsolve::Error, path: &Path) -> anyhow::Error {
+    let location = location(&error).map(|location| format!(", {location}"));
+    anyhow::Error::new(error).context(console::name(path) + &location.unwrap_or_default())
 }
 
 /// Whether a reader has closed its pipe. That is no failure: it has what it wanted.

@@ -8,4 +8,4 @@ pub mod output;
 pub mod pool;
 pub mod progress;
 mod replacement;
-pub mod usage;
+pub mod resident;

@@ -23,7 +23,7 @@ pub enum Format {
 
 impl Format {
     /// Its extension, and how the files that the command writes in it begin.
-    fn marks(self) -> (&'static str, &'static [&'static [u8]]) {
+    fn signature(self) -> (&'static str, &'static [&'static [u8]]) {
         match self {
             Self::Png => ("png", &[b"\x89PNG"]),
             Self::Gif => ("gif", &[b"GIF8"]),
@@ -35,7 +35,7 @@ impl Format {
 
     /// Refuses a path that is likely a grid or another file named by mistake, as in `--image input example`.
     fn check(self, path: &Path) -> Result<()> {
-        let (extension, beginnings) = self.marks();
+        let (extension, beginnings) = self.signature();
         let name = name(path);
         let advice = format!("choose a name that ends in .{extension}");
         if path.extension().is_some_and(|given| !given.eq_ignore_ascii_case(extension)) {

@@ -19,9 +19,9 @@ const TICK: Duration = Duration::from_millis(100);
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// A line on standard error, if that is a terminal. Dropping it clears the line.
-pub struct Bar(Option<Mutex<Line>>);
+pub struct Bar(Option<Mutex<BarState>>);
 
-struct Line {
+struct BarState {
     bar: ProgressBar,
     next_draw: Instant,
     is_drawn: bool,
@@ -38,7 +38,7 @@ impl Bar {
         }
         IS_TAKEN.store(true, Relaxed);
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-        Self(Some(Mutex::new(Line { bar, next_draw: Instant::now() + DELAY, is_drawn: false })))
+        Self(Some(Mutex::new(BarState { bar, next_draw: Instant::now() + DELAY, is_drawn: false })))
     }
 
     /// Draws `text` if it is time to. This takes no thread, so it cannot compete with a timed run.
@@ -65,9 +65,9 @@ impl Bar {
 
     /// Takes the bar off the terminal while `print` writes to it.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
-        let Some(line) = &self.0 else { return print() };
-        let line = line.lock().unwrap_or_else(PoisonError::into_inner);
-        if line.is_drawn { line.bar.suspend(print) } else { print() }
+        let Some(state) = &self.0 else { return print() };
+        let state = state.lock().unwrap_or_else(PoisonError::into_inner);
+        if state.is_drawn { state.bar.suspend(print) } else { print() }
     }
 
     fn draw_count(&self, doing: &str, unit: &str, (done, total): Count) {
@@ -86,16 +86,16 @@ impl Bar {
 
     /// `update` gives the bar what the template shows, which draws it.
     fn draw(&self, template: &str, update: impl FnOnce(&ProgressBar)) {
-        let Some(line) = &self.0 else { return };
-        let mut line = line.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(state) = &self.0 else { return };
+        let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
         let now = Instant::now();
-        if now < line.next_draw {
+        if now < state.next_draw {
             return;
         }
         let style = ProgressStyle::with_template(&format!("{{spinner}} {{elapsed}} {template}"));
-        line.bar.set_style(style.expect("the templates are valid"));
-        update(&line.bar);
-        (line.next_draw, line.is_drawn) = (now + TICK, true);
+        state.bar.set_style(style.expect("the templates are valid"));
+        update(&state.bar);
+        (state.next_draw, state.is_drawn) = (now + TICK, true);
     }
 }
 
@@ -108,7 +108,7 @@ impl Drop for Bar {
 }
 
 /// Runs `work` under a bar that follows its progress.
-pub fn watch<T>(doing: &str, unit: &str, work: impl FnOnce(&Progress) -> T) -> T {
+pub fn with_bar<T>(doing: &str, unit: &str, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::new();
     Bar::new().follow(doing, unit, || (progress.done(), progress.total()), || work(progress))
 }

@@ -23,14 +23,14 @@ pub fn animation(grid: &Grid, region: Region, solver: &Solver, start: Start) -> 
     let (canvas, lit) = (Canvas::for_animation(region), solver.energized(start)?);
     let bins = Bins::new(&canvas);
     let all_tiles = region.rows().map(|row| count_bits(lit.row_words(row), &region.cols())).sum();
-    let mut recording = Recording::new(bins.len(), all_tiles);
-    solver.times(start, region, |row, col, time| recording.record(bins.of(row, col), time))?;
+    let mut moments = Moments::new(bins.len(), all_tiles);
+    solver.times(start, region, |row, col, time| moments.record(bins.of(row, col), time))?;
 
     let painter = FramePainter { grid, canvas: &canvas, bins: &bins, optics: canvas.count_not_empty(grid) };
     let (mut frames, mut before) = (Vec::new(), vec![0; bins.len()]);
-    let (first_time, steps) = (recording.first_time, recording.now.steps);
+    let (first_time, steps) = (moments.first_time, moments.now.steps);
     let label = |steps: u64| first_time.map_or("no light".into(), |first| format!("time {}", first + steps - 1));
-    for moment in recording.finish() {
+    for moment in moments.finish() {
         frames.push((painter.paint(&before, &moment.lit), label(moment.steps)));
         before = moment.lit;
     }
@@ -50,14 +50,14 @@ struct Moment {
     lit: Vec<u32>,
 }
 
-struct Recording {
+struct Moments {
     all_tiles: u64,
     first_time: Option<u64>,
     now: Moment,
     kept: Vec<Moment>,
 }
 
-impl Recording {
+impl Moments {
     fn new(bins: usize, all_tiles: u64) -> Self {
         Self { all_tiles, first_time: None, now: Moment { steps: 1, tiles: 0, lit: vec![0; bins] }, kept: Vec::new() }
     }
@@ -76,7 +76,7 @@ impl Recording {
 
     fn keep_if_due(&mut self) {
         const MOMENTS: usize = MOMENTS_PER_FRAME * FRAMES;
-        let since_last = self.place(&self.now) - self.kept.last().map_or(0.0, |last| self.place(last));
+        let since_last = self.position(&self.now) - self.kept.last().map_or(0.0, |last| self.position(last));
         if since_last * MOMENTS as f64 >= 1.0 {
             self.thin(MOMENTS);
             self.kept.push(self.now.clone());
@@ -84,15 +84,16 @@ impl Recording {
     }
 
     /// How far along the animation `moment` would be, from 0 to 1, if the time ended now.
-    fn place(&self, moment: &Moment) -> f64 {
+    fn position(&self, moment: &Moment) -> f64 {
         f64::midpoint(moment.steps as f64 / self.now.steps as f64, moment.tiles as f64 / self.all_tiles as f64)
     }
 
     /// Drops the moments that are missed least, until there are `most`. The last one stays.
     fn thin(&mut self, most: usize) {
         while self.kept.len() > most {
-            let places: Vec<f64> = [0.0].into_iter().chain(self.kept.iter().map(|kept| self.place(kept))).collect();
-            let gaps_without = places.windows(3).map(|around| around[2] - around[0]);
+            let positions: Vec<f64> =
+                [0.0].into_iter().chain(self.kept.iter().map(|kept| self.position(kept))).collect();
+            let gaps_without = positions.windows(3).map(|around| around[2] - around[0]);
             let least_missed = gaps_without.enumerate().min_by(|(_, one), (_, other)| one.total_cmp(other));
             self.kept.remove(least_missed.map_or(0, |(index, _)| index));
         }

@@ -50,7 +50,7 @@ const LONGEST_LABEL: usize = 56;
 const LONGEST_TITLE: usize = 120;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-pub type Line = Vec<(f64, f64)>;
+pub type Polyline = Vec<(f64, f64)>;
 
 pub struct Figure {
     /// It may be empty.
@@ -66,7 +66,7 @@ pub struct Panel {
     pub x: Axis,
     pub y: Axis,
     pub curves: Vec<Curve>,
-    pub ideals: Vec<Line>,
+    pub ideals: Vec<Polyline>,
     pub boundaries: Vec<Boundary>,
 }
 
@@ -109,8 +109,8 @@ impl Dashes {
 
 /// What a line of the legend explains.
 #[derive(Clone, Copy)]
-enum Key {
-    /// With its place among the labels.
+enum LegendKey {
+    /// With its index among the labels.
     Curve(usize),
     Ideal,
     Ceiling,
@@ -161,23 +161,24 @@ impl Figure {
         self.panels.iter().flat_map(|panel| &panel.curves)
     }
 
-    /// The curves' labels, each once. A label's place here chooses its color and marker.
+    /// The curves' labels, each once. A label's index here chooses its color and marker.
     fn labels(&self) -> Vec<&str> {
         distinct(self.curves().map(|curve| curve.label.as_str()))
     }
 
     /// One for all the panels. That of plotters lies inside a panel, where it would cover curves.
-    fn legend<'a>(&self, labels: &[&'a str]) -> Vec<(Key, &'a str)> {
+    fn legend<'a>(&self, labels: &[&'a str]) -> Vec<(LegendKey, &'a str)> {
         let marks = || self.curves().flat_map(|curve| &curve.marks);
-        let mut legend: Vec<_> = labels.iter().enumerate().map(|(place, &label)| (Key::Curve(place), label)).collect();
-        legend.extend(marks().any(|mark| mark.ceiling.is_some()).then_some((Key::Ceiling, "ceiling")));
-        legend.push((Key::Ideal, self.ideal_label));
-        legend.extend(marks().any(|mark| mark.interval.is_some()).then_some((Key::Interval, "95% interval")));
+        let mut legend: Vec<_> =
+            labels.iter().enumerate().map(|(index, &label)| (LegendKey::Curve(index), label)).collect();
+        legend.extend(marks().any(|mark| mark.ceiling.is_some()).then_some((LegendKey::Ceiling, "ceiling")));
+        legend.push((LegendKey::Ideal, self.ideal_label));
+        legend.extend(marks().any(|mark| mark.interval.is_some()).then_some((LegendKey::Interval, "95% interval")));
         legend
     }
 }
 
-impl Key {
+impl LegendKey {
     fn draw(self, area: &Area, y: i32) -> Result<()> {
         let (line, middle) = ([(0, y), (LEGEND_KEY, y)], (LEGEND_KEY / 2, y));
         match self {
@@ -222,9 +223,9 @@ impl Panel {
             .draw()?;
 
         let heights = self.y.range();
-        for (place, Boundary { x, label }) in self.boundaries.iter().enumerate() {
+        for (index, Boundary { x, label }) in self.boundaries.iter().enumerate() {
             // Of two labels, the first ends at its line, so that they do not meet.
-            let anchor = if place + 1 < self.boundaries.len() { HPos::Right } else { HPos::Center };
+            let anchor = if index + 1 < self.boundaries.len() { HPos::Right } else { HPos::Center };
             let style = (FONT, NOTE_FONT).into_font().color(&GRAY).pos(Pos::new(anchor, VPos::Bottom));
             chart.draw_series(LineSeries::new([(*x, heights.start), (*x, heights.end)], GRAY))?;
             chart.draw_series([EmptyElement::at((*x, heights.end)) + Text::new(label.clone(), (0, -3), style)])?;
@@ -232,7 +233,7 @@ impl Panel {
         chart.draw_series(self.ideals.iter().map(|line| ideal_line(line.clone())))?;
         for Curve { label, marks } in &self.curves {
             let style = labels.iter().position(|known| known == label).unwrap_or(0);
-            let ceilings: Line = marks.iter().filter_map(|mark| Some((mark.x, mark.ceiling?))).collect();
+            let ceilings: Polyline = marks.iter().filter_map(|mark| Some((mark.x, mark.ceiling?))).collect();
             let bar = |&Mark { x, y, interval, .. }: &Mark| {
                 let Interval { low, high } = interval?;
                 Some(ErrorBar::new_vertical(x, low, y, high, color(style).filled(), BAR_WIDTH))

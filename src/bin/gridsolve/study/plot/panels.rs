@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::axis::{self, Axis, Scale};
-use super::figure::{Boundary, Curve, Line, Mark, Panel};
+use super::figure::{Boundary, Curve, Mark, Panel, Polyline};
 use crate::study::labels::{Facet, Labels, all_series};
 use crate::study::phases;
 use crate::study::results::{Point, Series, Study};
@@ -156,7 +156,7 @@ pub fn phases(studies: &[Study], labels: &Labels) -> Vec<Panel> {
 }
 
 /// A panel with a tick at each thread count.
-fn against_threads(studies: &[Study], scale: Scale, y: Axis, curves: Vec<Curve>, ideals: Vec<Line>) -> Panel {
+fn against_threads(studies: &[Study], scale: Scale, y: Axis, curves: Vec<Curve>, ideals: Vec<Polyline>) -> Panel {
     let mut counts: Vec<f64> = marks(&curves).map(|mark| mark.x).collect();
     counts.sort_by(f64::total_cmp);
     let x = Axis::with_ticks("threads", scale, 1.0..counts.iter().copied().fold(2.0, f64::max), &counts);
@@ -184,7 +184,7 @@ fn marks(curves: &[Curve]) -> impl Iterator<Item = &Mark> {
 }
 
 /// The heights that a panel must show. A very wide interval is cut off, so that it does not flatten the curves.
-fn heights(curves: &[Curve], ideals: &[Line]) -> Range<f64> {
+fn heights(curves: &[Curve], ideals: &[Polyline]) -> Range<f64> {
     let of_mark = |&Mark { y, interval, ceiling, .. }: &Mark| {
         let (low, high) = interval.map_or((y, y), |interval| (interval.low.max(y / 2.0), interval.high.min(y * 2.0)));
         [low, high, y, ceiling.unwrap_or(y)]

@@ -13,7 +13,7 @@ use crate::args::Size;
 use crate::phases::Timings;
 use crate::system::{console, failure};
 
-pub struct Source<'a> {
+pub struct Workload<'a> {
     pub origin: Origin<'a>,
     /// That of a generated grid, which every run reads from memory. A file is opened anew, as `beam` and `seats` would.
     text: Vec<u8>,
@@ -41,7 +41,7 @@ pub struct FirstRun {
     pub skipped_lines: Vec<String>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Workload<'a> {
     pub fn new(origin: Origin<'a>) -> Result<Self> {
         let (text, stamp) = match &origin {
             Origin::File(path) => (Vec::new(), FileStamp::of(path)),
