@@ -41,8 +41,8 @@ impl Identity {
         Self::zeroed()
     }
 
-    /// Each machine numbers a shared file system's device in its own way. So across machines, the proof is the same
-    /// inode, changed in the same nanosecond.
+    /// Device numbers differ between machines that share a file system. So across machines the device is ignored, and
+    /// the time of the change must have nanoseconds instead, which would not agree by chance.
     fn is_same_file(self, other: Self) -> bool {
         let on_same_device =
             if self.machine == other.machine { self.device == other.device } else { self.changed[1] != 0 };
@@ -52,7 +52,7 @@ impl Identity {
     }
 }
 
-/// Fails unless every rank's file has the same bytes. Where they are not all one file, each rank reads all of its own.
+/// Fails unless every rank's file has the same bytes. Unless it is one file, each rank checksums its whole copy.
 pub(super) fn compare_files(cluster: &Cluster, file: &SharedFile) -> Result<()> {
     let identities = cluster.one_from_each(Identity::new(&file.input.opened));
     if identities[1..].iter().all(|other| other.is_same_file(identities[0])) {

@@ -1,4 +1,4 @@
-//! An error as bytes, on its way from one rank to the others. Its I/O source stays behind.
+//! An error as bytes, on its way from one rank to the others. An underlying `io::Error` is not sent.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,7 +11,7 @@ struct Header {
     kind: usize,
     /// The puzzle that would suit the grid. It is out of range if there is none.
     other_puzzle: usize,
-    /// It is 0 for an error with no place.
+    /// It is 0 for an error with no line.
     line: u64,
     column: u64,
     cause_len: usize,

@@ -9,12 +9,12 @@ use mpi::traits::*;
 
 use crate::{Error, ErrorKind, Result};
 
-/// This process's place in an MPI job. Dropping it leaves the job, once every rank does.
+/// This process's place in an MPI job. Dropping it finalizes MPI, which waits for every rank.
 pub struct Cluster {
     pub(super) world: SimpleCommunicator,
     pub(super) traffic: Cell<Traffic>,
     _universe: Universe,
-    /// Keeps it on the thread that joined, also with an MPI library whose handles are plain numbers.
+    /// Makes it `!Send`, even with an MPI library whose handles are integers.
     _thread: PhantomData<*const ()>,
 }
 
@@ -65,7 +65,7 @@ impl Cluster {
 
 impl Drop for Cluster {
     fn drop(&mut self) {
-        // Leaving in order would wait for ranks that are waiting for this one.
+        // Finalizing would deadlock: it waits for ranks that are waiting for this one.
         if std::thread::panicking() {
             self.world.abort(101);
         }

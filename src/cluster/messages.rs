@@ -59,14 +59,14 @@ impl Cluster {
         largest
     }
 
-    /// Every rank's one item.
+    /// All-gather: one item from each rank, in the ranks' order.
     pub(super) fn one_from_each<T: Pod>(&self, own: T) -> Vec<T> {
         let mut all = vec![T::zeroed(); self.ranks()];
         self.world.all_gather_into(bytemuck::bytes_of(&own), bytemuck::cast_slice_mut::<T, u8>(&mut all));
         all
     }
 
-    /// Gives every rank the `items` of the rank `root`. All must have as many.
+    /// Gives every rank the `items` of the rank `root`. The length must be the same on every rank.
     pub(super) fn broadcast<T: Pod>(&self, root: usize, items: &mut [T]) {
         for piece in items.chunks_mut(items_per_message::<T>()) {
             self.world.process_at_rank(root as i32).broadcast_into(bytemuck::cast_slice_mut::<T, u8>(piece));
@@ -75,13 +75,14 @@ impl Cluster {
 
     /// Sends each of the `parts` to its rank, and returns what each of the `senders` sends.
     ///
-    /// Only those ranks take part. So an error is this rank's alone, and comes after every message has been taken in.
+    /// This is not collective, so an error is this rank's alone. Every message is received even then, so no sender
+    /// hangs.
     pub(super) fn send_and_receive<T: Pod>(&self, parts: &[(usize, &[T])], senders: &[usize]) -> Result<Vec<List<T>>> {
         let (full, mut traffic) = (items_per_message::<T>(), self.traffic.get());
         let received: Vec<Result<List<T>>> = mpi::request::scope(|scope| {
             let mut requests = Vec::new();
             for &(rank, items) in parts {
-                // The last message is short, if need be empty, which tells that it is the last.
+                // A message that is not full marks the end, so the last one may be empty.
                 for first in (0..=items.len()).step_by(full) {
                     let bytes: &[u8] = bytemuck::cast_slice(&items[first..items.len().min(first + full)]);
                     requests.push(self.world.process_at_rank(rank as i32).immediate_send(scope, bytes));

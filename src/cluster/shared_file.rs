@@ -1,6 +1,6 @@
 //! A file that every rank has open, and from which each reads its own rows.
 //!
-//! Only plain text can be read in part, since there a row's place follows from its number.
+//! Only plain text can be read in part, since there a row's offset follows from its number.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -75,7 +75,7 @@ impl<'a> SharedFile<'a> {
         self.loader.load_file(&self.input)
     }
 
-    /// At least one row, as a grid of its own, or `None` if their text is not plain.
+    /// The `rows` as a grid of their own, or `None` if their text is not plain. There must be at least one.
     pub fn rows(&self, rows: Range<usize>) -> Result<Option<Grid>> {
         let Some(whole) = self.layout else { return Ok(None) };
         phase!("read");
@@ -95,7 +95,7 @@ impl<'a> SharedFile<'a> {
     /// Packs the file's `rows` into `packed` from its row `top` on, and returns whether they are plain.
     fn pack(&self, whole: Layout, rows: Range<usize>, packed: &mut Packed, top: usize) -> Result<bool> {
         let layout = Layout { start: 0, height: rows.len(), ..whole };
-        // Each row's line end is checked, but for the file's last, which may have none.
+        // Each row's line end is checked, except that of the file's last row, which may have none.
         let is_last = rows.end == whole.height;
         let end = if is_last { whole.offset(rows.end - 1, whole.width) } else { whole.offset(rows.end, 0) };
         let bytes = whole.offset(rows.start, 0)..end;

@@ -15,7 +15,8 @@ use crate::{Grid, Loader, Result, grid};
 pub(super) struct Source<'a> {
     cluster: &'a Cluster,
     backing: Backing<'a>,
-    /// For a file, it is a guess until [`plain_rows`](Self::plain_rows) has found it plain, and 0 if it surely is not.
+    /// For a file, this is a guess until [`plain_rows`](Self::plain_rows) succeeds, and 0 if the text is surely not
+    /// plain.
     pub height: usize,
 }
 
@@ -54,9 +55,9 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The `rows` that this rank asks for, or `None` on every rank if those of any are not plain text.
+    /// This rank's `rows`. If any rank's rows are not plain text, every rank gets `None`.
     ///
-    /// For beam, they begin a block row.
+    /// For beam, `rows` must begin at the top of a block row.
     pub fn plain_rows(&self, rows: Range<usize>) -> Result<Option<Grid>> {
         let grid = self.cluster.agree(match &self.backing {
             Backing::File(file) => file.rows(rows),

@@ -1,5 +1,5 @@
 //! Real ranks against one machine. In a test build, halos are shallow and messages short, so that small grids reach the
-//! code that widens the one and splits the other.
+//! code that widens a halo and splits a message.
 
 use std::process::Command;
 

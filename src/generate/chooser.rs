@@ -1,4 +1,4 @@
-//! How random numbers become tiles. This too fixes the bytes of every generated grid.
+//! How random numbers become tiles. The results must never change, since they fix the bytes of every generated grid.
 
 use fearless_simd::{i32x16, prelude::*, u8x16, u8x64, u16x32, u32x16, u64x8};
 
@@ -13,13 +13,13 @@ pub(super) trait Chooser: Copy {
     /// For each random number, the index of its tile, or [`FLOOR`].
     fn indices<S: Simd>(self, random: u32x16<S>) -> u32x16<S>;
 
-    /// What [`choose`](Self::choose) gives. It narrows the hashes early, so that most steps take fewer registers.
+    /// [`choose`](Self::choose) for levels below AVX-512. It narrows the hashes to bytes early, to use fewer registers.
     fn choose_narrowed<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S>;
 
     /// For each cell, the entry of `table` at the index of its tile, or 0 for `.`.
     #[inline(always)]
     fn choose<S: Simd>(self, table: [u8; 4], [a, b, c, d]: Hashes<S>) -> u8x64<S> {
-        // Only AVX-512 selects within whole lanes at no cost.
+        // Only AVX-512 has masks, which make the selects on 32-bit lanes free.
         if S::u8s::LEN < 64 {
             return self.choose_narrowed(table, [a, b, c, d]);
         }
@@ -47,7 +47,7 @@ impl Scatter {
         }
     }
 
-    /// The tile of every cell, if chance has no say.
+    /// The tile of every cell, if they are all the same.
     pub fn only_tile(self) -> Option<u8> {
         (self.threshold.last == u32::MAX && self.tiles == [self.tiles[0]; 4]).then_some(self.tiles[0])
     }
@@ -84,7 +84,7 @@ impl Chooser for Scatter {
 #[derive(Clone, Copy)]
 pub(super) struct Mixture {
     tiles: [u8; 4],
-    /// The probability of each tile or one before it.
+    /// The cumulative probabilities of the tiles.
     thresholds: [Threshold; 4],
 }
 
@@ -119,7 +119,7 @@ impl Chooser for Mixture {
 
     #[inline(always)]
     fn choose_narrowed<S: Simd>(self, table: [u8; 4], hashes: Hashes<S>) -> u8x64<S> {
-        // Each threshold that a number passes turns one entry into the next.
+        // For each threshold that a number exceeds, the XOR replaces one entry of the table by the next.
         let mut chosen = u8x64::splat(hashes[0].simd, table[0]);
         for index in 0..4 {
             chosen ^= self.thresholds[index].passed(hashes) & (table[index] ^ table.get(index + 1).unwrap_or(&0));
@@ -131,7 +131,7 @@ impl Chooser for Mixture {
 /// A probability above 0, in steps of 2⁻³⁰.
 #[derive(Clone, Copy)]
 struct Threshold {
-    /// The largest random number within it.
+    /// The largest random number that counts as a hit.
     last: u32,
 }
 
@@ -143,7 +143,7 @@ impl Threshold {
         Some(Self { last: 4 * steps.checked_sub(1)? + 3 })
     }
 
-    /// A byte of ones for each cell whose random number is too large.
+    /// A byte of ones for each cell whose random number is above `last`.
     #[inline(always)]
     fn passed<S: Simd>(self, [a, b, c, d]: Hashes<S>) -> u8x64<S> {
         alternate(halves(self.lanes(a), self.lanes(c)), halves(self.lanes(b), self.lanes(d)))
@@ -152,8 +152,8 @@ impl Threshold {
     /// The same for one vector, lane by lane.
     #[inline(always)]
     fn lanes<S: Simd>(self, hashes: u32x16<S>) -> u32x16<S> {
-        // The hash's last step mixes its upper half into the lower. That matters only where the upper half is the
-        // threshold's own, so a constant can stand in for it. Comparing with a sign is the faster on x86.
+        // The hash's last step, `x ^ x >> 16`, changes only the lower half. That half decides the comparison only if
+        // the upper halves are equal, so `last >> 16` can stand in for `x >> 16`. Signed compares are faster on x86.
         const SIGN: u32 = 1 << 31;
         let random: i32x16<S> = (hashes ^ (self.last >> 16 ^ SIGN)).bitcast();
         let (ones, zeros) = (u32x16::splat(hashes.simd, !0), u32x16::splat(hashes.simd, 0));

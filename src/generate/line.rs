@@ -1,4 +1,4 @@
-//! The unit that tiles are made in.
+//! Tiles are made a line at a time, along either axis.
 
 /// A row or a column of a grid, before any transposition.
 #[derive(Clone, Copy)]

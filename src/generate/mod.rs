@@ -130,7 +130,7 @@ impl<'a> Generator<'a> {
         (self.width, self.height)
     }
 
-    /// All that decides the grid: the options as text, and the motif.
+    /// Everything that determines the grid: the options as text, and the motif.
     #[cfg(feature = "mpi")]
     pub(crate) fn description(&self) -> (String, Option<&'a Grid>) {
         (format!("{:?}", Self { progress: ProgressRef::default(), ..*self }), self.motif)
@@ -196,7 +196,7 @@ impl<'a> Generator<'a> {
         self.progress.advance(finished_rows as u64)
     }
 
-    /// It is 0 for a pattern with no random part.
+    /// 0 for a pattern with no random part.
     fn density_or_default(&self) -> f64 {
         self.density.or(self.pattern.default_density(self.puzzle)).unwrap_or(0.0)
     }

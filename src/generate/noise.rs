@@ -1,4 +1,5 @@
-//! Random numbers by position, so that any part of a grid can be made alone, on any thread.
+//! Counter-based random numbers: each is a hash of the seed, the row and the column. So any part of a grid can be made
+//! alone, on any thread.
 //!
 //! These functions fix the bytes of every generated grid, and must never change.
 
@@ -26,7 +27,7 @@ impl Noise {
         Self(mix(mix(seed).wrapping_add(row as u64)))
     }
 
-    /// A hash of the column, with the row's upper half mixed in. It is in 32 bits throughout, so that it vectorizes.
+    /// A hash of the column, keyed by the row's 64-bit hash. It is in 32 bits throughout, so that it vectorizes.
     pub fn at(self, col: u32) -> u32 {
         let value = self.start(col);
         let value = (value ^ value >> 16 ^ self.key()).wrapping_mul(FACTORS[1]);
@@ -50,16 +51,16 @@ impl Noise {
 /// Cell `i` is in lane `i / 4` of vector `i % 4`, so that narrowing to bytes moves nothing between lanes.
 pub(super) type Hashes<S> = [u32x16<S>; 4];
 
-/// Any 64 cells, which move along their rows together.
+/// The hash inputs of any 64 cells. The hash's first step is linear in the column, so moving right is one addition.
 pub(super) struct Cells<S: Simd> {
     starts: [[u32; 16]; 4],
     keys: [[u32; 16]; 4],
-    /// What moving has added to each start.
+    /// What moving has added to each of `starts`.
     moved: u32x16<S>,
 }
 
 impl<S: Simd> Cells<S> {
-    /// `cell` gives the row's noise and the column for each number below 64.
+    /// `cell(i)` gives the row's noise and the column of cell `i`.
     #[inline(always)]
     pub fn new(simd: S, cell: impl Fn(usize) -> (Noise, usize)) -> Self {
         let (mut starts, mut keys) = ([[0; 16]; 4], [[0; 16]; 4]);

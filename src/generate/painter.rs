@@ -1,7 +1,6 @@
 //! The tiles of any part of a generated grid.
 //!
-//! Every source can write a line along either of its axes, so neither a transposed grid nor a thin one is made a cell at
-//! a time.
+//! Every source of tiles can write a row or a column, so a transposed or a narrow grid is still made in long lines.
 
 use fearless_simd::Level;
 
@@ -88,7 +87,7 @@ impl GridPainter<'_> {
         matches!(self.source, TileSource::Random(_) | TileSource::Mixture(_)) && width >= NARROW
     }
 
-    /// Fills some groups of a grid that begins at row `top` of the generated one.
+    /// Fills `groups` of a packed grid whose first row is the generated grid's row `top`.
     pub fn pack(&self, top: usize, groups: &mut Groups) {
         let Self { level, seed, transposed, .. } = *self;
         let region = Region { row: top + groups.region().row, ..groups.region() };

@@ -52,8 +52,7 @@ impl Pattern {
         matches!(self, Self::Random | Self::Uniform) || seats == (puzzle == Puzzle::Seats)
     }
 
-    /// The share of cells that are not `.` unless another is chosen, which is that of real inputs. A pattern with no
-    /// random part has none.
+    /// The default share of cells that are not `.`, as in real inputs. It is `None` for a pattern with no random part.
     pub fn default_density(self, puzzle: Puzzle) -> Option<f64> {
         self.random_tiles(puzzle).map(|_| if puzzle == Puzzle::Beam { 0.10 } else { 0.84 })
     }
@@ -73,7 +72,8 @@ impl Pattern {
 
     /// Writes a designed pattern's cells of `line` from the one at `first` on.
     ///
-    /// A line is periodic between a few breaks, so only one period of each segment is worked out, and the rest is copied.
+    /// A line is periodic between a few breaks, so only one period of each segment is worked out, and the rest is
+    /// copied.
     pub(super) fn fill(self, line: Line, first: usize, out: &mut [u8], width: usize, height: usize) {
         let (mut start, end) = (first, first + out.len());
         let mut breaks = self.breaks(line, width, height);
@@ -143,7 +143,7 @@ impl Pattern {
     }
 }
 
-/// Has `fill` write the first `period` cells of `out`, and repeats them over the rest.
+/// Lets `fill` write the first `period` cells of `out`, and repeats them over the rest.
 #[inline(always)]
 pub(super) fn fill_periodic(out: &mut [u8], period: usize, fill: impl FnOnce(&mut [u8])) {
     let mut done = period.min(out.len());
@@ -195,7 +195,7 @@ fn right_of_fork(row: usize, col: usize, side: usize) -> u8 {
 }
 
 /// Passages two seats wide with a row of floor between them, joined at alternate ends. Their outer corners are cut off,
-/// since a corner would settle at once and give the run a second place to start from.
+/// since a corner would settle at once, and settling would then spread from there too.
 fn corridor(row: usize, col: usize, width: usize) -> bool {
     let from_turn = |passage: usize| if passage.is_multiple_of(2) { width - 1 - col } else { col };
     match (row / 3, row % 3) {

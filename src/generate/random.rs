@@ -33,7 +33,8 @@ pub(super) fn fill(level: Level, chooser: impl Chooser, seed: u64, line: Line, f
 
 /// Fills `groups`, which cover `region` of the generated grid.
 ///
-/// It goes along the rows of the source, since their noise costs more than a cell's: down, if the grid is transposed.
+/// A row's [`Noise`] costs more than a cell's hash, so this follows the pattern's rows. In a transposed grid, those
+/// are the columns.
 pub(super) fn pack(
     level: Level,
     chooser: impl Chooser,
@@ -49,7 +50,7 @@ pub(super) fn pack(
     let places: [_; 64] = std::array::from_fn(|cell| turn((cell / groups.shape().1, cell % groups.shape().1)));
     let mut noises = [Noise::new(seed, 0); 64];
     dispatch!(level, simd => {
-        // Copies stay in registers.
+        // Local copies stay in registers, where captured values would be loaded each time.
         let (chooser, table, cols) = (chooser, table, cols);
         for line in 0..lines {
             for (row, noise) in noises[..rows].iter_mut().enumerate() {

@@ -1,7 +1,7 @@
 //! Seat grids that settle under both rules.
 //!
-//! Part 2 always settles: a blinking seat needs five blinking neighbors, and the first one in reading order has at most
-//! four. In part 1, a line of floor cuts the grid into rooms that know nothing of each other, as the aisles of real
+//! Part 2 always settles: a flipping seat needs five flipping neighbors, and the first one in reading order has at most
+//! four. In part 1, a line of floor cuts the grid into independent rooms, as the aisles of real
 //! inputs nearly do. So the grid is tiled with small random rooms, each of which has been run and seen to settle.
 
 use tracing::{Dispatch, dispatcher, subscriber::NoSubscriber};
@@ -14,14 +14,14 @@ use crate::{Grid, Puzzle, Result, parallel};
 
 /// The floor cells wanted inside a room. Many more, and hardly any room settles.
 const HOLES: f64 = 8.0;
-/// The cells in all the different rooms of one size.
+/// The total cells of a *stock*: the different rooms of one size, from which each room of the grid is drawn.
 const STOCK_CELLS: usize = 1 << 19;
-/// The failures after which a room is tried with fewer holes.
+/// After this many attempts that do not settle, a room is tried with fewer holes.
 const ATTEMPTS_PER_DENSITY: u64 = 32;
 
 pub(super) struct Rooms {
     seed: u64,
-    /// A room and its aisle.
+    /// A room's side, plus one for its aisle.
     pitch: usize,
     width: usize,
     height: usize,
@@ -36,10 +36,10 @@ impl Rooms {
         let pitch = (8..1024).find(|&pitch| holes(pitch as f64) >= HOLES).unwrap_or(1024);
         let inside = |side: usize| (side - side / pitch) as f64 / side as f64;
         let density = (density / (inside(width) * inside(height))).min(1.0);
-        // The sizes and numbers of the whole rooms along a side, and of the one that is cut.
+        // Along a side: the size and the count of the whole rooms, and of the room that the edge cuts.
         let along = |side: usize| [(pitch - 1, side / pitch), (side % pitch, (side % pitch).min(1))];
 
-        // A room's run has no phases of its own. `Dispatch::none` would leave the spans that it meets disabled for good.
+        // Keeps a room's run out of the recorded phases. `Dispatch::none` would disable those spans for good.
         let muted = Dispatch::new(NoSubscriber::new());
         let mut stocks: [Vec<Vec<u8>>; 4] = Default::default();
         for (kind, stock) in stocks.iter_mut().enumerate() {

@@ -12,7 +12,7 @@ fn rows(text: &str) -> Vec<Row> {
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
-/// The cells of `columns`, which are apart by commas, joined in the same way.
+/// The cells of the comma-separated `columns`, joined by commas.
 fn cells(row: &Row, columns: &str) -> String {
     columns.split(',').map(|column| row[column].as_str()).collect::<Vec<_>>().join(",")
 }

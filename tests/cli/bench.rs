@@ -1,4 +1,4 @@
-//! The command `bench`: its shape and its arithmetic, never its times.
+//! The subcommand `bench`: its shape and its arithmetic, never its times.
 
 use gridsolve::Simd;
 use serde_json::{Value, json};
@@ -212,7 +212,8 @@ fn a_list_of_cpus_sets_the_threads_and_is_saved() {
     desk.run("bench beam beam.txt --cpus 99999").fails(2, "may not use CPU 99999");
 }
 
-/// Runs `bench` with `args`, which must not end by themselves, and calls `meanwhile` until it returns true or `bench` ends.
+/// Runs `bench` with `args`, which must not end by themselves, and calls `meanwhile` until it returns true or `bench`
+/// ends.
 fn interrupt(desk: &Desk, args: &str, meanwhile: impl Fn(&str) -> bool) -> (Option<i32>, String) {
     let log = std::fs::File::create(desk.path("log")).unwrap();
     let mut command = std::process::Command::new(crate::BINARY);

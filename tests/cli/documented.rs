@@ -1,4 +1,5 @@
-//! What the manual of release 1.1 shows of the command: its flags, JSON fields, CSV columns, error kinds and exit codes.
+//! What the manual of release 1.1 shows of the command: its flags, JSON fields, CSV columns, error kinds and exit
+//! codes.
 //!
 //! Later releases may add fields, and columns at the end, so those are let through.
 

@@ -76,7 +76,7 @@ mod memory {
         assert_eq!(capped, free);
     }
 
-    /// The hazard is a thread whose stack just fits, so the caps pass over one stack's size in small steps.
+    /// The hazard is a thread whose stack just fits, so the cap rises by one stack's size in small steps.
     #[test]
     fn threads_that_barely_fit_do_not_abort() {
         let desk = Desk::new();

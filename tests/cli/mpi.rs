@@ -32,7 +32,7 @@ fn with_odd_rank(desk: &Desk, setup: &str, args: &str) -> Ran {
     desk.finish(command.args(["-n", "1", "bash", "-c", &format!("{setup}; exec $0 {args} --mpi"), &binary()]))
 }
 
-/// The reports of a run that must have succeeded with so many, without what may differ between runs.
+/// Asserts that the run gave `count` reports. Returns them without the fields that may differ between runs.
 #[track_caller]
 fn answers(ran: &Ran, count: usize) -> Vec<Value> {
     let mut reports = ran.json();

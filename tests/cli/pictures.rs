@@ -22,7 +22,7 @@ fn png(bytes: Vec<u8>) -> (usize, usize, Vec<[u8; 3]>) {
     (info.width as usize, info.height as usize, pixels.as_chunks().0.to_vec())
 }
 
-/// The heights of the strip under an animation, and under a time view.
+/// The heights of the caption under an animation, and under a time view.
 const LABEL_HEIGHT: usize = 20;
 const COLOR_BAR_HEIGHT: usize = 48;
 
@@ -56,7 +56,7 @@ fn cell_colors(bytes: Vec<u8>, cols: usize) -> Vec<[u8; 3]> {
     (0..(height - COLOR_BAR_HEIGHT) / side * cols).map(color).collect()
 }
 
-/// Holds that tiles of one time look alike, that later ones are darker, and that those with none are `untimed`.
+/// Asserts that tiles of one time look alike, that later ones are darker, and that those with none are `untimed`.
 #[track_caller]
 fn assert_colors_follow(tiles: impl Iterator<Item = (Option<usize>, [u8; 3])>, untimed: [u8; 3]) {
     let mut color_of = BTreeMap::from([(None, untimed)]);

@@ -22,8 +22,8 @@ const PLOT_KINDS: [(&str, &str); 5] = [
     ("phases", "wall time"),
 ];
 
-/// A study on 1 to 128 threads, in which the phase `sort` is serial. A run takes `slowness` times its ideal, give or take
-/// a seeded 4%.
+/// A study on 1 to 128 threads, in which the phase `sort` is serial. A run takes `slowness` times its ideal, give or
+/// take a seeded 4%.
 fn simulated(engines: &[&str], sides: &[u32], slowness: f64, seed: u64) -> Value {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut series = |(rank, engine): (usize, &&str), side: u32| {

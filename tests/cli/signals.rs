@@ -4,7 +4,7 @@ use libc::{SIGALRM, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGXCPU}
 
 use crate::Desk;
 
-/// A script that becomes the command, which opens its unnamed output and then waits for a grid that never comes.
+/// A script that `exec`s the command, and sends it `signal` once it has opened its output and is waiting for a grid.
 fn interrupt(prefix: &str, signal: &str) -> String {
     format!(
         "ulimit -c 0; mkfifo fifo

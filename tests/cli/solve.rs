@@ -1,4 +1,4 @@
-//! The commands `beam` and `seats`.
+//! The subcommands `beam` and `seats`.
 
 use serde_json::{Value, json};
 

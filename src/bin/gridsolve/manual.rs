@@ -1,4 +1,4 @@
-//! The commands `man` and `completions`, which print the help in the forms that other programs read.
+//! The subcommands `man` and `completions`, which print the help in the forms that other programs read.
 
 use std::io::{self, Write};
 
@@ -10,13 +10,13 @@ use crate::args::Cli;
 use crate::system::console;
 
 pub fn print_completions(shell: clap_complete::Shell) -> Result<()> {
-    // The generator panics if it cannot write.
+    // Into memory first, since clap_complete panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "gridsolve", &mut script);
     console::print(|out| out.write_all(&script))
 }
 
-/// Prints one page with a section for each subcommand, since a single file is all that can be printed.
+/// Prints one page with a section for each subcommand, since standard output can carry only one file.
 pub fn print_page() -> Result<()> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();

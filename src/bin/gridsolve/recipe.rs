@@ -28,7 +28,7 @@ impl<'a> Recipes<'a> {
         Ok(Self { puzzle, args, motif: motif.map(Arc::new) })
     }
 
-    /// The first recipe without its file, to describe one that could not be loaded.
+    /// The first recipe without its motif, for the error about a `--repeat` file that cannot be read.
     pub fn first_unloaded(puzzle: Puzzle, args: &'a RecipeArgs) -> Recipe<'a> {
         Self { puzzle, args, motif: None }.get(0)
     }
@@ -55,7 +55,7 @@ impl<'a> Recipes<'a> {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// Fails if the options of any recipe do not go together. That depends on its pattern, but not on its numbers.
+    /// Fails if the options of any recipe do not go together. That depends on its pattern, not on its seed or density.
     pub fn check(&self) -> Result<()> {
         let first = self.get(0);
         let generator = first.generator(Size { width: 1, height: 1 });
@@ -73,12 +73,12 @@ fn load_motif(puzzle: Puzzle, path: &Path) -> Result<Grid> {
     Ok(motif)
 }
 
-/// All that fixes a generated grid but its size.
+/// Everything that determines a generated grid, except its size.
 #[derive(Clone)]
 pub struct Recipe<'a> {
     puzzle: Puzzle,
     pattern: Pattern,
-    /// As it was asked for.
+    /// `None` for the pattern's default.
     density: Option<f64>,
     seed: u64,
     /// For the options that take no list.

@@ -49,7 +49,7 @@ pub struct BenchArgs {
     /// The untimed runs before the timed ones
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub warmup: u32,
-    /// The caps on vector instructions
+    /// The SIMD levels; each is the highest that its series may use
     #[arg(long, value_name = "LEVEL,...", value_delimiter = ',', default_value = "auto")]
     #[arg(value_parser = one_of(Simd::ALL, Simd::name))]
     pub simd: Vec<Simd>,
@@ -74,7 +74,7 @@ pub struct ReportArgs {
     pub exports: ExportArgs,
 }
 
-// What is made of a study, beside its table of speedups.
+// The outputs that `bench` and `report` can add to the table of speedups.
 #[derive(Args)]
 pub struct ExportArgs {
     /// Print a table of phases for each series
@@ -99,7 +99,7 @@ pub enum PlotKind {
     /// Speedup against threads
     #[default]
     Speedup,
-    /// Speedup for each thread, against threads
+    /// Speedup divided by threads, against threads
     Efficiency,
     /// The time to solve against threads
     Time,

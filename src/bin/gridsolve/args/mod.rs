@@ -36,7 +36,7 @@ pub struct Cli {
     pub command: Command,
 }
 
-// Only the subcommand that is named has its options built, which shortens the start.
+// Only the subcommand that is named has its options built, so the program starts sooner.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {

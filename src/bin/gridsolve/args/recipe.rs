@@ -45,19 +45,19 @@ impl RecipeArgs {
         (self.densities() * self.seed.len()).saturating_mul(self.pattern.len() as u64)
     }
 
-    /// The length of the list of densities. Without one, the default counts.
+    /// How many densities are listed, or 1 for the default.
     pub fn densities(&self) -> u64 {
         self.density.as_ref().map_or(1, Values::len)
     }
 }
 
-/// Reads a pattern's name. The help and the completions list those of `puzzle`, or all of them with their puzzles.
+/// Parses a pattern's name. The help and the completions list the patterns of `puzzle`, or with `None` all of them.
 pub(super) fn patterns(puzzle: Option<Puzzle>) -> impl TypedValueParser<Value = Pattern> {
     let values = Pattern::ALL.iter().map(|&pattern| {
         let value = PossibleValue::new(pattern.name());
         let fitting: Vec<_> = Puzzle::ALL.iter().filter(|&&each| pattern.fits(each)).map(|each| each.name()).collect();
         match puzzle {
-            // The other puzzle's patterns are read too, so that the generator can say why it refuses them.
+            // The other puzzle's patterns are parsed too, so that the generator can say why it refuses them.
             Some(puzzle) => value.help(describe(pattern, puzzle)).hide(!pattern.fits(puzzle)),
             None => value.help(format!("{}: {}", fitting.join(", "), describe(pattern, Puzzle::Beam))),
         }

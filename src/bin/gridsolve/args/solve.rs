@@ -107,7 +107,7 @@ pub struct BeamArgs {
 pub enum BeamView {
     /// The tiles that are lit: as text, `#` for those and `.` for the others
     Energized,
-    /// The optics and the beams: as text, an arrow for one beam or the count for several
+    /// The mirrors, splitters and beams: as text, an arrow for one beam or the count for several
     Path,
     /// A color for when the light arrives, in an image
     Time,

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gridsolve::Grid;
 use serde::{Deserialize, Serialize};
 
-/// The most grids that one command makes. More is surely a slip, and would take hours even at the smallest size.
+/// The most grids that one command makes. More is surely a typing error, and would take hours at any size.
 pub const MOST_GRIDS: u64 = 100_000_000;
 
 /// Reads one of `all` by its name, and lets the help and the completions list them.
@@ -55,23 +55,23 @@ impl Display for Size {
 #[derive(Clone, Debug)]
 pub struct Values<T> {
     items: Vec<Item<T>>,
-    /// For each item, the number of values up to its end.
+    /// The running total of values, after each item.
     ends: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Item<T> {
     One(T),
-    /// In the whole units of [`Ranged`].
+    /// In the integer units of [`Ranged::to_units`].
     Range {
         from: u64,
         step: u64,
     },
 }
 
-/// A value that has ranges. Those are counted in whole units, so that no rounding adds up from step to step.
+/// A type that a range can be written in. A range steps in integer units, so that rounding errors do not add up.
 pub trait Ranged: Copy {
-    /// The step of a range that names none, or why it must.
+    /// The step of a range without `:STEP`, or the error if it needs one.
     const DEFAULT_STEP: Result<u64, &str> = Ok(1);
 
     fn parse(text: &str) -> Result<Self, &'static str>;
@@ -167,7 +167,7 @@ impl Ranged for Size {
     }
 }
 
-/// A density's unit is 1 in this decimal place.
+/// A density's unit is 10⁻¹⁹, the finest at which 1 fits in a `u64`.
 const DENSITY_PLACES: usize = 19;
 
 /// A density. It goes to units and back as decimal text, so each value of a range is the number that a user would type.

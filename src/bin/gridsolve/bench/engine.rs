@@ -15,7 +15,7 @@ pub enum Engine {
 }
 
 impl Engine {
-    /// The engines with these names, or with none, all but `auto`.
+    /// The named engines, or all but `auto` if `names` is empty.
     pub fn list(puzzle: Puzzle, names: &[String]) -> Result<Vec<Self>> {
         let (all, parse): (Vec<Self>, fn(&str) -> _) = match puzzle {
             Puzzle::Beam => {
@@ -48,7 +48,7 @@ impl Engine {
         if self == Self::Beam(beam::Engine::Trace) && part != Some(1) { 3.0 } else { 2.0 }
     }
 
-    /// The answer in words that are the same for every engine, and the engine that the last part ran on.
+    /// Returns the answer as text, to compare between runs, and the engine that solved the last part.
     pub fn solve(self, grid: &Grid, part: Option<u8>, simd: Simd) -> gridsolve::Result<(String, Self)> {
         let parts: Vec<(String, Self)> = match self {
             Self::Beam(engine) => {

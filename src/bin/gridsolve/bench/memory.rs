@@ -12,7 +12,7 @@ struct PeakJson {
     peak_bytes: Option<u64>,
 }
 
-/// It is `None` where the system does not tell.
+/// `None` where the system does not report it.
 pub fn peak_bytes(case: &Case, origin: &Origin, threads: usize) -> Result<Option<u64>> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args([case.puzzle.name(), "--json"]);
@@ -34,7 +34,7 @@ pub fn peak_bytes(case: &Case, origin: &Origin, threads: usize) -> Result<Option
     Ok(serde_json::from_slice::<PeakJson>(&output.stdout)?.peak_bytes)
 }
 
-/// Fails if so many `copies` of a solve do not fit at once. Each would check only its own need, and find room for it.
+/// Fails unless `copies` solves fit in memory at once. The library's own check sees only one of them.
 pub fn check_copies(case: &Case, copies: usize) -> Result<()> {
     // A solve that fails here fails again in its first run, with a better message.
     let need = peak_bytes(case, &case.origin, 1).ok().flatten().map(|peak| peak * copies as u64);

@@ -40,7 +40,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 fn measure(args: &BenchArgs) -> Result<Study> {
     let (began, date) = (Instant::now(), SystemTime::now());
     phases::subscribe();
-    // This thread alone is the global pool, so that a study of one thread starts no other.
+    // The main thread becomes a pool of one, so that a study of one thread starts no other.
     pool::start(1)?;
     let plan = Plan::new(args)?;
     let pools = Pools::new(&plan.thread_counts, args.cpus.as_ref(), args.ceiling)?;

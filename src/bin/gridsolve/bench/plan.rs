@@ -10,7 +10,7 @@ use crate::args::{BenchArgs, Size, Values};
 use crate::recipe::{Recipe, RecipeJson, Recipes};
 use crate::system::{console, failure, pool};
 
-/// More is surely a slip: no table or plot could show them.
+/// More is surely a typing error: no table or plot could show them.
 const MOST_SERIES: u64 = 1000;
 
 /// Where a grid comes from.
@@ -52,7 +52,7 @@ pub struct Case<'a> {
     pub puzzle: Puzzle,
     pub part: Option<u8>,
     pub engine: Engine,
-    /// The level that runs on this CPU.
+    /// Never `auto`, and never a level that this CPU lacks.
     pub simd: Simd,
     pub origin: Origin<'a>,
 }
@@ -62,7 +62,7 @@ pub struct Plan<'a> {
     pub cases: Vec<Case<'a>>,
     /// In rising order, from 1.
     pub thread_counts: Vec<usize>,
-    /// About options that cannot be followed to the letter.
+    /// One for each option that had to be adjusted.
     pub warnings: Vec<String>,
 }
 

@@ -7,7 +7,7 @@ use crate::system::cpus::CpuList;
 use crate::system::pool;
 
 pub struct Pools {
-    /// One for each thread count. `None` is the global pool, whose one thread is the main one.
+    /// One for each thread count. `None` stands for the main thread's own pool, which has no other thread.
     points: Vec<Option<ThreadPool>>,
     /// Pools of one thread each, for the ceiling.
     singles: Vec<ThreadPool>,

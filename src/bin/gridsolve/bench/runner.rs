@@ -20,13 +20,13 @@ use crate::system::failure;
 use crate::system::progress::Bar;
 use crate::units;
 
-/// A study that overruns `--max-time` by less than this does so without a word.
+/// A study that overruns `--max-time` by less than this gives no warning.
 const TOLERATED_OVERRUN: Duration = Duration::from_secs(1);
 
 /// A series that is being measured.
 struct OpenSeries<'a> {
     case: Case<'a>,
-    /// The grid of each point. Only weak scaling has different ones.
+    /// The grid of each point. They differ only under weak scaling.
     workloads: Vec<Arc<Workload<'a>>>,
     points: Vec<Runs>,
 }
@@ -42,7 +42,7 @@ struct Runner<'a> {
     series: Vec<OpenSeries<'a>>,
 }
 
-/// Returns the series, and the warnings about reading and running them.
+/// Returns the measured series, and any warnings.
 pub fn run(args: &BenchArgs, cases: Vec<Case>, pools: &Pools, began: Instant) -> Result<(Vec<Series>, Vec<String>)> {
     let mut runner = Runner { args, pools, began, status: Bar::new(), workloads: Vec::new(), series: Vec::new() };
     for case in cases {
@@ -57,7 +57,7 @@ pub fn run(args: &BenchArgs, cases: Vec<Case>, pools: &Pools, began: Instant) ->
 }
 
 impl<'a> Runner<'a> {
-    /// Makes the grids of `case`, unless it turns out to be the same as an earlier one.
+    /// Skips a `case` that repeats an earlier one, as it may once `auto` is resolved.
     fn add_series(&mut self, mut case: Case<'a>) -> Result<()> {
         self.status.show(|| "making the grids".into());
         if case.engine.is_auto() {
@@ -121,7 +121,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// `runs` are the timed rounds so far, or `None` during the warm-up.
+    /// `runs` counts the timed rounds so far, or `None` during the warm-up.
     fn run_round(&mut self, runs: Option<usize>) -> Result<()> {
         for index in 0..self.series.len() {
             self.status.show(|| self.describe_round(runs, index));
@@ -164,7 +164,7 @@ impl<'a> Runner<'a> {
             all.push(series);
             origins.push((case, workloads.iter().map(|workload| workload.origin.clone()).collect::<Vec<_>>()));
         }
-        // Their text would take room from the processes that measure the memory.
+        // Frees the grids' text, to leave room for the processes that measure the memory.
         drop(self.workloads);
 
         let mut memory_failure = None;
@@ -187,7 +187,7 @@ fn widest_margin(all: &[OpenSeries], runs: usize) -> f64 {
     all.iter().map(|series| summary::widest_margin(&series.points, runs)).fold(0.0, f64::max)
 }
 
-/// The time from the first start to the last end of so many `copies` of a one-thread solve.
+/// Runs `copies` one-thread solves at once. Returns the time from when the first begins until the last ends.
 fn time_copies(pools: &Pools, point: usize, copies: usize, workload: &Workload, case: &Case) -> Result<Duration> {
     let all_have_read = Barrier::new(copies);
     let copy_times: Result<Vec<_>> =

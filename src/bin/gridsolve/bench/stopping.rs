@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::study::results::Stopped;
 use crate::study::statistics::{BATCHES, NARROW};
 
-/// So many runs are made, however long they take.
+/// A study makes these runs even past `--max-time`.
 const FEWEST_RUNS: usize = 5;
 /// Past this, the runs of a tiny grid would only swell the report.
 const MOST_RUNS: usize = BATCHES << 9;
@@ -20,9 +20,9 @@ pub enum StoppingRule {
 
 #[derive(Clone, Copy)]
 pub struct Spent {
-    /// In the timed runs so far.
+    /// The time in the timed runs so far.
     pub timed: Duration,
-    /// By the whole command, if it makes one more round.
+    /// The whole command's expected time, if it makes one more round.
     pub after_next: Duration,
 }
 
@@ -34,7 +34,7 @@ impl StoppingRule {
         }
     }
 
-    /// The reason to stop after `runs` rounds, or `None`. `margin(n)` is that of the widest interval from the first `n`.
+    /// The reason to stop after `runs` rounds, or `None`. `margin(n)` is the widest margin after `n` rounds.
     pub fn check(&self, runs: usize, spent: Spent, margin: impl Fn(usize) -> f64) -> Option<Stopped> {
         let budget = match *self {
             Self::Runs(asked) => return (runs >= asked).then_some(Stopped::Runs),
@@ -42,8 +42,8 @@ impl StoppingRule {
         };
         let out_of_time = runs >= FEWEST_RUNS && spent.after_next > budget;
         let long_enough = spent.timed.as_secs_f64() >= budget.as_secs_f64() * LEAST_SHARE_OF_TIME;
-        // Looking after every round would often stop at an interval that is narrow by luck, and so too narrow to hold
-        // the truth. So it is looked at when the runs have doubled, and must have been narrow at the look before too.
+        // Testing after every round would often stop at an interval that is narrow by luck, and misses the true value.
+        // So the test comes each time the runs have doubled, and the first half of the runs must pass it too.
         let doubled = runs.is_multiple_of(BATCHES) && (runs / BATCHES).is_power_of_two();
         let is_narrow = |runs| margin(runs) <= NARROW;
         if long_enough && (out_of_time || doubled && is_narrow(runs / 2)) && is_narrow(runs) {
@@ -62,7 +62,7 @@ mod tests {
     use crate::study::statistics::paired_ratio_interval;
     use crate::study::statistics::tests::{Noise, coverage};
 
-    /// With rounds of a second, after `setup` seconds of other work.
+    /// When and why `rule` stops, if each round takes a second and `setup` seconds came before.
     fn first_stop(rule: StoppingRule, setup: u64, margin: f64) -> (usize, Stopped) {
         let check = |runs: u64| {
             let spent = Spent { timed: Duration::from_secs(runs), after_next: Duration::from_secs(setup + runs + 1) };

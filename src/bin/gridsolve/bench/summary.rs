@@ -48,8 +48,8 @@ fn positive_seconds(time: Duration) -> f64 {
     time.as_secs_f64().max(1e-9)
 }
 
-/// The margin of the widest interval from the first `runs`: of the speedups and ceilings, or with one thread count, of
-/// its time. It is infinite with too few runs for one.
+/// The widest margin of any speedup or ceiling, over the first `runs` runs. A series of one point has neither, and
+/// gives the margin of its time. It is infinite if there are too few runs for an interval.
 pub fn widest_margin(points: &[Runs], runs: usize) -> f64 {
     let first = &points[0].samples;
     let margin = |interval: Option<Interval>| interval.map_or(f64::INFINITY, Interval::margin);
@@ -66,7 +66,7 @@ pub fn widest_margin(points: &[Runs], runs: usize) -> f64 {
         .unwrap_or_else(|| margin(statistics::median_interval(&first.solve[..runs])))
 }
 
-/// `all` begins with one thread, and `grids` has the grid of each. The intervals and the memory are left to fill in.
+/// `all` and `grids` have an entry for each point, from one thread up. The caller adds the intervals and the memory.
 pub fn points(all: Vec<Runs>, grids: &[&FirstRun], has_ceiling: bool) -> Vec<Point> {
     let first = all[0].samples.clone();
     let point = |(runs, grid): (Runs, &&FirstRun)| {

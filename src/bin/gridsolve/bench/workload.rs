@@ -15,9 +15,9 @@ use crate::system::{console, failure};
 
 pub struct Workload<'a> {
     pub origin: Origin<'a>,
-    /// That of a generated grid, which every run reads from memory. A file is opened anew, as `beam` and `seats` would.
+    /// A generated grid's text. It is empty for a file, which each run opens anew, as `beam` and `seats` would.
     text: Vec<u8>,
-    /// That of a file, before the first run.
+    /// A file's state before the first run, to detect a change.
     stamp: Option<FileStamp>,
     first_run: OnceLock<FirstRun>,
 }
@@ -66,7 +66,7 @@ impl<'a> Workload<'a> {
         Ok((timings, engine))
     }
 
-    /// Like [`run`](Self::run), but solves once all the copies have read their grids. Returns when that began and ended.
+    /// Like [`run`](Self::run), but waits until every copy has read its grid. Returns when solving began and ended.
     pub fn run_copy(&self, case: &Case, all_have_read: &Barrier) -> Result<[Instant; 2]> {
         let (grid, mut timings) = (self.read(case), Timings::default());
         all_have_read.wait();

@@ -8,7 +8,8 @@ use flate2::write::GzEncoder;
 
 use crate::system::{console, failure};
 
-/// The endings of compressed files and archives that cannot be written. Plain text under one would open in no program.
+/// The extensions of formats that this cannot write. They are refused, since plain text under such a name would not
+/// open.
 const OTHER_ENDINGS: &[&str] = &[
     "7z", "br", "bz", "bz2", "bz3", "bzip2", "cab", "gzip", "lha", "lz", "lz4", "lzh", "lzma", "lzo", "rar", "s2",
     "snappy", "sz", "tbz", "tbz2", "tgz", "txz", "tzst", "xz", "z", "zip", "zipx", "zlib", "zstd", "zz",

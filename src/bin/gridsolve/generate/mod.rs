@@ -1,4 +1,4 @@
-//! The command `generate`.
+//! The subcommand `generate`.
 
 mod compression;
 
@@ -27,7 +27,7 @@ pub fn run(args: &GenerateArgs) -> Result<()> {
 
     let written = compression.apply(&mut output, |out| {
         if path == "-" && std::io::stdout().is_terminal() {
-            // A bar would be drawn among the rows.
+            // A progress bar would be drawn among the rows.
             return generator.write_to(out);
         }
         progress::with_bar("generating", "rows", |progress| generator.progress(progress).write_to(out))

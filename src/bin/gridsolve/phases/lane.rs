@@ -7,36 +7,36 @@ use std::time::Duration;
 pub enum Detail {
     #[default]
     Totals,
-    /// The stretches of work, for a timeline. Short ones are merged to keep to about so many.
+    /// About this many [`Slice`]s at most, for a timeline. Short ones are merged.
     Slices(usize),
     /// Every mark with its time.
     #[allow(dead_code, reason = "only the schedule benchmarks ask for it")]
     Marks,
 }
 
-/// Something that a thread begins or ends. All but the last two stay open until their [`End`](Self::End).
+/// An event on one thread. `Serial`, `Fork` and `Task` nest, and each stays open until its `End`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
     /// The calling thread's own work, around everything else.
     Serial,
     /// Handing out tasks, and waiting for them.
     Fork,
-    /// Tasks with the same key run in turn.
+    /// Tasks with the same key run one after another.
     Task(Option<u64>),
-    /// The next task with this key needs what the current one has done.
+    /// The next task with this key depends on what the current task has done so far.
     Precedes(u64),
     End,
 }
 
-/// A stretch of work within one phase, or several short ones that were merged.
+/// An unbroken period of work within one phase, or several short ones that were merged.
 #[derive(Clone, Copy)]
 pub struct Slice {
     pub phase: usize,
     pub start: Duration,
     pub end: Duration,
-    /// Less than its length if it was merged.
+    /// Less than `end - start` if merging took in gaps.
     pub worked: Duration,
-    /// How many stretches it holds.
+    /// How many periods were merged into it.
     pub parts: u64,
     /// Whether none of them was in a task.
     pub is_serial: bool,
@@ -49,7 +49,7 @@ pub struct Lane {
     open: Vec<Mark>,
     /// When the innermost mark began or resumed.
     since: Duration,
-    /// By the phases' places.
+    /// The working time in each phase, by the phase's index.
     worked: Vec<Duration>,
     /// Neighboring slices that are together shorter than this are merged.
     resolution: Duration,
@@ -78,7 +78,7 @@ impl Lane {
         }
     }
 
-    /// Gives the time since the last mark or cut to `phase`, if that was work.
+    /// Charges the time since the last mark or cut to `phase`, if the thread was working.
     pub fn cut(&mut self, phase: usize, now: Duration) {
         let start = std::mem::replace(&mut self.since, now);
         let is_serial = match self.open.last() {
@@ -111,7 +111,7 @@ impl Lane {
 }
 
 impl Slice {
-    /// Takes in the slice that follows, if both are of one phase and together shorter than `resolution`.
+    /// Merges `next` into this slice, if both are of one phase and together shorter than `resolution`.
     fn absorb(&mut self, next: &Self, resolution: Duration) -> bool {
         let fits = self.phase == next.phase && next.end - self.start < resolution;
         if fits {

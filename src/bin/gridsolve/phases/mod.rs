@@ -17,7 +17,7 @@ use crate::units;
 use lane::Detail;
 use recorder::{PhaseTotal, Recording};
 
-/// The names for the time that none of the library's phases covers.
+/// The phases that get the time outside the library's own: while reading, and while solving.
 pub const READ: &str = "read";
 pub const OTHER: &str = "other";
 
@@ -25,7 +25,7 @@ pub const OTHER: &str = "other";
 pub struct Phase {
     pub name: String,
     pub seconds: f64,
-    /// Of all threads together, or `None` where the system does not tell.
+    /// Of all threads together, or `None` where the system does not report it.
     pub cpu_seconds: Option<f64>,
     /// The threads that did work. A saved study may lack this and `busy`.
     pub workers: Option<usize>,
@@ -33,7 +33,7 @@ pub struct Phase {
     pub busy: Option<f64>,
 }
 
-/// Starts to listen to the library. Without this, [`Timings`] has no phases and costs next to nothing.
+/// Starts to record the library's spans. Without this, [`Timings`] has no phases and costs next to nothing.
 pub fn subscribe() {
     recorder::subscribe(false);
 }

@@ -1,7 +1,8 @@
-//! The one listener to the library's `tracing` spans. The command and the benchmarks in `benches/` share this file.
+//! The subscriber to the library's `tracing` spans. The command and the benchmarks in `benches/` share this file.
 //!
-//! The library marks *phases* on the calling thread, and on any thread *forks* and *tasks*. A thread is working
-//! while its innermost mark is a task. The calling thread is also working outside all marks, which is the serial part.
+//! The library has three kinds of span. A *phase* is a stage of the solver, on the calling thread. A *fork* hands out
+//! parallel work and waits for it, and a *task* is one piece of that work. A thread is working while its innermost fork
+//! or task is a task. The calling thread is also working outside them all, which is the serial part.
 //!
 //! Each worker writes to a lane of its own, so recording a task takes two readings of the clock and no shared lock.
 
@@ -19,7 +20,8 @@ use super::lane::{Detail, Lane, Mark};
 
 const PHASES: &str = "gridsolve::phase";
 const TASKS: &str = "gridsolve::task";
-/// While this is enabled, the library says which tasks wait for which, and cuts its work for more threads than cores.
+/// While this is enabled, the library says which tasks wait for which, and splits its work for every thread, even past
+/// the number of cores.
 const PREDICTION: &str = "gridsolve::prediction";
 
 /// Whether the library is told that the recordings are for predicting a larger machine. Unset until [`subscribe`].
@@ -31,7 +33,7 @@ thread_local! {
     static MEMBERSHIP: RefCell<Option<Membership>> = const { RefCell::new(None) };
 }
 
-/// Starts to listen, for the rest of the process. Later calls change nothing.
+/// Installs the subscriber for the rest of the process. Later calls change nothing.
 pub fn subscribe(is_predicting: bool) {
     if IS_PREDICTING.set(is_predicting).is_ok() {
         tracing::subscriber::set_global_default(Recorder).expect("the program has no other subscriber");
@@ -47,7 +49,7 @@ pub fn is_subscribed() -> bool {
 pub struct PhaseTotal {
     pub name: &'static str,
     pub wall: Duration,
-    /// `None` where the system does not tell.
+    /// `None` where the system does not report it.
     pub cpu: Option<Duration>,
 }
 
@@ -60,8 +62,8 @@ pub struct PhaseVisit {
 
 /// What happened while one grid was read and solved. Times count from the recording's creation.
 ///
-/// It is of the calling thread's rayon pool. Pools of one thread can record side by side, and share nothing. Of larger
-/// pools, one records at a time.
+/// It covers the calling thread's rayon pool. Any number of one-thread pools can record at once, but only one larger
+/// pool, since its workers find the recording through a global.
 pub struct Recording {
     origin: Instant,
     is_running: AtomicBool,
@@ -95,7 +97,8 @@ impl Recording {
         })
     }
 
-    /// Runs `work`, and returns when it began and ended. Time outside the library's phases goes to the phase `uncovered`.
+    /// Runs `work`, and returns when it began and ended. Time outside the library's phases goes to the phase
+    /// `uncovered`.
     pub fn record<T>(self: &Arc<Self>, uncovered: &'static str, work: impl FnOnce() -> T) -> (T, [Duration; 2]) {
         let lane = rayon::current_thread_index().unwrap_or(0);
         let caller = Membership { recording: self.clone(), lane, uncovered: Some(uncovered), open_phases: 0 };
@@ -118,7 +121,7 @@ impl Recording {
         lock(&self.ledger).totals.clone()
     }
 
-    /// Those so far. Another thread may ask while the recording runs.
+    /// The visits so far. Another thread may ask while the recording runs.
     pub fn visits(&self) -> Vec<PhaseVisit> {
         lock(&self.ledger).visits.clone()
     }
@@ -168,18 +171,18 @@ impl Recording {
     }
 }
 
-/// A thread's part in a recording.
+/// The recording that a thread writes to, and its lane there.
 struct Membership {
     recording: Arc<Recording>,
     lane: usize,
-    /// The phase while none of the library's is open. Only the calling thread has one, and only its phases count.
+    /// The phase while none of the library's is open. It is `None` on a worker, whose phases are ignored.
     uncovered: Option<&'static str>,
     /// A phase inside another counts toward the outer one.
     open_phases: usize,
 }
 
 impl Membership {
-    /// Calls `act` if this thread takes part in a recording. A worker joins that of its pool at its first mark.
+    /// Calls `act` if this thread takes part in a recording. A worker joins its pool's at its first span.
     fn with(act: impl FnOnce(&mut Self)) {
         MEMBERSHIP.with_borrow_mut(|membership| {
             if !membership.as_ref().is_some_and(|member| member.recording.is_running.load(Relaxed)) {

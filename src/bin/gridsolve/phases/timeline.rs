@@ -76,7 +76,7 @@ fn metadata(name: &str, lane: usize, args: Args) -> Event<'_> {
 
 /// An event with a duration, unless it is too short to show.
 fn complete<'a>(name: &'a str, category: &'a str, lane: usize, times: [Duration; 2], args: Args) -> Option<Event<'a>> {
-    // Events on a lane may not overlap. Eighths of a microsecond are exact in binary, so no rounding makes them.
+    // Events on a lane may not overlap. Eighths of a microsecond are exact in binary, so `ts + dur` never rounds up.
     let [start, end] = times.map(|time| (time.as_nanos() / 125) as f64 / 8.0);
     let event =
         Event { name, cat: Some(category), ph: 'X', ts: start, dur: Some(end - start), pid: 1, tid: lane, args };

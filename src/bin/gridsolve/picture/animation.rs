@@ -12,10 +12,10 @@ use super::image::{Color, Picture};
 
 /// The most frames before the last.
 pub const FRAMES: usize = 48;
-/// How long a frame and the last frame stay, in hundredths of a second.
+/// How long a frame is shown, in hundredths of a second.
 const FRAME_TIME: u16 = 8;
 const LAST_FRAME_TIME: u16 = 250;
-/// A frame's palette has 256 places. This one leaves the pixel as it was, and the others are for colors.
+/// The transparent entry of a frame's palette, which leaves the pixel as it was. The other 255 are colors.
 const UNCHANGED: u8 = 0;
 const MOST_COLORS: usize = 255;
 
@@ -32,8 +32,8 @@ impl Animation {
         let Self(pictures) = self;
         let encode = |(index, picture): (usize, &Picture)| {
             let is_last = index + 1 == pictures.len();
-            // Leaving out what has not changed makes the file many times smaller. The last frame stays longest, so it is
-            // drawn whole, with nothing left of the palettes before it.
+            // Leaving out what has not changed makes the file many times smaller. The last frame stays longest, so it
+            // is drawn whole, and keeps no rounding errors from earlier palettes.
             let before = index.checked_sub(1).filter(|_| !is_last).map(|before| &pictures[before]);
             let mut frame = frame(picture, before);
             frame.delay = if is_last { LAST_FRAME_TIME } else { FRAME_TIME };
@@ -51,7 +51,7 @@ impl Animation {
 
 /// The pixels of `picture` that differ from those of `before`.
 ///
-/// The `gif` crate can choose a palette too, but past 256 colors it may give a changed pixel the transparent place.
+/// The `gif` crate can choose a palette too, but past 256 colors it may give a changed pixel the transparent entry.
 fn frame(picture: &Picture, before: Option<&Picture>) -> gif::Frame<'static> {
     let changed = || {
         let pixels = picture.pixels.iter().enumerate();
@@ -83,7 +83,7 @@ fn frame(picture: &Picture, before: Option<&Picture>) -> gif::Frame<'static> {
     }
 }
 
-/// Groups colors by the finest cubic lattice that leaves few enough groups, so that no color is far from its group's.
+/// Uniform quantization: cuts the RGB cube into the smallest cubes that leave at most [`MOST_COLORS`] groups.
 fn group_colors(mut counts: Vec<(Color, u64)>) -> Vec<Vec<(Color, u64)>> {
     let mut spacing = 1;
     loop {

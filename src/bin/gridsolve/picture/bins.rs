@@ -1,4 +1,4 @@
-//! The cells of a window, gathered so that what is kept of them takes memory by the picture, not by the window.
+//! Binning a window's cells, so that sums over them take memory in proportion to the picture, not the window.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::canvas::Canvas;
 /// A bin for each pixel where a window is averaged down, and for each cell where it is scaled up.
 pub struct Bins {
     region: Region,
-    /// The place of each of the window's rows and columns among those of the bins.
+    /// For each of the window's rows and columns, the row or the column of its bin.
     bin_row: Vec<u16>,
     bin_col: Vec<u16>,
     width: usize,

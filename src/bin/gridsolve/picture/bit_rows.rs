@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use gridsolve::Tiles;
 
-/// Adds `amount` to each of `kinds` whose tile is in `tiles`. They stand for `row`, from `first_col` on, and no sum may
-/// pass 255.
+/// Adds `amount` to `kinds[i]` if `tiles` has the tile at `row`, `first_col + i`. No sum may pass 255.
 pub fn add_where_set(kinds: &mut [u8], amount: u8, tiles: &Tiles, row: usize, first_col: usize) {
     /// For each byte, the word whose bytes are its bits.
     static BITS_AS_BYTES: LazyLock<[u64; 256]> =
@@ -24,12 +23,12 @@ pub fn add_where_set(kinds: &mut [u8], amount: u8, tiles: &Tiles, row: usize, fi
     }
 }
 
-/// The bits of a row's `words` that are set in `cols`.
+/// The number of set bits of a row's `words` within `cols`.
 pub fn count_bits(words: &[u64], cols: &Range<usize>) -> u64 {
     column_masks(cols).map(|(word, mask)| u64::from((words[word] & mask).count_ones())).sum()
 }
 
-/// The words of a row that hold `cols`, each with the bits that stand for those.
+/// The words of a row that hold `cols`, each as its index and the mask of those columns.
 #[inline(always)]
 pub fn column_masks(cols: &Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     (cols.start / 64..cols.end.div_ceil(64)).map(|word| {

@@ -13,7 +13,7 @@ const IMAGE_SIDE: usize = 1200;
 const ANIMATION_SIDE: usize = 640;
 /// The shortest side, so that a grid of one row can still be seen.
 const SHORTEST_SIDE: usize = 16;
-/// The largest that a cell is drawn, and the smallest that has room for more than one color.
+/// A cell's largest side in pixels, and the smallest that has room for more than one color.
 const LARGEST_CELL: usize = 32;
 const SMALLEST_DETAILED_CELL: usize = 4;
 
@@ -73,7 +73,7 @@ impl Canvas {
         self.rows_under.len()
     }
 
-    /// Of the values for one row of the window, those under each pixel.
+    /// Splits the `values` of one row of the window into a slice for each pixel.
     fn by_pixel<'a, T>(&'a self, values: &'a [T]) -> impl Iterator<Item = &'a [T]> {
         self.cols_under.iter().map(|cols| &values[cols.start - self.region.col..cols.end - self.region.col])
     }
@@ -119,7 +119,7 @@ impl Canvas {
         })
     }
 
-    /// Gives each pixel the mean of the cells under it. `classify` gives each cell of a row its place in `palette`.
+    /// Gives each pixel the mean of the cells under it. `classify` gives each cell of a row its index in `palette`.
     pub fn paint_mean(&self, palette: &[Color], classify: impl Fn(usize, &mut [u8]) + Sync) -> Picture {
         let palette: [Mix; 256] =
             std::array::from_fn(|kind| palette.get(kind).map_or_else(Mix::default, |&color| Mix::of(color, 1)));

@@ -1,4 +1,4 @@
-//! A strip under a picture that says what it shows: a line of text, or a color bar.
+//! The caption under a picture: a line of text, or a color bar.
 
 use std::convert::Infallible;
 
@@ -25,7 +25,7 @@ pub struct Tick {
     pub value: u64,
 }
 
-/// Puts each label under its frame. The frames stay of one size.
+/// Puts each label under its frame. All frames are widened to fit the longest label.
 pub fn label_frames(frames: Vec<(Picture, String)>) -> Vec<Picture> {
     let width = frames.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0) + 2 * MARGIN;
     let label = |(frame, label): (Picture, String)| {
@@ -69,7 +69,7 @@ fn text_width(text: &str) -> usize {
     text.len() * LETTER_WIDTH
 }
 
-/// `picture` at the top left of one that is at least `width` wide, and `more_lines` higher.
+/// Pads `picture` on the right to at least `width`, and adds `more_lines` of pixels below it.
 fn enlarged(picture: Picture, width: usize, more_lines: usize) -> Picture {
     let (width, height) = (width.max(picture.width), picture.height + more_lines);
     let mut pixels = vec![NIGHT; width * height];

@@ -5,7 +5,7 @@ use anyhow::Result;
 /// Red, green and blue.
 pub type Color = [u8; 3];
 
-/// The ground on which light, and the colors of time, are drawn.
+/// The background of beam pictures, time views and captions.
 pub const NIGHT: Color = [18, 22, 36];
 
 pub struct Picture {

@@ -1,4 +1,6 @@
-//! A window of a grid, drawn as text, as a PNG image or as a GIF animation. Drawing costs by the window, not the grid.
+//! A window of a grid, drawn as text, as a PNG image or as a GIF animation.
+//!
+//! The cost of drawing follows the window's size, not the grid's.
 
 mod animation;
 pub mod beam;

@@ -1,4 +1,5 @@
-//! Seats as occupied, empty or still flipping. Each picture is of two generations, so an animation does not strobe.
+//! Seats as occupied, empty or still flipping. A picture compares a generation with the next, so that a flipping seat
+//! keeps one color and an animation does not strobe.
 
 use fearless_simd::{Level, dispatch};
 use gridsolve::seats::{Run, Simulation, Snapshot, Solver};
@@ -21,7 +22,7 @@ pub fn occupied(grid: &Grid, region: Region, window: &Snapshot) -> Picture {
     SeatsPainter::new(grid, Canvas::for_image(region)).paint(window)
 }
 
-/// The `length` generations of a run at even intervals, and then generation `last`, which may lie far past its end.
+/// Evenly spaced generations from `0..length`, and then generation `last`, which may lie far past the run's end.
 pub fn animation(grid: &Grid, region: Region, mut simulation: Simulation, length: u64, last: u64) -> Result<Animation> {
     let (painter, mut frames) = (SeatsPainter::new(grid, Canvas::for_animation(region)), Vec::new());
     let interval = length.div_ceil(FRAMES as u64).max(1);
@@ -64,7 +65,7 @@ impl<'a> SeatsPainter<'a> {
 
     fn paint(&self, window: &Snapshot) -> Picture {
         let Some(side) = self.canvas.detailed_cell else {
-            // The baseline of x86-64 has no instruction that counts bits.
+            // Dispatched for `popcnt`, which baseline x86-64 lacks.
             return self.canvas.paint_lines(|y, line| dispatch!(self.level, _simd => self.paint_line(window, y, line)));
         };
         self.canvas.paint_detail(side, |spot| {

@@ -62,7 +62,7 @@ pub fn seats(out: &mut Out, grid: &Grid, region: Region, window: &Snapshot) -> i
     })
 }
 
-/// `fill` writes what the window shows of a row. `style` is asked only where there is color.
+/// `fill` writes one row of the window. `style` is called only if the output is in color.
 fn write(
     out: &mut Out,
     region: Region,

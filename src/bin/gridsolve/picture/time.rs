@@ -8,16 +8,16 @@ use super::canvas::{Canvas, Mix, Spot};
 use super::caption::{self, Tick};
 use super::image::{Color, NIGHT, Picture};
 
-/// The color of a cell whose time never comes.
+/// The color of a cell that is recorded with no time: a seat that never stops flipping.
 const NEVER: Color = [235, 235, 235];
-/// The part of the ramp that is left out at its dark end, which would sink into the ground.
+/// The part of the ramp that is left out at its dark end, which looks like the background.
 const DARKEST: f64 = 0.06;
 /// The ramp's color at even distances from its start to its end.
 const RAMP_NAMES: [&str; 5] = ["yellow", "green", "teal", "blue", "purple"];
-/// How much more a recorded cell counts in a pixel than the ground. So a pixel shows when, rather than how many, and a
-/// thin ray can be seen.
+/// A recorded cell's weight in a pixel's mean, where a background cell has 1. With equal weights, a thin ray would fade
+/// into the background.
 const RECORDED_WEIGHT: u64 = 16;
-/// About so many of the times stand for all, which is far more than the eye tells apart.
+/// About this many quantiles summarize the times, which is far more than the eye tells apart.
 const QUANTILES: usize = 2048;
 
 /// The times of a window's cells, summed by pixel as they arrive.
@@ -47,7 +47,7 @@ impl TimeMap {
         Self { sums: vec![TimeSum::default(); bins.len()], canvas, bins }
     }
 
-    /// A cell that is not recorded is ground.
+    /// A cell that is not recorded is background.
     #[inline]
     pub fn record(&mut self, row: usize, col: usize, time: Option<u64>) {
         let sum = &mut self.sums[self.bins.of(row, col)];
@@ -82,12 +82,13 @@ impl TimeMap {
 
 /// Spreads the times of a picture over the ramp, from the first to the last.
 ///
-/// A time's position is the mean of two shares: how much of the whole time has passed, and how much of the picture is
-/// earlier. By time alone, one slow ray would leave the rest in one color; by area alone, that ray would be in one.
+/// A time's position is the mean of a linear scale and of histogram equalization (the share of bins that are earlier).
+/// On the first alone, one slow ray would leave the rest of the picture in one color. On the second alone, the ray
+/// itself would have one color.
 pub struct Ramp {
     /// In rising order, with the first time and the last.
     quantiles: Vec<u64>,
-    /// Those before the last time.
+    /// How many quantiles are earlier than the last time.
     before_last: usize,
 }
 
@@ -111,8 +112,8 @@ impl Ramp {
         color_at(self.position(time))
     }
 
-    /// Adds the color bar, and a legend such as "yellow 0, green 12, teal 30, blue 41, purple 77". A picture in which no
-    /// cell has a time gets neither.
+    /// Adds the color bar, and a legend such as "yellow 0, green 12, teal 30, blue 41, purple 77". A picture in which
+    /// no cell has a time gets neither.
     pub fn explain(&self, picture: Picture, title: &str) -> Picture {
         let stops = self.stops();
         if stops.is_empty() {

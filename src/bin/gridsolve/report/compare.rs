@@ -13,8 +13,8 @@ use crate::system::console::printable;
 use crate::table::Table;
 use crate::units;
 
-/// Two studies of one program on one machine can differ by this share, through what changes between them and so shows in
-/// the runs of neither: the clock rate, other load, and where memory lies.
+/// Two studies of one program on one machine can differ by this share. The clock rate, other load and memory placement
+/// change between studies, so the interval of neither allows for them.
 const LEAST_DRIFT: f64 = 0.05;
 
 /// A point of a later study against its counterpart in the first.
@@ -76,7 +76,7 @@ fn counterpart<'a>(first: &'a Study, series: &Series, point: &Point) -> Option<(
     alike.into_iter().find(|(candidate, _)| has_one_level || candidate.simd == series.simd)
 }
 
-/// A file may have another name on another machine. It is known by its size and its answer.
+/// What two points must share to be compared. A file's name may differ, so its size and answer identify it.
 fn identity<'a>((series, point): (&'a Series, &'a Point)) -> impl PartialEq + 'a {
     (&series.engine, &series.generated, point.threads, point.size, &point.answer)
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::study::results::{Point, Samples, Series, Study, VERSION};
 use crate::system::console::{self, printable};
 
-/// Far beyond any real time or speedup, and far within what arithmetic on them can hold.
+/// Holds any real time or speedup, and keeps arithmetic on them from overflowing.
 const PLAUSIBLE: RangeInclusive<f64> = 1e-12..=1e12;
 
 pub fn study(path: &Path) -> Result<Study> {

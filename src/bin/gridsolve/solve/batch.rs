@@ -16,13 +16,13 @@ use super::side_by_side::{self, WorkItems};
 use crate::phases::Timings;
 use crate::system::progress::Bar;
 
-/// The most cells of a small grid. At this size, 32 grids on two threads take 1.24 times as long one at a time for beam,
-/// and 1.44 times for seats. Above it, memory for a grid on each thread counts for more.
+/// The most cells of a small grid. At this size, 32 grids on two threads take 1.24 times as long one at a time for
+/// beam, and 1.44 times for seats. Above it, the memory for a grid on each thread outweighs the gain.
 const SMALL_CELLS: u64 = 1 << 22;
-/// In a short batch, the most cells of a small grid for each grid that a thread has to solve. A grid that is much larger
-/// than the rest would leave the other threads with nothing to do.
+/// A short batch lowers the limit to this many cells, times the grids per thread: 2²⁰ for 8 grids on 2 threads. With
+/// few grids, one large one on a single thread would leave the other threads idle.
 const SMALL_CELLS_PER_TURN: u64 = 1 << 18;
-/// More memory for each cell than any engine takes.
+/// An upper bound for every engine.
 const BYTES_PER_CELL: u64 = 128;
 /// The memory that a thread needs beside that of its grid: a stack, a heap, and buffers rounded up to huge pages.
 const BYTES_PER_THREAD: u64 = 16 << 20;

@@ -21,7 +21,7 @@ impl BeamArgs {
         self.common.part.or(self.common.show.then_some(1))
     }
 
-    /// What the options ask for, given how to count one start and how to solve both parts.
+    /// The answers that the options ask for. `one` and `both` do the solving, in this process or across ranks.
     pub(super) fn answers(
         &self,
         one: impl FnOnce(Start) -> Result<Report>,
@@ -101,7 +101,7 @@ impl PuzzleCommand for BeamArgs {
     }
 }
 
-/// The start that grids and pictures are about.
+/// The start that `--show` and the pictures draw.
 fn drawn_start(answer: Option<&Answer>) -> Start {
     answer.and_then(|answer| answer.report.beam()).map_or(Start::PART1, |report| report.start)
 }

@@ -43,7 +43,7 @@ pub trait PuzzleCommand: Sync {
 
     fn animation(&self, subject: Subject) -> gridsolve::Result<Animation>;
 
-    /// Whether an output tells how many seats the grid has. Counting them takes a pass over it.
+    /// Whether an output needs the number of seats, which costs a pass over the grid.
     fn reports_seats(&self) -> bool {
         Self::PUZZLE == Puzzle::Seats && (self.common().json || self.common().csv.is_some())
     }
@@ -80,7 +80,7 @@ pub trait PuzzleCommand: Sync {
 pub struct Subject<'a> {
     pub grid: &'a Grid,
     pub region: Region,
-    /// The first answer. There is none beside `--all-starts` and `--history`.
+    /// The first answer. There is none with `--all-starts` and `--history`.
     pub answer: Option<&'a Answer>,
 }
 
@@ -112,7 +112,7 @@ pub struct RunInfo {
     pub traffic: Option<String>,
 }
 
-/// Fails unless `--view` has something to govern.
+/// Fails unless an output is given that can show the `--view`.
 pub fn check_view(args: &SolveArgs, is_time: bool) -> Result<()> {
     match (args.image.is_some(), args.show) {
         (false, _) if is_time => Err(failure::usage("--view time has no form as text, so it needs --image")),

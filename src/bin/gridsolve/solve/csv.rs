@@ -9,7 +9,7 @@ use crate::args::Size;
 use crate::recipe::RecipeJson;
 use crate::system::{console, failure};
 
-/// What chooses the columns.
+/// The options that decide which columns there are.
 #[derive(Clone, Copy)]
 pub struct Columns {
     pub puzzle: Puzzle,
@@ -75,7 +75,7 @@ fn field(name: &'static str, value: Option<impl ToString>) -> Field {
     (name, value.map(|value| value.to_string()))
 }
 
-/// The columns of a part. A beam has only the first.
+/// The columns of a part. Beam has only the first.
 fn names(part: Part) -> [&'static str; 4] {
     match part {
         Part::One => ["part1", "part1_next", "part1_outcome", "part1_generation"],

@@ -1,4 +1,4 @@
-//! The grids that the options name, in order. A sweep's grids are worked out one by one, so it takes no memory.
+//! The grids that the options name, in order. A sweep's recipes are computed from their index, not stored.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -81,7 +81,7 @@ impl<'a> Inputs<'a> {
 fn report_as_json(args: &SolveArgs, puzzle: Puzzle, size: Size, error: &anyhow::Error) {
     if let Some(error) = error.downcast_ref().filter(|_| args.json) {
         let input = Input::Generated(Box::new(Recipes::first_unloaded(puzzle, &args.recipe)), size);
-        // The error that ends the command is the file's, whatever becomes of this line.
+        // A failure to print must not hide the file's own error.
         let _ = console::print(|out| out.write_all(&json::line(&FailedJson::new(&input, error))));
     }
 }

@@ -1,7 +1,7 @@
 //! The subcommands `beam` and `seats`: for each input, read, solve, draw and print.
 //!
-//! [`inputs`] lists the grids. A lone one goes through [`single`], which can also draw it, and several through [`batch`].
-//! Either way, [`printout`] turns what became of each grid into text, and [`printer`] writes that out.
+//! [`inputs`] lists the grids. A lone one goes through [`single`], which can also draw it, and several through
+//! [`batch`]. Either way, [`printout`] turns each grid's result or error into text, and [`printer`] writes that out.
 
 mod answer;
 mod batch;

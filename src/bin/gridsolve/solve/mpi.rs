@@ -30,7 +30,7 @@ pub fn run(command: &impl ClusterCommand) -> Result<u8> {
     Ok(run_on(command, &cluster).unwrap_or_else(|error| failure::report(&error)))
 }
 
-/// Joins the job if arguments that could not be parsed hold `--mpi`, so that only one rank says what is wrong.
+/// After a usage error, joins the MPI job if `--mpi` was given, so that only the first rank prints the error.
 pub fn join_to_print_usage() -> Option<Cluster> {
     let named = std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--mpi");
     named.then(join)?.ok()
@@ -70,7 +70,7 @@ fn run_on<C: ClusterCommand>(command: &C, cluster: &Cluster) -> Result<u8> {
     Ok(printer.finish(printed))
 }
 
-/// Warns, once for the whole job, if a rank may use only some of its machine's cores, and has more threads than those.
+/// Warns, once for the whole job, if the launcher has bound a rank to fewer cores than it has threads.
 fn warn_if_bound(cluster: &Cluster, threads: usize) {
     let cores = pool::cores();
     let machine_cores = || {
@@ -89,7 +89,7 @@ fn warn_if_bound(cluster: &Cluster, threads: usize) {
     }
 }
 
-/// Fails on every rank if `result` has on any.
+/// Fails on every rank if `result` is an error on any.
 fn agree<T>(cluster: &Cluster, result: Result<T>) -> Result<T> {
     let own = result.as_ref().map(drop).map_err(|error| std::io::Error::other(failure::describe(error)).into());
     let all = cluster.agree(own);

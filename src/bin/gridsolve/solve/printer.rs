@@ -33,7 +33,7 @@ impl Printer {
         self.exit_code = self.exit_code.max(printout.exit_code);
         printout.warnings.iter().for_each(console::note);
         let written = self.write_results(&printout.results, listing).and_then(|()| self.write_csv(&printout.row));
-        // A grid's error is told even so, since the exit code counts it.
+        // A grid's error is printed even after a failed write, since it explains the exit code.
         if written.is_ok() || printout.exit_code != 0 {
             printout.notes.iter().for_each(console::note);
         }
@@ -47,7 +47,7 @@ impl Printer {
         }
     }
 
-    /// Completes the CSV if all was `printed`, and returns the exit code.
+    /// Completes the CSV unless printing failed, and returns the exit code.
     pub fn finish(mut self, printed: Result<()>) -> u8 {
         let finished = printed.and_then(|()| self.csv.take().map_or(Ok(()), Output::finish));
         self.report(finished);

@@ -1,4 +1,4 @@
-//! What became of one grid, as the text for each of the command's outputs. Any thread can make it.
+//! One grid's result or error, as the text for each of the command's outputs. Any thread can make it.
 
 use std::time::Duration;
 

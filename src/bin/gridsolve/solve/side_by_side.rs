@@ -1,8 +1,8 @@
 //! Running numbered items on every thread, with their outputs in order.
 //!
 //! Each worker takes the next item, and leaves its output in a reorder buffer. One more thread, the emitter, passes on
-//! the outputs at the front of that buffer. When an item turns out to be large, the workers finish what they hold and stop;
-//! the large item then runs alone on the whole pool, and they begin again.
+//! the outputs at the front of that buffer. When an item turns out to be large, the workers finish what they hold and
+//! stop; the large item then runs alone on the whole pool, and they begin again.
 //!
 //! The library shares its work among the threads of the current rayon pool. So to keep a small item on one thread, each
 //! worker is a pool of one thread, while the first thread of the whole pool emits and its others sleep.
@@ -14,10 +14,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The places in the reorder buffer for each thread: how far the others may run ahead of a slow item, or a slow reader.
+/// The slots in the reorder buffer for each thread: how far the others may run ahead of a slow item, or a slow reader.
 const SLOTS_PER_THREAD: usize = 256;
 /// After emitting, outputs are gathered for this long. Each write to a pipe wakes its reader, which takes a core from a
-/// worker: with a write for each grid of 110², a second thread gains 1.65, and with this 1.9.
+/// worker: with a write for each grid of 110², two threads have a speedup of 1.65, and with this pause 1.9.
 const GATHERING: Duration = Duration::from_millis(10);
 
 pub trait WorkItems: Sync {
@@ -79,7 +79,7 @@ struct ReorderBuffer<T> {
     first: u64,
     /// A slot for each item that is taken but not yet emitted. That of a large item stays empty.
     slots: VecDeque<Option<T>>,
-    /// The workers and the emitter, less those that have left.
+    /// How many of the workers and the emitter have not yet left the pass.
     present: usize,
     /// Set once one has left. No item is taken after that.
     is_ending: bool,
@@ -154,7 +154,7 @@ impl<T> Pass<T> {
 }
 
 impl<T> ReorderBuffer<T> {
-    /// As the emitter sees it.
+    /// Only for the emitter, which counts itself among those `present`.
     fn has_workers(&self) -> bool {
         self.present > 1
     }

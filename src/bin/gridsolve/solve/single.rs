@@ -17,7 +17,7 @@ use crate::picture::Picture;
 use crate::system::output::Output;
 use crate::system::{console, progress};
 
-/// The most cells of a grid that is solved sooner than threads are started for it. Without them, the whole command
+/// Up to this many cells, starting threads costs more than they save. Without them, the whole command
 /// takes at least 8% less time for a grid of 110².
 const TINY_CELLS: u64 = 1 << 14;
 
@@ -44,7 +44,7 @@ fn is_tiny_text(path: &Path, puzzle: Puzzle) -> bool {
         && puzzle.tiles().contains(&first[0])
 }
 
-/// The files that are about one grid.
+/// The outputs that only a lone grid can have.
 pub struct GridOutputs {
     pub image: Option<Output>,
     pub animation: Option<Output>,
@@ -79,7 +79,7 @@ fn try_solve<C: PuzzleCommand>(
 
     let (began, draws) = (Instant::now(), image.is_some() || animation.is_some());
     let subject = Subject { grid: &grid, region, answer: solution.answers.first() };
-    // The answer is worth having even if an export cannot be saved.
+    // The answer is worth having even if one of these cannot be saved.
     if let Some(output) = image {
         let picture = progress::with_bar("drawing", "", |_| command.image(subject))?;
         printer.report(save_image(&picture, output, args.quiet));

@@ -25,7 +25,7 @@ impl<'a> Exports<'a> {
         Ok(Self { csv, plot, args })
     }
 
-    /// Saves each file, whatever became of the other.
+    /// Tries to save both files, even if the first fails.
     pub fn save(self, studies: &[Study]) -> Result<()> {
         let csv = self.csv.map_or(Ok(()), |output| output.save(&csv::encode(studies)?));
         let svg = || plot::svg(studies, self.args.plot_kind, self.args.title.as_deref());

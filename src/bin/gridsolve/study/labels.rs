@@ -21,7 +21,7 @@ pub enum Facet {
 }
 
 impl Facet {
-    /// As in a column under the facet's name. It is `None` where the facet does not apply.
+    /// The bare value for a table, such as "0.5". It is `None` where the facet does not apply.
     pub fn value(self, study: &Study, series: &Series) -> Option<String> {
         let recipe = series.generated.as_ref();
         let value = match self {
@@ -37,7 +37,7 @@ impl Facet {
         Some(printable(&value))
     }
 
-    /// As in a sentence or a legend.
+    /// The value for a sentence or a legend, such as "density 0.5".
     fn words(self, study: &Study, series: &Series) -> Option<String> {
         let noun = match self {
             Self::Density => "density ",
@@ -80,7 +80,7 @@ impl Labels {
         Self(Facet::VARIANTS.iter().copied().filter(differs).collect())
     }
 
-    /// The facets that these leave out, but for the report's name.
+    /// All the other facets, except [`Facet::Report`].
     pub fn others(&self) -> Self {
         Self(Facet::VARIANTS.to_vec()).without(&self.0).without(&[Facet::Report])
     }

@@ -20,8 +20,8 @@ impl PhaseRow {
     }
 }
 
-/// Phases that some points lack cannot be compared one by one: the same work may have another name there. So they share
-/// a row, which has the names that they bear at the most threads.
+/// A row for each phase that every point has. The other phases share one row, since the same work may have another name
+/// at another thread count. That row takes its name from the last point.
 pub fn rows(series: &Series) -> Vec<PhaseRow> {
     let has = |point: &Point, name: &str| point.phases.iter().any(|phase| phase.name == name);
     let names = phases::names(series.points.iter().flat_map(|point| &point.phases));
@@ -76,7 +76,7 @@ pub fn describe_worst(study: &Study, series: &Series) -> Option<String> {
     Some(format!("at {threads} threads, the phase `{name}` loses most ({lost} of a run's {total}){cause}"))
 }
 
-/// The pool's time in a phase is the work of one thread, extra work, and idle time.
+/// Splits the pool's time into the one-thread work, extra work and idle time, and blames the larger of the last two.
 fn cause(row: &PhaseRow, threads: usize, cpus: usize) -> Option<String> {
     let (phase, pool_seconds) = (row.last(), row.last().seconds * threads as f64);
     let (workers, busy) = (phase.workers?, phase.busy?);

@@ -5,7 +5,7 @@ use super::results::{Series, Study};
 use super::statistics;
 use crate::system::console::counted;
 
-/// A sentence for each grid that several series solved. If there is none, one for each size that several have.
+/// A sentence for each grid that several series solved. If no two share a grid, one for each size that they share.
 pub fn sentences(study: &Study) -> Vec<String> {
     let same_size = |one: &Series, other: &Series| one.first().size == other.first().size;
     let mut groups = groups_by(study, |one, other| same_size(one, other) && one.generated == other.generated);
@@ -15,7 +15,7 @@ pub fn sentences(study: &Study) -> Vec<String> {
     groups.into_iter().map(|group| sentence(study, group)).collect()
 }
 
-/// Those of two or more series.
+/// Groups of one series are left out.
 fn groups_by(study: &Study, is_alike: impl Fn(&Series, &Series) -> bool) -> Vec<Vec<&Series>> {
     let mut groups: Vec<Vec<&Series>> = Vec::new();
     for series in &study.series {
@@ -28,7 +28,7 @@ fn groups_by(study: &Study, is_alike: impl Fn(&Series, &Series) -> bool) -> Vec<
     groups
 }
 
-/// Sets the fastest of `group` against the next and the slowest.
+/// Compares the fastest of `group` with the next and the slowest.
 fn sentence(study: &Study, mut group: Vec<&Series>) -> String {
     // Under weak scaling, the grids of two engines may grow apart.
     let shape = |series: &Series, index: usize| series.points.get(index).map(|point| (point.threads, point.size));

@@ -23,7 +23,7 @@ pub struct Study {
     pub generated: Option<RecipeJson>,
     pub part: Option<u8>,
     pub scaling: Scaling,
-    /// The fewest of any point.
+    /// The fewest runs of any point.
     pub runs: usize,
     pub warmup: u32,
     pub machine: Machine,
@@ -49,7 +49,7 @@ impl Study {
         format!("{}, {part}, {} scaling", self.puzzle, self.scaling)
     }
 
-    /// How many of so many `threads` can run at once.
+    /// How many of `threads` threads can run at once.
     pub fn cpus_for(&self, threads: usize) -> usize {
         let listed = self.cpus.as_ref().map(|cpus| cpus.iter().take(threads).collect::<HashSet<_>>().len());
         listed.unwrap_or(threads).min(self.machine.logical_cores)
@@ -76,7 +76,7 @@ pub enum Scaling {
 pub struct Machine {
     pub cpu: String,
     pub physical_cores: usize,
-    /// Those that the process could use.
+    /// Counts only the CPUs that the process could use.
     pub logical_cores: usize,
     /// The level of the first series.
     pub simd: String,
@@ -108,7 +108,7 @@ impl Series {
         self.first().samples.solve.len()
     }
 
-    /// The work of `point`, over that of the first. It is 1 but for weak scaling.
+    /// The work of `point`, over that of the first. It is 1 except under weak scaling.
     pub fn work(&self, point: &Point) -> f64 {
         let one_thread = match &point.samples.one_thread[..] {
             [] => point.speedup * point.median,
@@ -117,7 +117,7 @@ impl Series {
         one_thread / self.first().median
     }
 
-    /// The margin of the widest interval: of the speedups and ceilings, or with one thread count, of its time.
+    /// The widest margin of any speedup or ceiling. A series of one point gives the margin of its time.
     pub fn widest_margin(&self) -> Option<f64> {
         let ratios = self.points[1..].iter().flat_map(|point| [point.speedup_interval(), point.ceiling_interval()]);
         ratios
@@ -152,7 +152,7 @@ impl Series {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stopped {
-    /// It has those of `--runs`.
+    /// It has as many as `--runs` asked for.
     Runs,
     Narrow,
     Time,
@@ -169,19 +169,19 @@ pub struct Point {
     pub answer: String,
     /// The median time to solve.
     pub median: f64,
-    /// The range of the middle half of the times to solve, over their median.
+    /// The interquartile range of the times to solve, over their median.
     pub spread: f64,
     pub cells_per_second: f64,
     /// The time that one thread takes for the same grid, over `median`.
     pub speedup: f64,
     pub efficiency: f64,
-    /// The serial share that would explain the speedup (Karp and Flatt), or for weak scaling its like under
-    /// Gustafson's law, kept within 0 and 1. One thread has none.
+    /// The serial share that would explain the speedup (Karp and Flatt), or under weak scaling by
+    /// Gustafson's law. It is clamped to 0..=1. One thread has none.
     pub serial_fraction: Option<f64>,
     pub samples: Samples,
     pub speedup_low: Option<f64>,
     pub speedup_high: Option<f64>,
-    /// The medians.
+    /// The medians over the runs.
     #[serde(default)]
     pub phases: Vec<Phase>,
     pub peak_bytes: Option<u64>,
@@ -212,7 +212,7 @@ pub struct Samples {
     /// To solve the same grid on one thread. Only the grown grids of weak scaling have these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub one_thread: Vec<f64>,
-    /// For all the solves of the ceiling to end.
+    /// Until all of the ceiling's simultaneous solves have ended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub copies: Vec<f64>,
 }

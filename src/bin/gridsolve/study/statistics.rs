@@ -1,8 +1,9 @@
 //! Medians, and 95% intervals for them and their ratios by the method of batch means.
 //!
 //! Timings are neither normal nor independent: a few are far too slow, and a slow spell of the machine lasts for many
-//! runs. So the runs are cut into at most ten batches of consecutive ones, each batch gives the logarithm of its median,
-//! and those get Student's t interval. An interval is then widened, if need be, to hold the estimate from all the runs.
+//! runs. So the runs are cut into at most ten batches of consecutive ones, each batch gives the logarithm of its
+//! median, and those get Student's t interval. An interval is then widened, if need be, to hold the estimate from all
+//! the runs.
 
 use std::fmt::{self, Display};
 
@@ -12,7 +13,7 @@ pub const NARROW: f64 = 0.03;
 pub const FEWEST_RUNS: usize = 3;
 /// More batches would narrow the interval little, and shorter ones would be less independent.
 pub const BATCHES: usize = 10;
-/// The 97.5th percentile of Student's t, from 1 degree of freedom to those of two sets of batches.
+/// The 97.5th percentile of Student's t, for 1 to 18 degrees of freedom, the most that Welch's interval can have.
 const STUDENT_T: [f64; 2 * (BATCHES - 1)] = [
     12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160, 2.145, 2.131, 2.120,
     2.110, 2.101,
@@ -58,7 +59,7 @@ pub fn median(samples: &[f64]) -> f64 {
     quantile(samples, 0.5)
 }
 
-/// The median of the ratios of runs that were made side by side. Where the machine's speed jumps during a few runs, this
+/// The median of the ratios of runs from the same round. Where the machine's speed jumps during a few runs, this
 /// is steadier than the ratio of the medians: 60 studies of a true 0.96 ranged over 0.84 to 1.07, against 0.55 to 1.15.
 pub fn median_ratio(above: &[f64], below: &[f64]) -> f64 {
     median(&above.iter().zip(below).map(|(above, below)| above / below).collect::<Vec<_>>())
@@ -68,7 +69,7 @@ pub fn median_interval(samples: &[f64]) -> Option<Interval> {
     Some(LogMean::of(&log_batch_medians(samples)?).interval(median(samples)))
 }
 
-/// For the ratio of the medians of runs that were made by turns. Each batch is set against the one that ran beside it,
+/// For the ratio of the medians of runs that were made by turns. Each batch is paired with that of the same rounds,
 /// so whatever slowed both cancels out.
 pub fn paired_ratio_interval(above: &[f64], below: &[f64]) -> Option<Interval> {
     debug_assert_eq!(above.len(), below.len());
@@ -96,7 +97,7 @@ fn log_batch_medians(samples: &[f64]) -> Option<Vec<f64>> {
 /// The mean of some logarithms.
 struct LogMean {
     mean: f64,
-    /// That of the mean, not of one value.
+    /// The variance of the mean, not of one value.
     variance: f64,
     /// The degrees of freedom.
     freedom: f64,
@@ -128,7 +129,7 @@ pub mod tests {
         random: fastrand::Rng,
         /// The standard deviation of a run's logarithm.
         jitter: f64,
-        /// That of a slowness which all the runs of a round share, and which fades over some ten rounds.
+        /// The same for a slowdown that all the runs of a round share, and that fades over about ten rounds.
         drift: f64,
         /// The share of runs that something interrupts, which then take up to twice as long.
         interrupted: f64,

@@ -14,7 +14,7 @@ const TOO_SHORT: f64 = 0.005;
 /// More series than this are counted, and not named.
 const MOST_NAMED: usize = 3;
 
-// Words that every release has had in each kind of warning.
+// These phrases identify each kind of warning in a study saved by any release, so they must not change.
 const TAKE_TURNS: &str = "only take turns";
 const TOO_SMALL: &str = "too small to scale";
 const ARE_NOISY: &str = "are noisy";
@@ -29,7 +29,7 @@ pub fn about_figures(studies: &[Study]) -> Vec<String> {
     [too_many_threads(studies), too_small(studies), noisy(studies)].into_iter().flatten().collect()
 }
 
-/// Those about the figures of all the `studies` together, and each of the other saved ones once.
+/// The saved warnings, each once. Those about the figures are computed again, for all the `studies` together.
 pub fn about_saved(studies: &[Study]) -> Vec<String> {
     let is_about_figures = |saved: &str| [TAKE_TURNS, TOO_SMALL, ARE_NOISY].iter().any(|kind| saved.contains(kind));
     let saved = studies.iter().flat_map(|study| &study.warnings);

@@ -11,7 +11,7 @@ use std::time::Duration;
 #[global_allocator]
 static ALLOCATOR: ExitOnOom = ExitOnOom;
 
-/// An allocator cannot tell whether its caller would survive a refusal, so none is passed on.
+/// An allocator cannot tell whether its caller would survive a refusal, so every refusal ends the process.
 struct ExitOnOom;
 
 #[inline]
@@ -82,7 +82,7 @@ pub fn is_capped() -> bool {
     cap().is_some()
 }
 
-/// Prepares the process's memory, before any thread starts.
+/// Tunes `malloc` and the stack, before any thread starts.
 pub fn tune() {
     let capped = is_capped();
     if capped {
@@ -104,8 +104,8 @@ pub fn tune() {
 
 /// Under a cap, lets threads have heaps of their own, up to an eighth of the cap. Call it before any thread starts.
 ///
-/// Small grids that are solved side by side allocate all the time. On one shared heap, a second thread gains 1.25 in a
-/// batch of seats grids of 110², and on two heaps 1.8.
+/// Small grids that are solved side by side allocate all the time. In a batch of seats grids of 110², two threads
+/// have a speedup of 1.25 on one shared heap, and 1.8 on two heaps.
 pub fn allow_thread_heaps() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if let Some(cap) = cap() {
@@ -116,7 +116,7 @@ pub fn allow_thread_heaps() {
     }
 }
 
-/// The main thread's stack grows on demand, and a refusal then is a crash. This takes the room while there is some.
+/// The main thread's stack grows on demand, and a refusal then is a crash. This grows it before the cap is near.
 #[inline(never)]
 fn grow_stack() {
     std::hint::black_box(&mut [0u8; 384 << 10]);

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Context, Result};
 
 static MUTED: AtomicBool = AtomicBool::new(false);
+/// Whether an output file has taken standard output.
 static YIELDED: AtomicBool = AtomicBool::new(false);
 
 /// Silences this process, as every rank but the first must be.
@@ -74,7 +75,8 @@ pub fn printable(text: &str) -> String {
     escaped
 }
 
-/// `text` for a cell of CSV: [`printable`], and never a formula to a spreadsheet. A file's name still names the file.
+/// `text`, [`printable`]. If a spreadsheet would take it for a formula, it gets `./` in front, which keeps a path
+/// valid.
 pub fn csv_text(text: &str) -> String {
     let text = printable(text);
     if text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']) { format!("./{text}") } else { text }

@@ -16,7 +16,7 @@ impl CpuList {
         &self.0
     }
 
-    /// The list of this `worker`'s CPU alone.
+    /// A list with only this `worker`'s CPU.
     pub fn only(&self, worker: usize) -> Self {
         Self(vec![self.0[worker]])
     }
@@ -77,8 +77,8 @@ pub fn allowed() -> Option<Vec<usize>> {
     affinity::get()
 }
 
-/// Linux may queue a new thread behind its parent, and take ten milliseconds to move it to an idle core. This moves it at
-/// once, and leaves it free to run anywhere.
+/// Linux may queue a new thread behind its parent, and take ten milliseconds to move it to an idle core. This moves it
+/// at once, and leaves it free to run anywhere.
 pub(super) fn move_off_this_cpu(thread: &JoinHandle<()>) {
     if let Some((allowed, here)) = allowed().zip(affinity::current()) {
         let others: Vec<usize> = allowed.iter().copied().filter(|&cpu| cpu != here).collect();
@@ -109,7 +109,7 @@ mod affinity {
         unsafe { libc::sched_getcpu() }.try_into().ok()
     }
 
-    /// Binds `thread`, or else the calling one, to `cpus`, which are among those of [`get`].
+    /// Binds `thread`, or else the calling one, to `cpus`, which must be among those that [`get`] returns.
     pub fn set(thread: Option<&JoinHandle<()>>, cpus: &[usize]) -> io::Result<()> {
         // SAFETY: zeros are an empty set, `BYTES` is its size, and the handle keeps the thread's id valid.
         let code = unsafe {

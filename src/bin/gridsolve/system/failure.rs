@@ -24,7 +24,7 @@ pub fn usage(message: impl Into<String>) -> anyhow::Error {
     Usage(message.into()).into()
 }
 
-/// Adds the command that would mend `error`, which the library cannot name.
+/// Adds which subcommand to use instead, since the library's messages name none.
 pub fn advised(error: gridsolve::Error) -> gridsolve::Error {
     match error.remedy() {
         Some(Remedy::OtherPuzzle(other)) => error.with_advice(&format!(", so use `gridsolve {other}`")),
@@ -32,14 +32,14 @@ pub fn advised(error: gridsolve::Error) -> gridsolve::Error {
     }
 }
 
-/// `error` and its causes on one line. The library's errors display as their source does, which is said only once.
+/// `error` and its causes on one line. A library error repeats its source's text, so repeats are dropped.
 pub fn describe(error: &anyhow::Error) -> String {
     let mut parts: Vec<String> = error.chain().map(ToString::to_string).collect();
     parts.dedup();
     parts.join(": ")
 }
 
-/// An error of the library's about a file, as the user reads it.
+/// A library error about a file, with its advice and its location.
 pub fn in_file(error: gridsolve::Error, path: &Path) -> anyhow::Error {
     located(advised(error), path)
 }

@@ -59,7 +59,7 @@ impl Format {
     }
 }
 
-/// Grids are saved as CSV and JSON too, and `--csv *.csv` names the first of them as the export.
+/// A grid may be stored as CSV or JSON, and `--csv *.csv` would make the first such input the export.
 fn holds_a_grid(path: &Path) -> bool {
     Puzzle::ALL.iter().any(|&puzzle| match Loader::new(puzzle).mmap(false).open(path) {
         Ok(_) => true,
@@ -84,7 +84,7 @@ enum Sink {
 
 impl Output {
     /// Opens the output now, so that an unwritable path fails before the long work. It may not be one of the command's
-    /// `inputs`. `-` is standard output here, and standard input among those.
+    /// `inputs`. `-` means standard output as `path`, and standard input as an input.
     pub fn create<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
         refuse_inputs(path, inputs)?;
         Ok(Self { sink: open(path).with_context(|| failure_at(path))?, path: path.to_owned() })
@@ -134,7 +134,7 @@ impl Output {
         .context(failure)
     }
 
-    /// The words for a failure to write this.
+    /// The context for an error in writing this output.
     pub fn failure(&self) -> String {
         failure_at(&self.path)
     }

@@ -24,7 +24,8 @@ pub fn cores() -> usize {
     gridsolve::available_cores()
 }
 
-/// The threads that a request stands for.
+/// The number of threads to start. If `asked` is 0, it comes from `cpus`, `RAYON_NUM_THREADS` or the cores, in that
+/// order.
 pub fn resolve(asked: usize, cpus: Option<&CpuList>) -> Result<usize> {
     let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok().filter(|&threads| threads > 0);
     let listed = cpus.map(|cpus| cpus.as_slice().len());
@@ -41,7 +42,7 @@ pub fn resolve(asked: usize, cpus: Option<&CpuList>) -> Result<usize> {
 }
 
 /// Starts the pool that this thread's parallel work runs in from now on. This thread becomes one of its workers, so
-/// work never has to enter it.
+/// no work has to be handed over to the pool.
 pub fn start(asked: usize) -> Result<usize> {
     start_on(asked, None)
 }
@@ -63,7 +64,7 @@ pub fn separate(threads: usize, cpus: Option<&CpuList>) -> Result<ThreadPool> {
 fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize, cpus: Option<&CpuList>) -> Result<ThreadPool> {
     check_room(new_threads).map_err(|error| refusal(threads, &error))?;
     if cpus.is_some() {
-        // The first count is the one that stays, and a bound thread would count one core.
+        // `cores` caches its first answer, which must come before this thread is bound to one CPU.
         cores();
     }
     let spawn = |worker: ThreadBuilder| {
@@ -77,7 +78,7 @@ fn build(builder: ThreadPoolBuilder, threads: usize, new_threads: usize, cpus: O
     };
     let pool = builder.num_threads(threads).spawn_handler(spawn).build().map_err(|error| refusal(threads, &error))?;
     if allocator::is_capped() {
-        // Every thread must have started before the work can take its room.
+        // Waits for every thread to start, before the work uses up the memory that they need.
         pool.broadcast(|_| ());
     }
     Ok(pool)

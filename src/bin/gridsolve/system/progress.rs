@@ -1,4 +1,4 @@
-//! The line on a terminal that tells how far long work has got.
+//! The progress bar.
 
 use std::io::IsTerminal;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{console, pool};
 
-/// Work that is over sooner shows nothing.
+/// Work that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -84,7 +84,7 @@ impl Bar {
         });
     }
 
-    /// `update` gives the bar what the template shows, which draws it.
+    /// `update` sets the values that `template` shows, and indicatif then redraws the bar.
     fn draw(&self, template: &str, update: impl FnOnce(&ProgressBar)) {
         let Some(state) = &self.0 else { return };
         let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);

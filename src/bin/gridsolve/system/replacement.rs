@@ -12,7 +12,7 @@ use atomic_write_file::AtomicWriteFile;
 /// File systems allow names of 255 bytes, and the temporary name is 8 longer than the final one.
 const LONGEST_NAME: usize = 247;
 
-/// The path that is replaced for `path`: that of the file at the end of its symbolic links, which need not exist.
+/// `path` with its symbolic links resolved. The file at their end need not exist.
 pub fn target(path: &Path) -> io::Result<PathBuf> {
     let mut target = std::path::absolute(path)?;
     while let Ok(next) = fs::read_link(&target) {
@@ -64,7 +64,7 @@ pub fn replace(target: &Path, _old: &File) -> io::Result<AtomicWriteFile> {
     AtomicWriteFile::open(target)
 }
 
-/// Opens `new` to those who may use `old`, and to nobody else. Returns the words for what it could not keep.
+/// Gives `new` the owner, group and permissions of `old`, or narrower permissions. Returns what it could not keep.
 #[cfg(unix)]
 fn copy_access(old: &File, new: &File) -> io::Result<Option<&'static str>> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
@@ -78,7 +78,7 @@ fn copy_access(old: &File, new: &File) -> io::Result<Option<&'static str>> {
 
     let mut mode = before.mode() & 0o777;
     if !group_kept {
-        // Other people now count as the group and as the rest, so both get only what both had.
+        // With a new group, users move between "group" and "other". So both get only the permissions that both had.
         let common = if acl_lost { 0 } else { mode >> 3 & mode & 0o7 };
         mode = mode & 0o700 | common << 3 | common;
     }
@@ -103,14 +103,14 @@ mod linux {
     const ACL: &str = "system.posix_acl_access";
     const LARGEST_ATTRIBUTE: usize = 64 << 10;
 
-    /// A single file that is mounted into a container is one.
+    /// Such as a single file that is bind-mounted into a container.
     pub fn is_mount_point(file: &File) -> bool {
         statx(file, "", AtFlags::EMPTY_PATH, StatxFlags::empty())
             .is_ok_and(|status| status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
     }
 
-    /// Gives `new` the ACL of `old`, in place of any that it inherited from its folder. An ACL speaks of the file's group,
-    /// so it is left out for another group. Returns whether the two files now have the same.
+    /// Gives `new` the ACL of `old`, in place of any that it inherited from its folder. An ACL refers to the file's
+    /// group, so it is left out for another group. Returns whether the two files now have the same.
     pub fn copy_acl(old: &File, new: &File, same_group: bool) -> io::Result<bool> {
         let mut acl = vec![0; LARGEST_ATTRIBUTE];
         let len = match fgetxattr(old, ACL, &mut acl[..]) {

@@ -1,6 +1,6 @@
-//! The memory that the process has used so far.
+//! The process's peak resident memory so far.
 
-/// Its peak resident memory, where the system tells.
+/// `None` where the system does not report it.
 ///
 /// On Linux, `getrusage` would report the parent's peak if that is larger, since it survives `exec`.
 #[cfg(target_os = "linux")]

@@ -1,4 +1,5 @@
-//! What the beam pictures share: light on a dark ground, the optics' strokes, and a ring around the start.
+//! What the beam pictures share: light on a dark background, a stroke for each *optic* (a mirror or a splitter), and a
+//! ring around the start.
 
 use gridsolve::beam::Start;
 use gridsolve::{Grid, Region, Tiles};
@@ -27,7 +28,7 @@ impl Look {
         if is_on_optic(grid, spot) { self.optic } else { self.ground }
     }
 
-    /// The colors of an empty tile and of an optic, where there is no room for its stroke and it tints its cell.
+    /// The colors of an empty tile and of an optic, in cells that are too small for a stroke.
     pub fn plain_and_tinted(self) -> [Color; 2] {
         [self.ground, Mix::of_all([self.ground, self.optic], [1, 1]).color()]
     }

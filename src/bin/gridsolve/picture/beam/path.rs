@@ -58,7 +58,8 @@ fn beam_color(along_row: bool, along_column: bool) -> Color {
     }
 }
 
-/// A beam is a line from the middle of its tile to each side that it crosses. Alone on an empty tile, it has an arrowhead.
+/// A beam is a line from the middle of its tile to each side that it crosses. Alone on an empty tile, it has an
+/// arrowhead.
 fn detail(grid: &Grid, entering: u8, spot: Spot) -> Color {
     if is_on_optic(grid, spot) {
         return if entering == 0 { DARK_OPTIC } else { LIT_OPTIC };

@@ -1,8 +1,8 @@
 //! The light spreading, as an animation.
 //!
-//! Frames are spaced evenly by the mean of two shares: that of the time passed, and that of the tiles lit. The light is
-//! played only once, and its end is not known until then. So more moments are kept than there will be frames, and they are
-//! thinned as it goes.
+//! A moment's position in the animation is the mean of two fractions: of the time that has passed, and of the tiles
+//! that are lit. Frames are evenly spaced in that. The light is traced once, and the total time is known only at the
+//! end. So this keeps more moments than frames, and drops those that lie closest together as it goes.
 
 use gridsolve::beam::{Solver, Start};
 use gridsolve::{Grid, Region, Result};
@@ -16,7 +16,7 @@ use crate::picture::image::Picture;
 
 /// Light that has arrived since the frame before.
 const FRESH: Look = Look { ground: [255, 244, 200], optic: LIT.optic };
-/// The moments that are kept for each frame. With more, the frames are spaced more evenly, in more time and memory.
+/// The moments that are kept for each frame. More would space the frames more evenly, but cost time and memory.
 const MOMENTS_PER_FRAME: usize = 2;
 
 pub fn animation(grid: &Grid, region: Region, solver: &Solver, start: Start) -> Result<Animation> {
@@ -88,7 +88,7 @@ impl Moments {
         f64::midpoint(moment.steps as f64 / self.now.steps as f64, moment.tiles as f64 / self.all_tiles as f64)
     }
 
-    /// Drops the moments that are missed least, until there are `most`. The last one stays.
+    /// Drops the moment that leaves the smallest gap, until there are `most`. The last one stays.
     fn thin(&mut self, most: usize) {
         while self.kept.len() > most {
             let positions: Vec<f64> =
@@ -118,7 +118,7 @@ struct FramePainter<'a> {
 }
 
 impl FramePainter<'_> {
-    /// Paints the tiles that are lit in each bin `now`, of which those not lit `before` are fresh.
+    /// `before` and `now` count the lit tiles of each bin, in the previous frame and in this one.
     fn paint(&self, before: &[u32], now: &[u32]) -> Picture {
         let Self { grid, canvas, bins, optics } = self;
         if let Some(side) = canvas.detailed_cell {

@@ -1,4 +1,4 @@
-//! An axis that is linear or logarithmic as the data decide, where plotters has a type for each.
+//! An axis whose scale is chosen at run time. In plotters, linear and logarithmic axes are different types.
 
 use std::ops::Range;
 
@@ -55,10 +55,10 @@ impl Axis {
 
     /// A logarithmic axis with ticks at 1, 2 and 5 times the powers of ten, or at fewer of those.
     pub fn logarithmic(title: &'static str, values: Range<f64>) -> Self {
-        // Less than this ratio between the ends might hold fewer than two ticks.
+        // An axis whose ends are closer than this ratio might have fewer than two ticks.
         const LEAST_RATIO: f64 = 6.0;
-        let stretch = (LEAST_RATIO * values.start / values.end).max(1.0).sqrt();
-        let mut axis = Self::with_ticks(title, Scale::Logarithmic, values.start / stretch..values.end * stretch, &[]);
+        let widening = (LEAST_RATIO * values.start / values.end).max(1.0).sqrt();
+        let mut axis = Self::with_ticks(title, Scale::Logarithmic, values.start / widening..values.end * widening, &[]);
         let powers = axis.range.start.log10().floor() as i32..=axis.range.end.log10().floor() as i32;
         let ticks = |factors: &[f64]| -> Vec<f64> {
             let all = powers.clone().flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
@@ -100,7 +100,7 @@ impl ValueFormatter<f64> for Axis {
     }
 }
 
-/// A round number, without the error of its binary form.
+/// Rounds to `f32`, so that 0.30000000000000004 prints as 0.3.
 pub fn plain(value: f64) -> String {
     (value as f32).to_string()
 }

@@ -89,8 +89,8 @@ pub struct Boundary {
     pub label: String,
 }
 
-/// plotters rounds each dash to whole pixels, which makes a slanted line wobble. So a broken line is drawn solid, with an
-/// opacity that no other has, and then gets SVG's own dashes in place of that.
+/// plotters rounds each dash to whole pixels, which makes a slanted line wobble. So a dashed line is drawn solid, and
+/// tagged by a unique opacity. [`apply`](Self::apply) then replaces that opacity with SVG's `stroke-dasharray`.
 struct Dashes {
     opacity: f64,
     lengths: &'static str,
@@ -166,7 +166,7 @@ impl Figure {
         distinct(self.curves().map(|curve| curve.label.as_str()))
     }
 
-    /// One for all the panels. That of plotters lies inside a panel, where it would cover curves.
+    /// One for all the panels. A legend of plotters lies inside a panel, where it would cover curves.
     fn legend<'a>(&self, labels: &[&'a str]) -> Vec<(LegendKey, &'a str)> {
         let marks = || self.curves().flat_map(|curve| &curve.marks);
         let mut legend: Vec<_> =
@@ -272,12 +272,12 @@ fn ceiling_marker<Coord>(at: Coord, color: RGBColor) -> Circle<Coord, i32> {
     Circle::new(at, 5, color.stroke_width(1))
 }
 
-/// About the mean, in a wide face. An SVG is laid out before its font is known.
+/// An estimate for a wide typeface, since the viewer chooses the font.
 fn character_width(font_size: i32) -> i32 {
     font_size / 2
 }
 
-/// Writes a line from the middle of its left end. Text that would not fit in `area` loses its middle.
+/// `at` is the middle of the text's left edge. Text that is too long for `area` has its middle replaced by `…`.
 fn write(area: &Area, text: &str, at: (i32, i32), font_size: i32, color: RGBColor) -> Result<()> {
     let room = ((area.dim_in_pixel().0 as i32 - at.0) / character_width(font_size)) as usize;
     let mut characters: Vec<char> = printable(text).chars().collect();
