@@ -74,12 +74,17 @@ fn hint(content: &[u8], rest: &[u8], alphabet: Alphabet, doubt: Option<Doubt>) -
         && content.get(digits).is_some_and(|byte| b" \t,;:.)|".contains(byte))
         && content.last().is_some_and(|&byte| alphabet.holds(byte));
     let is_table = content.starts_with(b"|") && content.ends_with(b"|") && content.contains(&b' ');
+    let other_letters = content.iter().filter(|&&byte| byte.is_ascii_alphabetic() && !alphabet.holds(byte)).count();
+    let is_mostly_letters = 2 * other_letters > content.len();
     Some(match doubt {
         _ if rest.starts_with("…".as_bytes()) => "an editor has turned three dots into an ellipsis",
         _ if rest.starts_with("–".as_bytes()) || rest.starts_with("—".as_bytes()) => {
             "an editor has turned hyphens into a dash"
         }
         Some(Doubt::OtherEncoding) => "the text goes on in another encoding, so save it all as UTF-8",
+        Some(Doubt::Omission) => {
+            "this line says that text was left out, so save the whole grid; or else remove the line"
+        }
         Some(Doubt::SpreadsheetError) => {
             "a spreadsheet has put an error in place of tiles, so format the cells as text"
         }
@@ -95,7 +100,7 @@ fn hint(content: &[u8], rest: &[u8], alphabet: Alphabet, doubt: Option<Doubt>) -
         Some(Doubt::Encoded) => {
             "this line may hold a row in a code such as hex, so write it as tiles, or else remove it"
         }
-        Some(_) if !has_tiles => {
+        Some(doubt) if !has_tiles || doubt == Doubt::RowShaped && is_mostly_letters => {
             "a title or header that is as wide as the rows, or has no word, may be a row, so remove it"
         }
         _ => return None,

@@ -6,6 +6,7 @@
 //! 1. It has few tiles, does not begin with a run of them, and has no part that could be a row.
 //! 2. It lacks a row's shape, which a row in other letters or in a code would have.
 //! 3. It is valid text, and either far shorter than a row or of a known kind: words, a comment, markup, numbers or punctuation.
+//! 4. It does not say that rows are missing.
 
 use std::collections::BTreeSet;
 
@@ -23,6 +24,8 @@ const LONGEST_WORDLESS: usize = 24;
 const LEADING_RUN: usize = 3;
 /// What a rule across the page is drawn with.
 const RULES: [char; 8] = ['=', '*', '~', '_', '+', '─', '━', '═'];
+/// How terminals, logs and viewers mark the place where they left text out.
+const OMISSIONS: [&str; 4] = ["truncated", "omitted", "more line", "more row"];
 
 /// Why a line that is no row is not skipped either.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +40,8 @@ pub(super) enum Doubt {
     Encoded,
     SpreadsheetError,
     OtherEncoding,
+    /// It says that text was left out.
+    Omission,
 }
 
 /// `None` if `content` may be skipped beside rows of this `width`. Without one, it is judged as beside very wide rows.
@@ -72,7 +77,8 @@ pub(super) fn doubt(content: &[u8], alphabet: Alphabet, width: Option<usize>) ->
     } else if content.len() > LONGEST_KEPT || !is_other_text(text, tiles, width) {
         Some(if (has_code || is_phrase(text)) && tiles > 0 { Doubt::SharedLine } else { Doubt::Damaged })
     } else {
-        None
+        let text = text.to_ascii_lowercase();
+        OMISSIONS.iter().any(|omission| text.contains(omission)).then_some(Doubt::Omission)
     }
 }
 

@@ -26,11 +26,7 @@ fn a_cut_or_damaged_row_beside_a_word_is_refused() {
         for (puzzle, row) in [(Seats, "L.L.L"), (Seats, ".#LL."), (Beam, r".\.|."), (Beam, "/.-..")] {
             for len in 1..=row.len() {
                 for text in ["user@host:~$ ", " [truncated]"] {
-                    let line = format!("{}{text}", &row[..len]);
-                    // One slash and a space is a comment's mark.
-                    if !line.starts_with("/ ") {
-                        assert_refused(puzzle, &(rows(puzzle, width) + &line), 3, "");
-                    }
+                    assert_refused(puzzle, &(rows(puzzle, width) + &row[..len] + text), 3, "");
                 }
             }
         }
@@ -44,6 +40,19 @@ fn a_cut_or_damaged_row_beside_a_word_is_refused() {
     for line in [r"Input: \.—.", r"My input \.–."] {
         assert_refused_at_both_ends(Beam, 5, line, "share this line");
     }
+}
+
+#[test]
+fn a_line_that_says_that_rows_are_missing_is_refused() {
+    let notices = ["[truncated]", "# [truncated]", "<Output Truncated>", "(42 more lines)", "# 3 rows omitted"];
+    for (puzzle, width) in [(Beam, 10), (Seats, 10), (Beam, 110), (Seats, 110)] {
+        notices.iter().for_each(|line| assert_refused_at_both_ends(puzzle, width, line, "text was left out"));
+    }
+}
+
+#[test]
+fn a_title_as_wide_as_the_rows_is_named_as_the_cause() {
+    assert_refused(Seats, &format!("Layout\n{}", rows(Seats, 6)), 1, "a title or header");
 }
 
 #[test]
