@@ -66,8 +66,8 @@ impl<T: Zeroable> Buffer<T> {
 
     fn new(len: usize, pages: Pages) -> Result<Self> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
-        let allocate = |bytes| Block::new(bytes, pages);
-        let (mut block, offset) = Self::bytes(len).and_then(allocate).ok_or_else(|| refused::<T>(len))?;
+        let allocated = Self::bytes(len).and_then(|bytes| Block::new(bytes, pages));
+        let (mut block, offset) = allocated.ok_or_else(|| refused::<T>(len))?;
         Ok(Self { first: block.at(offset), len, zeros_from: len, pages, block, items: PhantomData })
     }
 

@@ -47,14 +47,6 @@ impl<T: Zeroable + Copy> List<T> {
         Ok(())
     }
 
-    /// Lets `write` fill some of `most` places at the end, and keeps as many as it returns.
-    #[inline(always)]
-    pub fn write_up_to(&mut self, most: usize, write: impl FnOnce(&mut [T]) -> usize) -> Result<()> {
-        self.reserve(most)?;
-        self.len += write(&mut self.room[self.len..][..most]);
-        Ok(())
-    }
-
     /// The room after the items, to write more into before [`keep`](Self::keep) takes them in.
     #[inline(always)]
     pub fn spare(&mut self) -> &mut [T] {

@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Block rows and block columns count from 1. A block row of floor lies above and below the grid, and block column 0
-//! parts each block row from the one before, so every block has eight neighbors. A block's *index* is its number in
+//! separates each block row from the one before, so every block has eight neighbors. A block's *index* is its number in
 //! reading order, this padding included.
 
 use std::ops::Range;

@@ -354,21 +354,17 @@ fn directions_reached(context: &Context, changes: &Plane) -> u8 {
 
 #[inline(always)]
 fn list_ends(ends: EndsAt, place: Place, odd: bool, out: &mut List<LinkChange>) -> Result<()> {
-    out.write_up_to(
-        MOST_ENDS,
+    out.reserve(MOST_ENDS)?;
+    let (room, mut len) = (&mut out.spare()[..MOST_ENDS], 0);
+    ends.for_each(
         #[inline(always)]
-        |room| {
-            let mut len = 0;
-            ends.for_each(
-                #[inline(always)]
-                |view| {
-                    room[len % MOST_ENDS] = LinkChange { place, view, odd };
-                    len += 1;
-                },
-            );
-            len
+        |view| {
+            room[len % MOST_ENDS] = LinkChange { place, view, odd };
+            len += 1;
         },
-    )
+    );
+    out.keep(len);
+    Ok(())
 }
 
 /// Lists those of a block's `ends` whose seats are among `seats`.
@@ -380,13 +376,13 @@ fn list_from_table(
     odd: bool,
     out: &mut List<LinkChange>,
 ) -> Result<()> {
-    out.write_up_to(ends.len(), |room| {
-        // Each end is written, and then kept or not. A branch would be mispredicted.
-        let mut len = 0;
-        for view in ends.iter().map(|end| end.view()) {
-            room[len] = LinkChange { place, view, odd };
-            len += (seats[view.lane()] >> view.bit() & 1) as usize;
-        }
-        len
-    })
+    out.reserve(ends.len())?;
+    let (room, mut len) = (out.spare(), 0);
+    // Each end is written, and then kept or not. A branch would be mispredicted.
+    for view in ends.iter().map(|end| end.view()) {
+        room[len] = LinkChange { place, view, odd };
+        len += (seats[view.lane()] >> view.bit() & 1) as usize;
+    }
+    out.keep(len);
+    Ok(())
 }
