@@ -242,7 +242,9 @@ fn a_file_that_cannot_be_replaced_is_refused_before_the_work() {
 #[test]
 fn a_grid_with_the_extension_of_an_export_is_not_replaced() {
     let desk = Desk::new();
-    for (name, option, grid) in [("a.csv", "--csv", "L,.\nL,L\n"), ("a.json", "--timeline", r#"["./", "|-"]"#)] {
+    let whole = [("a.csv", "--csv", "L,.\nL,L\n"), ("a.json", "--timeline", r#"["./", "|-"]"#)];
+    let flawed = ["L,.\nL,X\n", "L,.\nL\n", "L,.,\nL,L,\n", ",0,1,2\n0,L,.,L\n1,L,L,.\n"];
+    for (name, option, grid) in whole.into_iter().chain(flawed.map(|grid| ("b.csv", "--csv", grid))) {
         let args = format!("seats {option} {name} seats.txt");
         desk.write(name, grid);
         desk.run(&args).fails(2, "holds a grid");

@@ -50,8 +50,7 @@ impl Format {
                 false => Ok(()),
             };
         }
-        let mut head = Vec::new();
-        File::open(path).and_then(|file| file.take(16).read_to_end(&mut head)).context(failure_at(path))?;
+        let head = head(path, 16).context(failure_at(path))?;
         if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
             return Ok(());
         }
@@ -61,10 +60,22 @@ impl Format {
 
 /// A grid may be stored as CSV or JSON, and `--csv *.csv` would make the first such input the export.
 fn holds_a_grid(path: &Path) -> bool {
-    Puzzle::ALL.iter().any(|&puzzle| match Loader::new(puzzle).mmap(false).open(path) {
+    // A grid with a flaw cannot be read, but is still mostly tiles. The zeros are those of UTF-16.
+    let mut marks = head(path, 1 << 16).unwrap_or_default();
+    marks.retain(|byte| !byte.is_ascii_whitespace() && !b",;\"'[]\0".contains(byte));
+    let is_tile = |byte: &&u8| Puzzle::ALL.iter().any(|puzzle| puzzle.tiles().contains(&byte.to_ascii_uppercase()));
+    let tiles = marks.iter().filter(is_tile).count();
+    let is_grid_of = |&puzzle| match Loader::new(puzzle).mmap(false).open(path) {
         Ok(_) => true,
         Err(error) => error.kind() == ErrorKind::OutOfMemory,
-    })
+    };
+    !marks.is_empty() && 2 * tiles >= marks.len() || Puzzle::ALL.iter().any(is_grid_of)
+}
+
+fn head(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut head)?;
+    Ok(head)
 }
 
 pub struct Output {
