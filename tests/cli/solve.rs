@@ -270,6 +270,13 @@ fn each_puzzle_lists_only_its_own_patterns() {
             assert!(text.contains(own) && text.contains("uniform") && !text.contains(other), "{text}");
             assert_eq!(text.contains("--mpi") || text.contains("-l mpi"), cfg!(feature = "mpi"));
         }
+        for command in ["generate", "bench"] {
+            let condition = format!("subcommand {command}; and __fish_seen_subcommand_from {puzzle}\"");
+            let entries = completions.split("\ncomplete ").filter(|entry| entry.contains(&condition));
+            for text in [desk.run(&format!("{command} {puzzle} --help")).ok(), entries.collect()] {
+                assert!(text.contains(own) && !text.contains(other), "{text}");
+            }
+        }
     }
 }
 
@@ -277,7 +284,9 @@ fn each_puzzle_lists_only_its_own_patterns() {
 fn the_manual_page_has_every_subcommand() {
     let page = Desk::new().run("man").ok();
     assert_eq!(page.matches(".TH gridsolve 1").count(), 1);
-    for part in ["GRIDSOLVE BEAM", "GRIDSOLVE SEATS", "GRIDSOLVE BENCH", r"\-\-all\-starts", r"\-\-tolerance"] {
+    for part in
+        ["GRIDSOLVE BEAM", "GRIDSOLVE SEATS", "GRIDSOLVE BENCH", r"\-\-all\-starts", r"\-\-tolerance", ".SS EXAMPLES"]
+    {
         assert!(page.contains(part), "{part}");
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, ValueEnum, value_parser};
 use gridsolve::{Puzzle, Simd, beam, seats};
 
@@ -29,7 +29,7 @@ pub struct BenchArgs {
     #[arg(long, value_name = "LIST")]
     pub cpus: Option<CpuList>,
     /// The engines [default: trace,graph or csr,bits]
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = engine_names())]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = engines(None))]
     pub engine: Vec<String>,
     /// Solve one part only
     #[arg(long, value_name = "1|2", value_parser = value_parser!(u8).range(1..=2))]
@@ -43,7 +43,7 @@ pub struct BenchArgs {
     /// The timed runs for each thread count [default: at least 5, and more until the intervals are narrow]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub runs: Option<u32>,
-    /// Without --runs, stop adding runs when the whole command has taken this long
+    /// Stop adding runs when the whole command has taken this long; not with --runs
     #[arg(long, value_name = "SECONDS", default_value = "50", value_parser = parse_seconds, conflicts_with = "runs")]
     pub max_time: Duration,
     /// The untimed runs before the timed ones
@@ -114,8 +114,10 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.ok_or("expected a number of seconds, from 0 up")
 }
 
-/// The engines of both puzzles. Whether one suits the puzzle is checked later.
-fn engine_names() -> PossibleValuesParser {
-    let seats = seats::Engine::ALL.iter().filter(|&&engine| engine != seats::Engine::Auto).map(|engine| engine.name());
-    PossibleValuesParser::new(beam::Engine::ALL.iter().map(|engine| engine.name()).chain(seats))
+/// Parses an engine's name, of either puzzle. The help and the completions list those of `puzzle`, or with `None` all.
+pub(super) fn engines(puzzle: Option<Puzzle>) -> PossibleValuesParser {
+    let value = |name, own| PossibleValue::new(name).hide(name != "auto" && puzzle.is_some_and(|puzzle| puzzle != own));
+    let beam = beam::Engine::ALL.iter().map(|engine| value(engine.name(), Puzzle::Beam));
+    let seats = seats::Engine::ALL.iter().filter(|&&engine| engine != seats::Engine::Auto);
+    PossibleValuesParser::new(beam.chain(seats.map(|engine| value(engine.name(), Puzzle::Seats))))
 }

@@ -10,6 +10,7 @@ use super::values::{Size, one_of};
 
 #[derive(Args)]
 #[command(mut_arg("pattern", |arg| arg.help("The kind of grid")))]
+#[command(mut_arg("seed", |arg| arg.help("The seed of the random tiles")))]
 #[command(mut_arg("density", |arg| arg.help("The share of cells that are not `.` [default: 0.1 for beam, 0.84 for seats]")))]
 pub struct GenerateArgs {
     /// The puzzle to make a grid for

@@ -4,6 +4,7 @@
 
 mod bench;
 mod generate;
+pub mod listing;
 mod recipe;
 mod solve;
 mod values;

@@ -20,7 +20,7 @@ pub struct RecipeArgs {
     /// The share of cells that are not `.`, or a list such as 0.1,0.5..0.9:0.05 [default: 0.1 for beam, 0.84 for seats]
     #[arg(long, value_name = "F", help_heading = RECIPE_HEADING)]
     pub density: Option<Values<f64>>,
-    /// The seed of the random tiles
+    /// The seed of the random tiles, or a list such as 1..20
     #[arg(long, value_name = "N", default_value = "0", help_heading = RECIPE_HEADING)]
     pub seed: Values<u64>,
     /// Scatter these tiles in place of a pattern; '//|' gives two `/` for each `|`

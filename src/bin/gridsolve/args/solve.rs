@@ -15,7 +15,6 @@ use crate::system::cpus::CpuList;
 #[command(group(ArgGroup::new("format").args(["json", "quiet", "show"])))]
 #[command(group(ArgGroup::new("drawing").args(["show", "image", "animate"]).multiple(true)))]
 #[command(mut_group("RecipeArgs", |recipe| recipe.requires("size")))]
-#[command(mut_arg("seed", |arg| arg.help("The seed of the random tiles, or a list such as 1..20")))]
 pub struct SolveArgs {
     /// The grids to solve; `-` or none reads standard input
     #[arg(value_name = "FILE", conflicts_with_all = ["size", "RecipeArgs"])]
