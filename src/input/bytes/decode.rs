@@ -15,7 +15,7 @@ const READ_AHEAD: usize = 64 << 10;
 /// The most text that is asked for at a time, so that cancelling is prompt however long the lines are.
 const LARGEST_READ: usize = 4 << 20;
 /// How far an archive is unpacked past a fault in its text, to see whether the archive's damage is the cause.
-const DAMAGE_SEARCH: u64 = 16 << 20;
+const DAMAGE_SEARCH: usize = 16 << 20;
 /// The most bytes of gzip that may give no text. zstd may have one skippable frame more, which holds up to 4 GiB.
 const LONGEST_WITHOUT_TEXT: usize = 16 << 20;
 
@@ -83,11 +83,10 @@ impl<'s> Decoded<'s> {
         let mut len = 0;
         while len < out.len() {
             let end = out.len().min(len + LARGEST_READ);
-            match self.reader.read(&mut out[len..end]).map_err(|error| self.explain(error))? {
+            match self.read(&mut out[len..end])? {
                 0 => break,
                 read => len += read,
             }
-            self.position.at_last_text.set(self.position.read.get());
             self.meter.check()?;
         }
         self.len += len;
@@ -97,8 +96,21 @@ impl<'s> Decoded<'s> {
     /// The damage to an archive that may have caused `fault` in its text. Checksums come after the text that they cover.
     pub fn damage_behind(&mut self, fault: &Error) -> Option<Error> {
         self.archive.filter(|_| fault.line().is_some())?;
-        let error = io::copy(&mut self.reader.by_ref().take(DAMAGE_SEARCH), &mut io::sink()).err()?;
-        Some(self.explain(error))
+        let (mut text, mut searched) = (vec![0; READ_AHEAD], 0);
+        while searched < DAMAGE_SEARCH {
+            match self.read(&mut text) {
+                Ok(0) => break,
+                Ok(len) => searched += len,
+                Err(damage) => return Some(damage),
+            }
+        }
+        None
+    }
+
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let len = self.reader.read(out).map_err(|error| self.explain(error))?;
+        self.position.at_last_text.set(self.position.read.get());
+        Ok(len)
     }
 
     /// The source's own failure if `error` is that, and else the decoder's, in the user's words.
@@ -161,5 +173,26 @@ impl Source<'_> {
 impl Read for Source<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.has_ended || out.is_empty() { Ok(0) } else { self.try_read(out).map_err(io::Error::other) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::Compression;
+    use flate2::write::GzEncoder;
+
+    use super::*;
+    use crate::progress::ProgressRef;
+
+    #[test]
+    fn an_archive_that_is_larger_than_its_text_is_not_damaged() {
+        let mut member = GzEncoder::new(Vec::new(), Compression::none());
+        member.write_all(&[b'L'; 1000]).unwrap();
+        let archive = member.finish().unwrap().repeat(DAMAGE_SEARCH / 1000 + 1000);
+        let (mut bytes, meter) = (&archive[..], Meter::new(ProgressRef::default(), None, usize::MAX));
+        let fault = Error::new(ErrorKind::BadTile, "no tile").at(1, 1);
+        assert!(Decoded::new(&mut bytes, &meter).unwrap().damage_behind(&fault).is_none());
     }
 }
