@@ -41,7 +41,9 @@ impl Sample {
             cause += r"; the backslashes look doubled, and turning each \\ into \ would mend it";
         }
         let offsets = || spelling.offsets(row.content, escaped);
-        let surplus_or_end = offsets().nth(self.width).or_else(|| Some(offsets().last()? + 1));
+        // Only the beginning of a long first row is kept. If the place lies past that, the error points at the row.
+        let end = || offsets().last().filter(|_| offsets().count() == width).map(|last| last + 1);
+        let surplus_or_end = offsets().nth(self.width).or_else(end);
         row.fault(ErrorKind::BadWidth, surplus_or_end.unwrap_or(0), cause)
     }
 }
@@ -137,4 +139,19 @@ pub(super) fn blank_line(number: u64, next: &Line) -> Error {
     let message =
         format!("a blank line inside the grid, which goes on at line {line} with {text}; a file holds one grid");
     Error::new(ErrorKind::BlankLine, message).at(number, 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Grid;
+
+    #[test]
+    fn a_bad_first_row_is_never_blamed_at_a_column_that_is_sound() {
+        for (first, others, column) in [(7, 6, 7), (5, 6, 6), (20_000, 6, 7), (20_001, 20_000, 1)] {
+            let text = [first, others, others].map(|width| "L".repeat(width)).join("\n");
+            let error = Grid::from_text(Puzzle::Seats, text).unwrap_err();
+            assert_eq!((error.kind(), error.line(), error.column()), (ErrorKind::BadWidth, Some(1), Some(column)));
+        }
+    }
 }
