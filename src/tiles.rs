@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bitvec::prelude::*;
 
-use crate::memory::Buffer;
+use crate::memory::{self, Buffer};
 use crate::{Result, parallel};
 
 /// A set of tiles: those that a beam energizes, or the seats that are occupied.
@@ -23,6 +23,7 @@ impl Tiles {
         const BATCH: usize = 8 << 10;
         let stride = width.div_ceil(64);
         let batch_rows = BATCH.div_ceil(stride);
+        memory::ensure((stride * height * size_of::<u64>()) as u64, &"the set of tiles", memory::MORE_MEMORY)?;
         let mut words = Buffer::dense(stride * height)?;
         let threads = parallel::threads_for(width as u64 * height as u64);
         parallel::for_each(threads, words.chunks_mut(stride * batch_rows), |batch, rows| {
@@ -90,4 +91,15 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
         bits &= bits.wrapping_sub(1);
         place
     })
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_is_compared_with_the_free_memory_before_it_is_allocated() {
+        let error = Tiles::from_rows(1 << 30, 1 << 30, |_, _| ()).unwrap_err();
+        assert!(error.to_string().starts_with("the set of tiles needs"), "{error}");
+    }
 }

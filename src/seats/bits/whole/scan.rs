@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{prelude::*, u64x8};
 
 use super::words::{Words, firsts};
-use crate::memory::Buffer;
+use crate::memory::{self, Buffer};
 use crate::seats::automaton::{Origin, Setup};
 use crate::seats::bits::block::BLOCK_HEIGHT;
 use crate::seats::bits::kernel::neighbors::{NeighborCount, add};
@@ -58,6 +58,7 @@ pub(crate) fn origin(setup: Setup<'_>, run: Run) -> Result<Origin<'_>> {
     }
     let slope = if run.rule == Rule::Sight { survey::slope(setup, false)? } else { 1 };
     let (scan, occupied) = (Scan::new(setup, run, slope), setup.grid.occupied_words());
+    memory::ensure(scan.scratch_bytes() as u64, &"surveying the occupied seats", memory::MORE_MEMORY)?;
     let is_crowded = scan.any_next(occupied, occupied, |next, before| before & !next != 0)?;
     Ok(Origin::new(occupied, is_crowded, slope))
 }
