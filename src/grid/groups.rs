@@ -3,7 +3,7 @@
 use fearless_simd::{Level, i8x64, prelude::*, u8x64, u16x32};
 
 use super::blocks::{Block, SIDE};
-use super::packed::{Batch, Census};
+use super::packed::{Batch, TileCounts};
 use super::puzzle::Puzzle;
 use super::region::Region;
 use super::tile_rows::{LANES, low_bits};
@@ -91,7 +91,7 @@ impl<'p> Groups<'p> {
     }
 
     /// Cuts off what lies past the grid, and counts the rest.
-    pub(super) fn finish(mut self) -> Census {
+    pub(super) fn finish(mut self) -> TileCounts {
         let Region { width, height, .. } = self.batch.region;
         if self.batch.puzzle == Puzzle::Seats {
             let inside = low_bits(width - (self.stride - 1) * LANES);
@@ -99,7 +99,7 @@ impl<'p> Groups<'p> {
             for row in self.batch.words.chunks_mut(self.stride).chain(occupied.chunks_mut(self.stride)) {
                 row[self.stride - 1] &= inside;
             }
-            return Census { any_occupied: occupied.iter().any(|&word| word != 0), ..Census::default() };
+            return TileCounts { any_occupied: occupied.iter().any(|&word| word != 0), ..TileCounts::default() };
         }
         for down in 0..self.counts().0 {
             let rows = height - down * SIDE;
@@ -107,7 +107,7 @@ impl<'p> Groups<'p> {
                 self.change_block(down, across, |block| block.walled(rows, width - across * SIDE));
             }
         }
-        dispatch!(Level::new(), _simd => Census::of(bytemuck::cast_slice(self.batch.words)))
+        dispatch!(Level::new(), _simd => TileCounts::of(bytemuck::cast_slice(self.batch.words)))
     }
 
     fn change_block(&mut self, down: usize, across: usize, change: impl FnOnce(Block) -> Block) {

@@ -56,26 +56,26 @@ impl Grid {
         })
     }
 
-    /// The grid whose tiles `paint` writes, a small region at a time, with nothing between its rows. `watch` counts rows.
+    /// The grid whose tiles `paint` writes, a small region at a time, with nothing between its rows. `progress` counts rows.
     pub(crate) fn paint(
         puzzle: Puzzle,
         width: usize,
         height: usize,
-        watch: ProgressRef,
+        progress: ProgressRef,
         paint: impl Fn(Region, &mut [u8]) + Sync,
     ) -> Result<Self> {
-        Ok(Self::new(painted::pack(puzzle, width, height, watch, &paint)?))
+        Ok(Self::new(painted::pack(puzzle, width, height, progress, &paint)?))
     }
 
-    /// The grid whose groups of tiles `fill` makes, a batch at a time. `watch` counts rows.
+    /// The grid whose groups of tiles `fill` makes, a batch at a time. `progress` counts rows.
     pub(crate) fn from_groups(
         puzzle: Puzzle,
         width: usize,
         height: usize,
-        watch: ProgressRef,
+        progress: ProgressRef,
         fill: impl Fn(&mut Groups) + Sync,
     ) -> Result<Self> {
-        Ok(Self::new(painted::pack_groups(puzzle, width, height, watch, &fill)?))
+        Ok(Self::new(painted::pack_groups(puzzle, width, height, progress, &fill)?))
     }
 
     pub(crate) fn new(packed: Packed) -> Self {
@@ -138,7 +138,7 @@ impl Grid {
 
     /// Whether the grid holds no `#`.
     pub(crate) fn starts_empty(&self) -> bool {
-        !self.packed.census.any_occupied
+        !self.packed.counts.any_occupied
     }
 
     /// Fails unless the grid is one of `puzzle`.
@@ -165,11 +165,11 @@ impl Grid {
     }
 
     pub(crate) fn mirrors(&self) -> u64 {
-        self.packed.census.mirrors
+        self.packed.counts.mirrors
     }
 
     pub(crate) fn splitters(&self) -> u64 {
-        self.packed.census.splitters
+        self.packed.counts.splitters
     }
 }
 
@@ -196,7 +196,7 @@ impl Grid {
         for (row, out) in packed.occupied.chunks_exact_mut(bit_rows::stride(self.width())).enumerate() {
             for ((out, seats), taken) in out.iter_mut().zip(self.seat_row(row)).zip(occupied.row_words(row)) {
                 *out = seats & taken;
-                packed.census.any_occupied |= *out != 0;
+                packed.counts.any_occupied |= *out != 0;
             }
         }
         Ok(Grid::new(packed))

@@ -31,25 +31,25 @@ const GROWTH_DIVISOR: usize = 4;
 
 /// What packing has seen.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Census {
+pub(crate) struct TileCounts {
     pub mirrors: u64,
     pub splitters: u64,
     pub any_occupied: bool,
 }
 
-impl Census {
+impl TileCounts {
     #[inline(always)]
     pub(crate) fn of(blocks: &[Block]) -> Self {
-        let mut census = Self::default();
+        let mut counts = Self::default();
         for block in blocks {
-            census.mirrors += u64::from(block.mirrors().count_ones());
-            census.splitters += u64::from(block.splitters().count_ones());
+            counts.mirrors += u64::from(block.mirrors().count_ones());
+            counts.splitters += u64::from(block.splitters().count_ones());
         }
-        census
+        counts
     }
 }
 
-impl Add for Census {
+impl Add for TileCounts {
     type Output = Self;
 
     #[inline(always)]
@@ -62,7 +62,7 @@ impl Add for Census {
     }
 }
 
-impl Sum for Census {
+impl Sum for TileCounts {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         parts.fold(Self::default(), Add::add)
     }
@@ -115,14 +115,14 @@ pub(crate) struct Packed {
     pub words: Buffer<u64>,
     /// The occupied seats. It is empty for beam.
     pub occupied: Buffer<u64>,
-    pub census: Census,
+    pub counts: TileCounts,
 }
 
 impl Packed {
     /// Room for a grid, whose rows are yet to be [filled](Self::fill).
     pub fn new(puzzle: Puzzle, width: usize, height: usize) -> Result<Self> {
         let (words, occupied) = (Buffer::default(), Buffer::default());
-        let mut packed = Self { puzzle, width, height, words, occupied, census: Census::default() };
+        let mut packed = Self { puzzle, width, height, words, occupied, counts: TileCounts::default() };
         check_size(width, height)?;
         packed.ensure_words(packed.words_for(height), &"the grid")?;
         packed.words = Buffer::dense(packed.words_for(height))?;
@@ -157,7 +157,7 @@ impl Packed {
         memory::ensure(bytes as u64, what, memory::MORE_MEMORY)
     }
 
-    /// Drops the rows from `height` on, which begins a block row. They must not be in the census.
+    /// Drops the rows from `height` on, which begins a block row. They must not be in the counts.
     pub fn truncate(&mut self, height: usize) {
         let dropped = self.words_for(height)..self.words_for(self.height);
         // A page that is only read does not become resident.
@@ -182,19 +182,19 @@ impl Packed {
     /// Whether every tile is `.`.
     pub fn is_all_floor(&self) -> bool {
         match self.puzzle {
-            Puzzle::Beam => self.census.mirrors + self.census.splitters == 0,
+            Puzzle::Beam => self.counts.mirrors + self.counts.splitters == 0,
             Puzzle::Seats => self.words[..self.words_for(self.height)].iter().all(|&word| word == 0),
         }
     }
 
     /// Has `pack` fill `rows`, which begin a block row, batch by batch.
     ///
-    /// It fails as the first batch that fails, and the census is then as before.
+    /// It fails as the first batch that fails, and the counts is then as before.
     pub fn fill(
         &mut self,
         rows: Range<usize>,
         threads: usize,
-        pack: impl Fn(Batch) -> Result<Census, Stop> + Sync,
+        pack: impl Fn(Batch) -> Result<TileCounts, Stop> + Sync,
     ) -> Result<(), Stop> {
         let Self { puzzle, width, .. } = *self;
         debug_assert!(rows.start.is_multiple_of(puzzle.block_height()) && rows.end <= self.height);
@@ -204,14 +204,14 @@ impl Packed {
         let whole = Batch { puzzle, region, words, occupied };
 
         let cells = region.width * region.height;
-        let census = match threads {
-            1 => whole.split(LARGEST_BATCH).map(pack).sum::<Result<Census, Stop>>()?,
+        let counts = match threads {
+            1 => whole.split(LARGEST_BATCH).map(pack).sum::<Result<TileCounts, Stop>>()?,
             threads => {
                 let size = (cells / (threads * BATCHES_PER_THREAD)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
                 let first_failed = AtomicUsize::new(usize::MAX);
                 let pack_unless_moot = |(index, batch)| {
                     if index > first_failed.load(Relaxed) {
-                        return Ok(Census::default());
+                        return Ok(TileCounts::default());
                     }
                     let _task = parallel::task_span(None);
                     pack(batch).inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))
@@ -219,16 +219,18 @@ impl Packed {
                 let _fork = parallel::fork_span();
                 // Rayon keeps a thread on consecutive batches, so threads seldom fault on the same huge page.
                 let batches = whole.split(size).collect::<Vec<Batch>>().into_par_iter().enumerate().with_max_len(1);
-                batches.map(pack_unless_moot).reduce(|| Ok(Census::default()), |above, below| Ok(above? + below?))?
+                batches
+                    .map(pack_unless_moot)
+                    .reduce(|| Ok(TileCounts::default()), |above, below| Ok(above? + below?))?
             }
         };
-        self.census = self.census + census;
+        self.counts = self.counts + counts;
         Ok(())
     }
 
     /// Gives back a plane of occupied seats that holds none.
     pub fn finish(mut self) -> Self {
-        if !self.census.any_occupied {
+        if !self.counts.any_occupied {
             self.occupied = Buffer::default();
         }
         self
@@ -315,19 +317,19 @@ impl<'p> Batch<'p> {
     }
 
     /// Validates and packs the batch's tiles, whose rows are `pitch` apart in `bytes`.
-    pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Result<Census, Stop> {
+    pub fn pack(self, bytes: &[u8], pitch: usize, level: Level) -> Result<TileCounts, Stop> {
         let source = TileRows { bytes, pitch, width: self.region.width, height: self.region.height };
-        let census = match self.puzzle {
+        let counts = match self.puzzle {
             Puzzle::Beam => {
                 let blocks: &mut [Block] = bytemuck::cast_slice_mut(self.words);
                 let stride = blocks.len() / source.height.div_ceil(blocks::SIDE);
-                dispatch!(level, simd => blocks::pack(simd, source, stride, blocks).then(#[inline(always)] || Census::of(blocks)))
+                dispatch!(level, simd => blocks::pack(simd, source, stride, blocks).then(#[inline(always)] || TileCounts::of(blocks)))
             }
             Puzzle::Seats => {
                 let found = dispatch!(level, simd => bit_rows::pack(simd, source, self.words, self.occupied));
-                found.all_tiles.then_some(Census { any_occupied: found.any_occupied, ..Census::default() })
+                found.all_tiles.then_some(TileCounts { any_occupied: found.any_occupied, ..TileCounts::default() })
             }
         };
-        census.ok_or(Stop::BadTile { row: self.region.row })
+        counts.ok_or(Stop::BadTile { row: self.region.row })
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::groups::Groups;
-use super::packed::{Batch, Census, PIECE, Packed, Stop};
+use super::packed::{Batch, PIECE, Packed, Stop, TileCounts};
 use super::puzzle::{Puzzle, spell};
 use super::region::Region;
 use super::tile_rows::LANES;
@@ -16,9 +16,15 @@ type Paint<'p> = dyn Fn(Region, &mut [u8]) + Sync + 'p;
 /// Fills all the groups of a batch.
 type Fill<'f> = dyn Fn(&mut Groups) + Sync + 'f;
 
-pub(super) fn pack(puzzle: Puzzle, width: usize, height: usize, watch: ProgressRef, paint: &Paint) -> Result<Packed> {
+pub(super) fn pack(
+    puzzle: Puzzle,
+    width: usize,
+    height: usize,
+    progress: ProgressRef,
+    paint: &Paint,
+) -> Result<Packed> {
     let level = Level::new();
-    let packed = by_batches(puzzle, width, height, watch, &|batch| {
+    let packed = by_batches(puzzle, width, height, progress, &|batch| {
         // A vector may be loaded from the last tile on.
         let mut source = vec![0; PIECE.min(batch.region.width * batch.region.height) + LANES];
         let pieces = batch.pieces().map(|piece| {
@@ -38,10 +44,10 @@ pub(super) fn pack_groups(
     puzzle: Puzzle,
     width: usize,
     height: usize,
-    watch: ProgressRef,
+    progress: ProgressRef,
     fill: &Fill,
 ) -> Result<Packed> {
-    let packed = by_batches(puzzle, width, height, watch, &|batch| {
+    let packed = by_batches(puzzle, width, height, progress, &|batch| {
         let mut groups = Groups::new(batch);
         fill(&mut groups);
         Ok(groups.finish())
@@ -56,21 +62,21 @@ fn by_batches(
     puzzle: Puzzle,
     width: usize,
     height: usize,
-    watch: ProgressRef,
-    pack: &(dyn Fn(Batch) -> Result<Census, Stop> + Sync),
+    progress: ProgressRef,
+    pack: &(dyn Fn(Batch) -> Result<TileCounts, Stop> + Sync),
 ) -> Result<Packed, Stop> {
     if width == 0 || height == 0 {
         return Err(Error::new(ErrorKind::BadOption, "a grid has at least one row and one column").into());
     }
     phase!("generate");
     let mut packed = Packed::new(puzzle, width, height)?;
-    watch.expect(height as u64);
+    progress.expect(height as u64);
     packed.fill(0..height, parallel::threads_for((width * height) as u64), |batch| {
-        watch.check()?;
+        progress.check()?;
         let region = batch.region;
-        let census = pack(batch)?;
-        watch.advance(if region.cols().end == width { region.height as u64 } else { 0 })?;
-        Ok(census)
+        let counts = pack(batch)?;
+        progress.advance(if region.cols().end == width { region.height as u64 } else { 0 })?;
+        Ok(counts)
     })?;
     Ok(packed)
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::alphabet::Alphabet;
 use super::bytes::meter::Meter;
 use super::text::line::after_marks;
-use crate::grid::packed::{Batch, Census, Packed, Stop};
+use crate::grid::packed::{Batch, Packed, Stop, TileCounts};
 use crate::grid::{Grid, Region};
 use crate::{Result, parallel};
 
@@ -100,13 +100,13 @@ impl Layout {
         level: Level,
         count: impl Fn(usize) -> Result<()> + Sync,
     ) -> Result<bool> {
-        let pack_batch = |batch: Batch| -> Result<Census, Stop> {
+        let pack_batch = |batch: Batch| -> Result<TileCounts, Stop> {
             let region = Region { row: batch.region.row - top, ..batch.region };
-            let mut census = Census::default();
+            let mut counts = TileCounts::default();
             // The line ends of a piece are checked while it is still in the cache.
             for piece in batch.pieces() {
                 let Region { row, col, height, width } = Region { row: piece.region.row - top, ..piece.region };
-                census = census + piece.pack(&text.bytes()[self.offset(row, col)..], self.pitch, level)?;
+                counts = counts + piece.pack(&text.bytes()[self.offset(row, col)..], self.pitch, level)?;
                 if col + width == self.width && !self.lines_end(text.bytes(), row..(row + height).min(self.height - 1))
                 {
                     return Err(Stop::BadTile { row: top + row });
@@ -114,7 +114,7 @@ impl Layout {
             }
             self.spans(region).for_each(|span| text.release(span));
             count(self.spans(region).map(|span| span.len()).sum())?;
-            Ok(census)
+            Ok(counts)
         };
         match packed.fill(top..top + self.height, threads, pack_batch) {
             Ok(()) => Ok(true),

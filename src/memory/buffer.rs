@@ -25,13 +25,13 @@ const LARGEST_SMALL_PAGE: usize = 64 << 10;
 
 /// A slice of `T` that begins as zeros, on a cache line.
 pub(crate) struct Buffer<T> {
-    /// The first item. It lies in `block`, which has room for `len` items from there.
+    /// The first item. It lies in `allocation`, which has room for `len` items from there.
     first: NonNull<T>,
     len: usize,
-    /// The items from here to the end of the block are still zeros. It is at least `len`.
+    /// The items from here to the end of the allocation are still zeros. It is at least `len`.
     zeros_from: usize,
     pages: Pages,
-    block: Block,
+    allocation: Allocation,
     items: PhantomData<T>,
 }
 
@@ -41,7 +41,7 @@ enum Pages {
     Small,
 }
 
-enum Block {
+enum Allocation {
     Empty,
     Heap(HeapBlock),
     Map(MmapMut),
@@ -66,9 +66,9 @@ impl<T: Zeroable> Buffer<T> {
 
     fn new(len: usize, pages: Pages) -> Result<Self> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
-        let allocated = Self::bytes(len).and_then(|bytes| Block::new(bytes, pages));
-        let (mut block, offset) = allocated.ok_or_else(|| refused::<T>(len))?;
-        Ok(Self { first: block.at(offset), len, zeros_from: len, pages, block, items: PhantomData })
+        let allocated = Self::bytes(len).and_then(|bytes| Allocation::new(bytes, pages));
+        let (mut allocation, offset) = allocated.ok_or_else(|| refused::<T>(len))?;
+        Ok(Self { first: allocation.at(offset), len, zeros_from: len, pages, allocation, items: PhantomData })
     }
 
     /// Grows with zeros, or shrinks and gives the memory back. After an error the buffer is as it was.
@@ -79,12 +79,12 @@ impl<T: Zeroable> Buffer<T> {
         let bytes = Self::bytes(len).ok_or_else(|| refused::<T>(growth))?;
         ensure((growth * size_of::<T>()) as u64, &"the next step", MORE_MEMORY)?;
 
-        match &mut self.block {
-            Block::Map(map) if cfg!(target_os = "linux") => {
+        match &mut self.allocation {
+            Allocation::Map(map) if cfg!(target_os = "linux") => {
                 let offset = self.first.addr().get() - map.as_ptr().addr();
                 let length = map_length(bytes, self.pages);
                 if remap(map, offset + length) {
-                    self.first = self.block.at(offset);
+                    self.first = self.allocation.at(offset);
                     self.zeros_from = self.zeros_from.min(length.div_ceil(size_of::<T>()));
                 } else if growth > 0 {
                     return Err(refused::<T>(growth));
@@ -114,7 +114,7 @@ impl<T: Zeroable> Buffer<T> {
     }
 }
 
-impl Block {
+impl Allocation {
     /// Zeros with room for `bytes` from the offset that is returned beside them.
     fn new(bytes: usize, pages: Pages) -> Option<(Self, usize)> {
         if bytes < SMALLEST_MAP {
@@ -180,7 +180,7 @@ impl<T> Deref for Buffer<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `first` is aligned, and the block holds `len` items from there, each zeros or written as a `T`.
+        // SAFETY: `first` is aligned, and the allocation holds `len` items from there, each zeros or written as a `T`.
         unsafe { std::slice::from_raw_parts(self.first.as_ptr(), self.len) }
     }
 }
@@ -188,15 +188,15 @@ impl<T> Deref for Buffer<T> {
 impl<T> DerefMut for Buffer<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as in `deref`, and nothing else refers to the block.
+        // SAFETY: as in `deref`, and nothing else refers to the allocation.
         unsafe { std::slice::from_raw_parts_mut(self.first.as_ptr(), self.len) }
     }
 }
 
 impl<T> Default for Buffer<T> {
     fn default() -> Self {
-        let block = Block::Empty;
-        Self { first: NonNull::dangling(), len: 0, zeros_from: 0, pages: Pages::Huge, block, items: PhantomData }
+        let allocation = Allocation::Empty;
+        Self { first: NonNull::dangling(), len: 0, zeros_from: 0, pages: Pages::Huge, allocation, items: PhantomData }
     }
 }
 

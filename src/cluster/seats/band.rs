@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::ghost::LocalRun;
+use super::local::LocalRun;
 use super::partition::Partition;
 use super::run::RankRun;
 use crate::cluster::job::Cluster;
@@ -30,7 +30,7 @@ pub struct SeatsBand<'a> {
     cluster: &'a Cluster,
     simd: Simd,
     partition: Partition,
-    /// The rank's own rows and its ghost zones.
+    /// The rank's own rows and its halos.
     grid: Grid,
 }
 
@@ -59,10 +59,10 @@ impl<'a> SeatsBand<'a> {
             let Some(grid) = source.plain_rows(rows)? else { return Self::new(cluster, &source.loaded()?, simd) };
             grid.expect(Puzzle::Seats)?;
             let slope = cluster.agree(survey::slope(setup(&grid, simd), held.end < partition.block_rows()))?;
-            let ghost = partition.ghost();
+            let halo = partition.halo();
             partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
-            // Otherwise a line of sight may be longer than it looks, and the ghost zones must grow.
-            if partition.ghost() == ghost {
+            // Otherwise a line of sight may be longer than it looks, and the halos must grow.
+            if partition.halo() == halo {
                 return Ok(Self { cluster, simd, partition, grid });
             }
         }

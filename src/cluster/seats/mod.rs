@@ -1,11 +1,11 @@
-//! seats on a cluster: each rank runs the engine `bits` on its own band of rows, and on a ghost zone on either side.
+//! seats on a cluster: each rank runs the engine `bits` on its own band of rows, and on a halo on either side.
 //!
-//! A rank computes its ghost zones too, the outer block rows less far, so that its own band gets several generations
+//! A rank computes its halos too, the outer block rows less far, so that its own band gets several generations
 //! ahead without a message. Then it sends the blocks that changed to the ranks that hold copies of them.
 //! While all the work is far from the borders, the ranks also skip the exchanges in which nothing could be sent.
 
 mod band;
-mod ghost;
+mod local;
 mod partition;
 mod run;
 

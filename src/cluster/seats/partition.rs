@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::seats::bits::block::BLOCK_HEIGHT;
 
-/// A ghost zone is computed twice, so it has one block row for so many of a rank's own, within the two limits below.
-const OWN_PER_GHOST: usize = 16;
+/// A halo is computed twice, so it has one block row for so many of a rank's own, within the two limits below.
+const OWN_PER_HALO: usize = 16;
 /// Enough for a few generations between exchanges, however small a rank's band.
-const SHALLOWEST_GHOST: usize = 4;
+const SHALLOWEST_HALO: usize = 4;
 /// Past this, an exchange costs next to nothing beside the work before it.
-const DEEPEST_GHOST: usize = 64;
+const DEEPEST_HALO: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Partition {
@@ -29,15 +29,15 @@ impl Partition {
         (self.block_rows() * rank).div_ceil(self.ranks)..(self.block_rows() * (rank + 1)).div_ceil(self.ranks)
     }
 
-    /// The block rows of a ghost zone. It is deeper than any line of sight is long.
-    pub fn ghost(self) -> usize {
-        (self.block_rows() / self.ranks / OWN_PER_GHOST).clamp(SHALLOWEST_GHOST, DEEPEST_GHOST).max(2 * self.slope)
+    /// The block rows of a halo. It is deeper than any line of sight is long.
+    pub fn halo(self) -> usize {
+        (self.block_rows() / self.ranks / OWN_PER_HALO).clamp(SHALLOWEST_HALO, DEEPEST_HALO).max(2 * self.slope)
     }
 
     /// The block rows that a rank holds, which are never none.
     pub fn held(self, rank: usize) -> Range<usize> {
         let own = self.own(rank);
-        own.start.saturating_sub(self.ghost())..self.block_rows().min(own.end + self.ghost())
+        own.start.saturating_sub(self.halo())..self.block_rows().min(own.end + self.halo())
     }
 
     /// The block rows of which `owner` keeps `holder` informed.

@@ -1,6 +1,6 @@
-//! One rank's part in a run of the whole grid: computing, exchanging ghost zones, and adding up what the ranks found.
+//! One rank's part in a run of the whole grid: computing, exchanging halos, and adding up what the ranks found.
 
-use super::ghost::{LocalRun, SentBlock};
+use super::local::{LocalRun, SentBlock};
 use super::partition::Partition;
 use crate::Result;
 use crate::cluster::job::{Cluster, Traffic};

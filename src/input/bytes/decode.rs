@@ -36,7 +36,7 @@ enum Archive {
     Zstd,
 }
 
-/// How far a [`Source`] has got, which it tells past the decoders that own it.
+/// How far a [`CountedBytes`] has got, which it tells past the decoders that own it.
 #[derive(Default)]
 struct Position {
     read: Cell<usize>,
@@ -56,7 +56,7 @@ impl<'s> Decoded<'s> {
         let position = Rc::new(Position::default());
         let patience = LONGEST_WITHOUT_TEXT + if archive == Some(Archive::Zstd) { 4 << 30 } else { 0 };
         let bytes = Box::new(Cursor::new(magic).chain(bytes));
-        let source = Source { bytes, meter, position: position.clone(), patience, has_ended: false };
+        let source = CountedBytes { bytes, meter, position: position.clone(), patience, has_ended: false };
         let unpacked: Box<dyn Read> = match archive {
             None => Box::new(source),
             Some(Archive::Gzip) => Box::new(MultiGzDecoder::new(BufReader::with_capacity(READ_AHEAD, source))),
@@ -140,7 +140,7 @@ impl<'s> Decoded<'s> {
 }
 
 /// The input's own bytes, counted. Its failures pass through the decoders as an [`Error`] inside an [`io::Error`].
-struct Source<'s> {
+struct CountedBytes<'s> {
     bytes: Box<dyn Read + 's>,
     meter: &'s Meter<'s>,
     position: Rc<Position>,
@@ -150,7 +150,7 @@ struct Source<'s> {
     has_ended: bool,
 }
 
-impl Source<'_> {
+impl CountedBytes<'_> {
     fn try_read(&mut self, out: &mut [u8]) -> Result<usize> {
         let len = loop {
             match self.bytes.read(out) {
@@ -170,7 +170,7 @@ impl Source<'_> {
     }
 }
 
-impl Read for Source<'_> {
+impl Read for CountedBytes<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.has_ended || out.is_empty() { Ok(0) } else { self.try_read(out).map_err(io::Error::other) }
     }

@@ -7,13 +7,13 @@ use crate::input::alphabet::Alphabet;
 use crate::{Error, ErrorKind, Puzzle, Remedy, grid};
 
 /// A row that others are compared with.
-pub(super) struct Sample {
+pub(super) struct ModelRow {
     pub kept: KeptLine,
     pub spelling: Spelling,
     pub width: usize,
 }
 
-impl Sample {
+impl ModelRow {
     pub fn matches(&self, row: &Line, spelling: Spelling, width: usize) -> bool {
         // `==` would call `memcmp` on empty indents, which doubles the time of reading a thin grid.
         (self.spelling, self.width) == (spelling, width) && self.kept.line().indent.iter().eq(row.indent)

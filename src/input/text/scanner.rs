@@ -4,7 +4,7 @@
 //! away, so a stream is refused as soon as it has one.
 
 use super::builder::Builder;
-use super::faults::{self, Sample};
+use super::faults::{self, ModelRow};
 use super::line::{KeptLine, LONGEST_KEPT, Line, Split, excerpt};
 use super::skipped::Doubt;
 use super::spelling::Spelling;
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Grid, Puzzle, Result, grid};
 /// The most skipped lines. Past these the text is something else with a grid in it.
 const MOST_SKIPPED: usize = 1000;
 /// The most text without a row that is read in the hope of one, or of the end.
-const LONGEST_GAP: usize = 16 << 20;
+const LONGEST_WITHOUT_ROW: usize = 16 << 20;
 
 pub(crate) struct Scanner {
     alphabet: Alphabet,
@@ -31,7 +31,7 @@ pub(crate) struct Scanner {
     skipped: Vec<KeptLine>,
     rows: Option<Rows>,
     /// The bytes since the last row.
-    gap: usize,
+    since_last_row: usize,
     /// The length of the last line's end, if that line is a plain row.
     plain_end: Option<usize>,
     /// The tiles of a row that is not bare.
@@ -40,9 +40,9 @@ pub(crate) struct Scanner {
 
 /// The rows so far. They are on consecutive lines.
 struct Rows {
-    first: Sample,
+    first: ModelRow,
     /// A second row that differs from the first, and the error for it. The next line tells which of the two is bad.
-    dissent: Option<(Sample, Error)>,
+    dissent: Option<(ModelRow, Error)>,
     height: usize,
     builder: Builder,
 }
@@ -63,7 +63,7 @@ impl Scanner {
             number: 1,
             skipped: Vec::new(),
             rows: None,
-            gap: 0,
+            since_last_row: 0,
             plain_end: None,
             tiles: List::default(),
         }
@@ -107,7 +107,7 @@ impl Scanner {
         const UNSURE_BYTES: usize = 8;
         let split = Split::new(text);
         let line = Line::new(self.number, split.line);
-        self.check_gap(split.line.len() - line.content.len())?;
+        self.check_rowless(split.line.len() - line.content.len())?;
         if line.content.len() <= LONGEST_KEPT {
             return Ok(());
         }
@@ -120,7 +120,7 @@ impl Scanner {
         // A tile in a string may take two bytes.
         let tiles = line.content.len() / (spelling.pitch() + usize::from(spelling == Spelling::STRING));
         match self.width() {
-            Some(width) if tiles > width + LONGEST_GAP / spelling.pitch() => {
+            Some(width) if tiles > width + LONGEST_WITHOUT_ROW / spelling.pitch() => {
                 let cause = format!("this row is at least {tiles} wide, but the first row is {width} wide");
                 Err(line.fault(ErrorKind::BadWidth, width * spelling.pitch(), cause))
             }
@@ -190,12 +190,12 @@ impl Scanner {
                 let is_plain =
                     self.take_row(line, spelling)? && spelling.is_bare() && line.content.len() == split.line.len();
                 self.plain_end = (is_plain && matches!(split.end, b"\n" | b"\r\n")).then_some(split.end.len());
-                self.gap = 0;
+                self.since_last_row = 0;
             }
             None => {
                 self.skip(line)?;
-                self.gap += split.line.len() + split.end.len();
-                self.check_gap(0)?;
+                self.since_last_row += split.line.len() + split.end.len();
+                self.check_rowless(0)?;
             }
         }
         self.number += 1;
@@ -210,18 +210,18 @@ impl Scanner {
             spelling.offsets(line.content, escaped).try_for_each(|offset| self.tiles.push(line.content[offset]))?;
         }
         let width = if spelling.is_bare() { line.content.len() } else { self.tiles.len() };
-        let sample = || Sample { kept: KeptLine::new(line), spelling, width };
+        let model = || ModelRow { kept: KeptLine::new(line), spelling, width };
         if self.rows.is_none() {
             grid::check_size(width, 1).map_err(|error| line.place(error, 0))?;
             let builder = Builder::new(self.alphabet.puzzle, width, self.alphabet.level)?;
-            self.rows = Some(Rows { first: sample(), dissent: None, height: 0, builder });
+            self.rows = Some(Rows { first: model(), dissent: None, height: 0, builder });
             self.check_above(line)?;
         }
         self.check_place(line)?;
 
         let Some(rows) = &mut self.rows else { unreachable!("the first row is in") };
         if let Some((second, error)) = rows.dissent.take() {
-            let Sample { kept, spelling: first_spelling, width: first_width } = &rows.first;
+            let ModelRow { kept, spelling: first_spelling, width: first_width } = &rows.first;
             let first_is_bad = second.matches(line, spelling, width);
             return Err(if first_is_bad {
                 second.mismatch("next", &kept.line(), *first_spelling, *first_width, escaped)
@@ -234,7 +234,7 @@ impl Scanner {
             if rows.height > 1 {
                 return Err(error);
             }
-            (rows.dissent, rows.height) = (Some((sample(), error)), 2);
+            (rows.dissent, rows.height) = (Some((model(), error)), 2);
             return Ok(false);
         }
         grid::check_size(width, rows.height + 1).map_err(|error| line.place(error, 0))?;
@@ -298,11 +298,11 @@ impl Scanner {
     }
 
     /// Fails if too much text has passed without a row, with so many `more` bytes.
-    fn check_gap(&self, more: usize) -> Result<()> {
-        if self.gap + more <= LONGEST_GAP {
+    fn check_rowless(&self, more: usize) -> Result<()> {
+        if self.since_last_row + more <= LONGEST_WITHOUT_ROW {
             return Ok(());
         }
-        let cause = format!("no row of a grid follows in the next {} MB", LONGEST_GAP >> 20);
+        let cause = format!("no row of a grid follows in the next {} MB", LONGEST_WITHOUT_ROW >> 20);
         Err(Error::new(ErrorKind::NotAGrid, cause).at(self.rows.as_ref().map_or(1, Rows::end), 1))
     }
 
@@ -331,7 +331,7 @@ impl Scanner {
 }
 
 /// Fails if the rows may be markup that happens to be made of tiles.
-fn check_markup(grid: &Grid, first: &Sample, skipped: &[Line]) -> Result<()> {
+fn check_markup(grid: &Grid, first: &ModelRow, skipped: &[Line]) -> Result<()> {
     let line = first.kept.line();
     let is_all = |col, tile| (0..grid.height()).all(|row| grid.tile(row, col) == Some(tile));
     let is_odd = grid.width() % 2 == 1;

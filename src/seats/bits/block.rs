@@ -1,10 +1,10 @@
 //! The unit of work: a block of 24 columns by 16 rows, with a bit for each cell.
 //!
-//! Each of a block's rows is a word that also repeats the four columns to either side, lowest bit leftmost:
+//! Each of a block's rows is a word, lowest bit leftmost. Its *aprons* are copies of the four columns to either side:
 //!
 //! ```text
 //! bit  0..4           4..28             28..32
-//!      left halo | the block's columns | right halo
+//!     left apron | the block's columns | right apron
 //! ```
 //!
 //! Block rows and block columns count from 1. A block row of floor lies above and below the grid, and block column 0

@@ -61,7 +61,7 @@ pub(super) fn read_column<'g>(shape: Shape, place: Place, row_words: impl Fn(usi
     planes
 }
 
-/// The word of `row`, halos included, for the block whose first column is `left`.
+/// The word of `row`, aprons included, for the block whose first column is `left`.
 #[inline(always)]
 pub(super) fn block_word(row: &[u64], left: usize) -> u32 {
     // Counted from a word before the row, no column is negative.
@@ -70,10 +70,10 @@ pub(super) fn block_word(row: &[u64], left: usize) -> u32 {
     ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u32
 }
 
-/// Gives each of the blocks of a block row its word of one `row`, halos included.
+/// Gives each of the blocks of a block row its word of one `row`, aprons included.
 #[inline(always)]
 pub(super) fn pack_row<T>(row: &[u64], blocks: &mut [T], set: impl Fn(&mut T, u32)) {
-    /// Three words are eight blocks. The words on either side are for the halos.
+    /// Three words are eight blocks. The words on either side are for the aprons.
     #[inline(always)]
     fn eight([before, a, b, c, after]: [u64; 5]) -> [u64; 8] {
         [

@@ -50,7 +50,7 @@ impl<'a> BitsRun<'a> {
         let probe = Probe { counted: if counting { shape.all_block_rows() } else { 0..0 }, ..Probe::default() };
         // SAFETY: the leases stay in this run's state and workers, which are dropped with it.
         let pool = unsafe { Pool::new() };
-        let context = Context { layout, method, lines, pool, offsets, limit: Trapezoid::WHOLE, probe };
+        let context = Context { layout, method, lines, pool, offsets, limit: Trapezoid::UNBOUNDED, probe };
         let (state, newest) = (State::new(&context)?, (method.start == Start::Empty).into());
         let (lead, workers, joined) = Default::default();
         let mut run = Self { context, state, lead, workers, joined, slope, newest };
@@ -131,7 +131,10 @@ impl<'a> BitsRun<'a> {
         }
         let Some(plan) = self.slope.filter(|_| may_cut).and_then(|slope| self.planner(most).plan(slope)) else {
             let (generations, blocks) = (first..first.saturating_add(most), &mut self.state.all());
-            return Ok((self.lead.run(&self.context, blocks, Trapezoid::WHOLE, generations, Some(UNCUT_VISITS))?, 0));
+            return Ok((
+                self.lead.run(&self.context, blocks, Trapezoid::UNBOUNDED, generations, Some(UNCUT_VISITS))?,
+                0,
+            ));
         };
         let (generations, passes) = (first..first + plan.generations, plan.passes(first, self.context.layout.shape));
         for tasks in &passes {

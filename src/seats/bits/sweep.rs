@@ -70,7 +70,7 @@ impl Borders {
 enum Step {
     Even,
     Odd,
-    Whole,
+    Full,
 }
 
 /// Computes the blocks with the indices in `batch`, for a generation of this parity.
@@ -82,10 +82,10 @@ pub(super) fn run(context: &Context, blocks: &mut Blocks, batch: &[u32], parity:
         match (context.method.links, context.method.is_monotone(), parity) {
             (Links::None, true, 0) => sweep.compute(Links::None, Step::Even, 0, blocks, out),
             (Links::None, true, _) => sweep.compute(Links::None, Step::Odd, 1, blocks, out),
-            (Links::None, false, _) => sweep.compute(Links::None, Step::Whole, parity & 1, blocks, out),
+            (Links::None, false, _) => sweep.compute(Links::None, Step::Full, parity & 1, blocks, out),
             (Links::Planes, _, 0) => sweep.compute(Links::Planes, Step::Even, 0, blocks, out),
             (Links::Planes, _, _) => sweep.compute(Links::Planes, Step::Odd, 1, blocks, out),
-            (Links::Table, ..) => sweep.compute(Links::Table, Step::Whole, parity & 1, blocks, out),
+            (Links::Table, ..) => sweep.compute(Links::Table, Step::Full, parity & 1, blocks, out),
         }
     })
 }
@@ -136,10 +136,10 @@ impl<S: Simd> Sweep<'_, S> {
             let next = match (links, step) {
                 (Links::None, Step::Even) => inputs.next_even(simd, inputs.count_adjacent(simd)),
                 (Links::None, Step::Odd) => inputs.next_odd(simd, inputs.any_adjacent(simd)),
-                (Links::None, Step::Whole) => inputs.next(simd, inputs.count_adjacent(simd)),
+                (Links::None, Step::Full) => inputs.next(simd, inputs.count_adjacent(simd)),
                 (_, Step::Even) => inputs.next_even(simd, inputs.count_in_sight(simd, planes.far())),
                 (_, Step::Odd) => inputs.next_odd(simd, inputs.any_in_sight(simd) | load(simd, &planes.blocked)),
-                (_, Step::Whole) => {
+                (_, Step::Full) => {
                     let mut count = inputs.count_in_sight(simd, Far::Single(&[0; BLOCK_HEIGHT]));
                     for end in ends {
                         count.add(load(simd, end.seeing(before == 1)));
@@ -169,7 +169,7 @@ impl<S: Simd> Sweep<'_, S> {
     }
 }
 
-/// Makes `changes` in a block, and in the halos of the blocks beside it.
+/// Makes `changes` in a block, and in the aprons of the blocks beside it.
 #[inline(always)]
 pub(crate) fn flip<S: Simd>(occupied: &mut [[Plane; 2]], own: usize, parity: usize, changes: u32x16<S>) {
     #[inline(always)]

@@ -6,7 +6,7 @@
 
 /// The blocks, or the links, that go through one stage before the next stage begins: one for each bit of a word.
 pub(super) const BATCH: usize = 64;
-/// The quiet generations after which a block turns drowsy. The rim takes a few to cross the halo of one that it woke.
+/// The quiet generations after which a block turns drowsy. The rim takes a few to cross the apron of one that it woke.
 /// Patience of 1 in both cases loses from 12% to 50% on the rule `sight`.
 pub(super) const PATIENCE_AFTER_WAKING: u8 = 8;
 pub(super) const PATIENCE_AFTER_CHANGE: u8 = 3;

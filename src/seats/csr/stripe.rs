@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::table::{FAR, Part, SEES_PREVIOUS, TOUCHES_PREVIOUS, Table};
+use super::table::{FAR, SEES_PREVIOUS, StripeTable, TOUCHES_PREVIOUS, Table};
 use super::tuning::{AHEAD, BATCH};
 use crate::memory::{Buffer, List};
 use crate::prefetch::prefetch;
@@ -188,7 +188,7 @@ impl Stripe {
     }
 
     /// Lists the occupied seats of generation 0 as changed.
-    fn read_start(&mut self, grid: &Grid, part: &Part, origin: Origin) -> usize {
+    fn read_start(&mut self, grid: &Grid, part: &StripeTable, origin: Origin) -> usize {
         let (mut index, mut len) = (0, 0);
         for row in part.rows.clone() {
             for (&seats, occupied) in grid.seat_row(row).iter().zip(origin.row(grid, row)) {
@@ -205,7 +205,7 @@ impl Stripe {
 
     /// Makes the odd generation full, as it is before a monotone run: each seat has all its neighbors occupied.
     #[inline(always)]
-    fn fill(&mut self, part: &Part) {
+    fn fill(&mut self, part: &StripeTable) {
         for (index, state) in self.states.iter_mut().enumerate() {
             let (neighbors, [left, right]) = (part.neighbors(index), part.beside(index, self.beside));
             let listed = match self.ignored {
@@ -239,7 +239,7 @@ impl Stripe {
 
     /// Tells the neighbors of the first `changes` changed seats, and lists the seats that this would flip.
     #[inline(always)]
-    fn announce<const PARITY: usize>(&mut self, part: &Part, changes: usize) -> Result<()> {
+    fn announce<const PARITY: usize>(&mut self, part: &StripeTable, changes: usize) -> Result<()> {
         let (first, ignored, beside, fills) = (part.seats.start, self.ignored, self.beside, self.fills);
         let (states, mut list) = (&mut *self.states, Frontier { seats: &mut self.listed, len: 0, fills });
         let (changed, mut suspects) = (&self.changed[..changes], [0; SUSPECTS]);

@@ -51,14 +51,14 @@ pub(crate) struct Table {
 
 /// One stripe's part of the table.
 #[derive(Clone)]
-pub(super) struct Part<'a> {
+pub(super) struct StripeTable<'a> {
     pub rows: Range<usize>,
     pub seats: Range<u32>,
     entries: &'a [u32],
     offsets: &'a [u32],
 }
 
-impl<'a> Part<'a> {
+impl<'a> StripeTable<'a> {
     /// The entries of the seat that is `index` places after the stripe's first.
     #[inline(always)]
     pub fn neighbors(&self, index: usize) -> &'a [u32] {
@@ -125,12 +125,12 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn part(&self, stripe: usize) -> Part<'_> {
+    pub(super) fn part(&self, stripe: usize) -> StripeTable<'_> {
         let (rows, seats) = self.stripe(stripe);
         let (first, end) = (seats.start as usize, seats.end as usize);
         let (entries, offsets) =
             (&self.entries[SLOTS * first..SLOTS * end], &self.offsets[first + stripe..=end + stripe]);
-        Part { rows, seats, entries, offsets }
+        StripeTable { rows, seats, entries, offsets }
     }
 
     #[inline(always)]

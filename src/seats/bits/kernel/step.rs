@@ -1,4 +1,4 @@
-//! The next generation of one block, under each rule. The halo of a result is not valid.
+//! The next generation of one block, under each rule. The apron of a result is not valid.
 //!
 //! A monotone run needs only half of the rule in each generation. An even one fills no seat, so it only counts. An odd
 //! one empties none, so it only asks whether a seat has any occupied neighbor.

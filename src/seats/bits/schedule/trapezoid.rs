@@ -29,7 +29,7 @@ impl Trapezoid {
     const FAR: i64 = 1 << 60;
 
     /// Every block row, in every generation.
-    pub const WHOLE: Self = Self { first: 0, top: -Self::FAR, bottom: Self::FAR, slope: 0 };
+    pub const UNBOUNDED: Self = Self { first: 0, top: -Self::FAR, bottom: Self::FAR, slope: 0 };
 
     /// Begins at `top` and ends before `bottom` in generation `first`. A side that is `None` lies outside the grid.
     pub fn shrinking(first: u64, top: Option<usize>, bottom: Option<usize>, slope: usize) -> Self {

@@ -12,7 +12,7 @@ use crate::seats::bits::kernel::window::{is_empty, load};
 use crate::seats::bits::layout::Layout;
 use crate::simd::dispatch;
 
-/// Set in the first word of [`LinkPlanes::linked`], whose halo is free, if a seat has several links.
+/// Set in the first word of [`LinkPlanes::linked`], whose apron is free, if a seat has several links.
 const SEVERAL: u32 = 1;
 
 #[derive(Zeroable)]

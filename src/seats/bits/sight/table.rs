@@ -29,7 +29,7 @@ impl End {
         View(self.0 % (1 << Self::VIEW_BITS))
     }
 
-    /// The end's seat, if the far one is occupied in a generation of this parity. Or else only a cell of the halo.
+    /// The end's seat, if the far one is occupied in a generation of this parity. Or else only a cell of the apron.
     #[inline(always)]
     pub fn seeing(self, odd: bool) -> &'static Plane {
         /// A plane's length of these words has one bit set, and which depends on where it begins.

@@ -40,12 +40,12 @@ pub(super) struct Scratch {
     /// For each boundary between a row's words, the lowest bit if the first seat to its left is occupied, and the
     /// highest if the first to its right is.
     beside: [Buffer<u64>; 2],
-    lines: Lines,
+    lines: Carried,
     next: Buffer<u64>,
 }
 
 /// For each of the three directions up or down, the lines that leave a row with an occupied seat behind them.
-struct Lines {
+struct Carried {
     /// Two sets, for the rows by turns. Each row has a word of zeros on either side.
     sets: [[Buffer<u64>; 3]; 2],
     turn: bool,
@@ -87,7 +87,8 @@ impl<'a> Scan<'a> {
     pub(super) fn scratch(self) -> Result<Scratch> {
         let (batch, row) = (|| Buffer::dense(self.batch_rows() * self.stride), || Buffer::dense(self.stride));
         let padded = || Buffer::dense(self.stride + 2);
-        let lines = Lines { sets: [[padded()?, padded()?, padded()?], [padded()?, padded()?, padded()?]], turn: false };
+        let lines =
+            Carried { sets: [[padded()?, padded()?, padded()?], [padded()?, padded()?, padded()?]], turn: false };
         Ok(Scratch {
             above: [batch()?, batch()?],
             below: [row()?, row()?],
@@ -215,7 +216,7 @@ fn all_if_floor(seats: u64) -> u64 {
     u64::from(seats == 0).wrapping_neg()
 }
 
-impl Lines {
+impl Carried {
     fn clear(&mut self) {
         self.sets.iter_mut().flatten().for_each(|lines| lines.fill(0));
     }

@@ -1,4 +1,4 @@
-//! A run on one rank's band and ghost zones, between two exchanges. Nothing here sends a message.
+//! A run on one rank's band and halos, between two exchanges. Nothing here sends a message.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ pub(super) struct LocalRun<'a> {
 impl<'a> LocalRun<'a> {
     /// `bits` is new. Under its rule, a change travels at most `slope` block rows in a generation.
     pub fn new(mut bits: BitsRun<'a>, partition: Partition, rank: usize, slope: usize) -> Self {
-        let (own, held, ghost) = (partition.own(rank), partition.held(rank), partition.ghost());
+        let (own, held, halo) = (partition.own(rank), partition.held(rank), partition.halo());
         let (has_rank_above, has_rank_below) = (rank > 0, rank + 1 < partition.ranks);
         let own = own.start - held.start + 1..own.end - held.start + 1;
         let top = (held.start > 0).then(|| 1 + slope);
@@ -59,13 +59,13 @@ impl<'a> LocalRun<'a> {
             probe.counted = own.clone();
         }
         if partition.ranks > 1 {
-            let upper = own.start..own.end.min(own.start + ghost);
-            let lower = own.start.max(own.end.saturating_sub(ghost))..own.end;
+            let upper = own.start..own.end.min(own.start + halo);
+            let lower = own.start.max(own.end.saturating_sub(halo))..own.end;
             (probe.logged_rows, probe.logged_cols) = ([upper, lower], 0..usize::MAX);
         }
         bits.slope = Some(slope);
-        let (lookahead, changed) = ((ghost / slope) as u64, List::default());
-        let private = own.start + ghost..own.end.saturating_sub(ghost);
+        let (lookahead, changed) = ((halo / slope) as u64, List::default());
+        let private = own.start + halo..own.end.saturating_sub(halo);
         let mut run = Self {
             bits,
             lookahead,
@@ -84,7 +84,7 @@ impl<'a> LocalRun<'a> {
         run
     }
 
-    /// Lets all be computed that can be if the ghost zones are up to date.
+    /// Lets all be computed that can be if the halos are up to date.
     fn reset_limit(&mut self) {
         self.bits.context.limit = Trapezoid::shrinking(self.bits.newest + 1, self.top, self.bottom, self.slope);
     }
@@ -114,10 +114,10 @@ impl<'a> LocalRun<'a> {
     }
 
     /// Computes so many `generations`, and adds what it finds to `steps`. The first few are `clear`: within every
-    /// rank's [clearance](Self::clearance), so that the ghost zones stay up to date. The rest are within the lookahead.
+    /// rank's [clearance](Self::clearance), so that the halos stay up to date. The rest are within the lookahead.
     pub fn compute(&mut self, generations: u64, clear: u64, steps: &mut Steps) -> Result<()> {
         let clear = clear.min(generations);
-        self.bits.context.limit = Trapezoid::WHOLE;
+        self.bits.context.limit = Trapezoid::UNBOUNDED;
         self.advance(clear, steps)?;
         self.reset_limit();
         self.advance(generations - clear, steps)
@@ -155,7 +155,7 @@ impl<'a> LocalRun<'a> {
         Ok(())
     }
 
-    /// Brings the ghost zones up to date, given every block of theirs that has changed since the last call.
+    /// Brings the halos up to date, given every block of theirs that has changed since the last call.
     pub fn catch_up<'b>(&mut self, sent: impl Iterator<Item = &'b SentBlock>) -> Result<()> {
         self.reset_limit();
         let shape = self.bits.context.layout.shape;
