@@ -101,7 +101,7 @@ pub(crate) fn is_predicting() -> bool {
     tracing::enabled!(target: "gridsolve::prediction", tracing::Level::TRACE)
 }
 
-/// Locks without regard to poison: rayon passes the panic that caused it on to the caller anyway.
+/// Locks even a poisoned mutex: rayon passes the panic that poisoned it on to the caller anyway.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -50,7 +50,7 @@ impl Block {
         self.stops[0] & self.stops[1]
     }
 
-    /// The tiles of one of the block's rows. What stands for a wall means nothing.
+    /// The tiles of one of the block's rows. The bytes for walls are garbage.
     #[inline(always)]
     pub(super) fn row_tiles(&self, row: usize) -> [u8; SIDE] {
         let [vertical, horizontal] = self.stops;
@@ -134,7 +134,7 @@ fn pack_narrow<S: Simd>(simd: S, source: TileRows, stride: usize, blocks: &mut [
             let mirrors = backslash | tiles.simd_eq(b'/').to_bitmask();
             let stops = [mirrors | tiles.simd_eq(b'-').to_bitmask(), mirrors | tiles.simd_eq(b'|').to_bitmask()];
             *block = Block { stops, variant: backslash }.walled(source.height - top, source.width - left);
-            // Only `.` and what is no tile have no stop, now that the walls stand.
+            // Walls have stops too, so a byte without one is either `.` or no tile.
             faults |= !(block.stops[0] | block.stops[1] | tiles.simd_eq(b'.').to_bitmask());
         }
     }

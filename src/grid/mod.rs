@@ -1,8 +1,8 @@
 //! A validated grid, packed into bits.
 //!
-//! A beam grid is [`blocks`] and a seats grid [`bit_rows`]. Either is [`packed`] batch by batch from [`tile_rows`],
-//! which hold a byte for each tile, or from [`groups`] of tiles in vector registers. The reader supplies the first, and
-//! [`painted`] gets both from a function. The bytes are not kept, so the engines see only bits.
+//! A beam grid is stored as [`blocks`], and a seats grid as [`bit_rows`]. Either is [`packed`] batch by batch, from
+//! [`tile_rows`] with a byte for each tile, or from [`groups`] of tiles in vector registers. Text comes as tile rows,
+//! and a function that makes tiles ([`painted`]) may give either. The bytes are not kept, so the engines see only bits.
 
 mod bit_rows;
 pub(crate) mod blocks;
@@ -56,7 +56,8 @@ impl Grid {
         })
     }
 
-    /// The grid whose tiles `paint` writes, a small region at a time, with nothing between its rows. `progress` counts rows.
+    /// The grid whose tiles `paint` writes, a small region at a time, with nothing between its rows. `progress` counts
+    /// rows.
     pub(crate) fn paint(
         puzzle: Puzzle,
         width: usize,
@@ -150,7 +151,7 @@ impl Grid {
     }
 }
 
-/// The packed form of a beam grid, as [`blocks`] lays it out.
+/// The packed form of a beam grid, as the module `blocks` lays it out.
 impl Grid {
     #[inline]
     pub(crate) fn blocks(&self) -> &[Block] {
@@ -173,7 +174,7 @@ impl Grid {
     }
 }
 
-/// The packed form of a seats grid, as [`bit_rows`] lays it out.
+/// The packed form of a seats grid, as the module `bit_rows` lays it out.
 impl Grid {
     /// The cells of `row` that are `L` or `#`.
     #[inline]

@@ -26,10 +26,10 @@ const SMALLEST_BATCH: usize = 64 << 10;
 const BATCHES_PER_THREAD: usize = 8;
 /// The cells in a piece of a batch, whose bytes and bits fit in the first-level cache.
 pub(crate) const PIECE: usize = 32 << 10;
-/// A grid of unknown height grows by this part of its size: often, so that it can come near a limit on memory.
+/// A grid of unknown height grows by its size over this. Small steps let it come near a limit on memory.
 const GROWTH_DIVISOR: usize = 4;
 
-/// What packing has seen.
+/// What the tiles packed so far contain.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TileCounts {
     pub mirrors: u64,
@@ -100,7 +100,7 @@ impl Puzzle {
         }
     }
 
-    /// The words of `cols` columns of a block row, where those are whole vectors.
+    /// The words of `cols` columns of a block row, without the side wall. `cols` is a multiple of 64.
     fn inner_words(self, cols: usize) -> usize {
         self.block_row_words(cols) - self.block_row_words(0)
     }
@@ -189,7 +189,7 @@ impl Packed {
 
     /// Has `pack` fill `rows`, which begin a block row, batch by batch.
     ///
-    /// It fails as the first batch that fails, and the counts is then as before.
+    /// If batches fail, it returns the error of the topmost, and leaves the counts as they were.
     pub fn fill(
         &mut self,
         rows: Range<usize>,
@@ -257,7 +257,7 @@ impl Packed {
     }
 }
 
-/// Rounds a large number of `words` up. Linux moves a growing map of such a length to where its huge pages stay whole.
+/// Rounds a large number of `words` up to whole huge pages, which Linux then keeps intact when the map grows and moves.
 /// Without that, a stream takes 9% longer to read.
 fn in_huge_pages(words: usize) -> usize {
     const HUGE_PAGE: usize = memory::HUGE_PAGE / size_of::<u64>();
@@ -289,12 +289,12 @@ pub(crate) struct Batch<'p> {
 }
 
 impl<'p> Batch<'p> {
-    /// Cuts the batch into those of at most [`PIECE`] cells.
+    /// Cuts the batch into pieces of at most [`PIECE`] cells.
     pub fn pieces(self) -> impl Iterator<Item = Batch<'p>> {
         self.split(PIECE)
     }
 
-    /// Cuts the batch into those of about so many `cells`.
+    /// Cuts the batch into batches of about so many `cells`.
     fn split(self, cells: usize) -> impl Iterator<Item = Batch<'p>> {
         let Self { puzzle, region, mut words, mut occupied } = self;
         let block_height = puzzle.block_height();

@@ -16,7 +16,7 @@ use crate::{Result, parallel};
 
 /// The bytes that are searched at a time for the end of the first row, and at most for the end of the last.
 const SEARCH: usize = 1 << 20;
-/// What is checked before memory is asked for: the line ends of the rows at either end, and the first tiles.
+/// Before the grid is allocated, the line ends of so many rows at either end are checked, and so many first tiles.
 const PROBED_ROWS: usize = 4;
 const PROBED_TILES: usize = 4 << 10;
 

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Grid, Result};
 
 /// The window's first size. Its text is still in the second-level cache when it is packed.
 const WINDOW: usize = 192 << 10;
-/// The bytes after which a file's need for memory is worked out from the share that has been read.
+/// After so many bytes of a file, its height is estimated from its size, and the memory for that is checked.
 const FORECAST_AFTER: usize = 16 << 20;
 /// The limit on the forms that are read whole.
 const LARGEST_WHOLE: usize = 1_000_000_000;

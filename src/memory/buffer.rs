@@ -16,7 +16,7 @@ use crate::Result;
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 /// Fewer bytes than this come from the heap, so that a small grid costs no system call.
 const SMALLEST_MAP: usize = 256 << 10;
-/// Faults on small pages for so many bytes take several times as long as clearing a huge page.
+/// From so many bytes up, faulting in small pages takes several times as long as clearing one huge page.
 const WORTH_A_HUGE_PAGE: usize = 512 << 10;
 /// Every buffer begins on a cache line, so that no vector of the widest kind straddles two.
 const CACHE_LINE: usize = 64;
@@ -115,7 +115,7 @@ impl<T: Zeroable> Buffer<T> {
 }
 
 impl Allocation {
-    /// Zeros with room for `bytes` from the offset that is returned beside them.
+    /// Allocates zeros, and returns them with the aligned offset from which there is room for `bytes`.
     fn new(bytes: usize, pages: Pages) -> Option<(Self, usize)> {
         if bytes < SMALLEST_MAP {
             let mut heap = HeapBlock::zeroed(bytes + CACHE_LINE)?;
@@ -136,7 +136,7 @@ impl Allocation {
             remap(&mut padded, offset + length);
             (padded, offset)
         };
-        // The advice covers the whole map, since one that it splits cannot be moved. A refusal is harmless.
+        // Advice on only a part would split the map, and `mremap` could then not move it. A refusal is harmless.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         Some((Self::Map(map), offset))

@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Result};
 /// The remedy when no leaner way exists.
 pub(crate) const MORE_MEMORY: &str = "raise the memory limit, or use a smaller grid";
 
-/// Needs below this are not checked: asking the system costs a good part of solving such a grid.
+/// Needs below this are not checked: reading the limits would take a good part of the time to solve such a grid.
 const UNCHECKED_BYTES: u64 = 32 << 20;
 
 /// Fails unless the process may take `need` more bytes. `what` is the subject of the message, `remedy` its end.

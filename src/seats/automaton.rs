@@ -51,7 +51,7 @@ pub(crate) type AnyAutomaton<'a> = dyn LocalAutomaton + 'a;
 pub(crate) struct Setup<'a> {
     pub grid: &'a Grid,
     pub level: Level,
-    /// The work is cut for so many, however many cores there are.
+    /// The threads that the work is cut for, however many cores there are.
     pub threads: usize,
     pub progress: ProgressRef<'a>,
 }
@@ -63,7 +63,7 @@ impl<'a> Setup<'a> {
     }
 }
 
-/// What a run begins with. A seat is *crowded* if it has as many occupied neighbors as the tolerance.
+/// What a run begins with. A seat is *crowded* if it has at least as many occupied neighbors as the tolerance.
 ///
 /// Unless an occupied seat is crowded, the run is *monotone*: the even generations only gain occupied seats, and the
 /// odd ones only lose them. So each seat changes at most once, and is then *decided*.
@@ -104,12 +104,12 @@ pub(crate) fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) 
     if threads == 1 { work() } else { rayon::scope(|_| work()) }
 }
 
-/// Some generations in a row.
+/// What some consecutive generations did.
 #[derive(Default)]
 pub(crate) struct Steps {
     /// The last of them that changed anything. If none did, any earlier one that did, or 0.
     pub last_change: u64,
-    /// For each of them, the rise in occupied seats over the last but one.
+    /// For each of them, its occupied seats minus those of two generations before.
     pub gains: Vec<i64>,
 }
 

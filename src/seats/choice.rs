@@ -16,7 +16,8 @@ use crate::{ErrorKind, Result, memory};
 /// In a monotone run, `csr` costs as much for a seat as `bits` does for so many ends of links. On a random grid, that
 /// makes `csr` the faster below a density of 0.13.
 const CSR_SEAT_COST: f64 = 4.9;
-/// What `bits` costs for each cell of a sparse grid, in ends of links. All its costs grow as its blocks grow emptier.
+/// What `bits` costs for each cell of a sparse grid, in ends of links. On a thin grid, both costs grow with the
+/// padding.
 const BITS_CELL_COST: f64 = 0.04;
 /// In any other run, `csr` is the faster past so many ends of links for each seat.
 const CSR_LINK_ENDS: f64 = 0.5;

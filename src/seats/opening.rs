@@ -1,9 +1,9 @@
 //! The first generations of the rule `sight` from a crowded start.
 //!
-//! Most such runs end within ten generations, in less time than it takes to find their links. So they begin with
-//! [whole generations](super::bits::whole), and go on like that for as long as the changes keep halving. A run that
-//! does not end so is handed over to an engine that costs by the changes, as a start of its own. By then it is often
-//! monotone.
+//! Most such runs end within ten generations, in less time than it takes to find their links. So they begin with [whole
+//! generations](super::bits::whole), and keep to those while the changes halve with every two generations. Otherwise
+//! the latest even generation becomes the start of a new run, on an engine that computes only near changes. By then the
+//! run is often monotone.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use super::bits::whole::run::WholeRun;
 use super::rules::Engine;
 use crate::Result;
 
-/// Begins a run with the rule of an [`Opening`].
+/// Begins the run that takes over from an [`Opening`].
 pub(super) type Successor<'a> = Box<dyn Fn(Origin) -> Result<Box<AnyAutomaton<'a>>> + Send + Sync + 'a>;
 
 pub(super) struct Opening<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Opening<'a> {
     successor: Successor<'a>,
     /// The most words that may change in the latest even and odd generation together, without a handover.
     allowance: u64,
-    /// The generation that is 0 to the run that computes. It is even.
+    /// The even generation at which the run was handed over, or 0. The successor counts from there.
     base: u64,
 }
 

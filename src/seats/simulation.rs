@@ -7,7 +7,8 @@ use crate::{Error, ErrorKind, Grid, Region, Result};
 
 /// A run that can be stepped, questioned and resumed. [`Solver::begin`](super::Solver::begin) makes one.
 ///
-/// A step costs by the seats that change in it, so stepping through a run costs a small multiple of running it.
+/// The cost of a step is proportional to the seats that change in it, so stepping through a run costs a small multiple
+/// of running it.
 ///
 /// ```
 /// use gridsolve::seats::{Outcome, Run, Solver};
@@ -71,8 +72,8 @@ impl<'a> Simulation<'a> {
         self.window(self.grid.region())
     }
 
-    /// That part of a [`snapshot`](Self::snapshot) which lies in `region`, at a cost by the region. Its rows and
-    /// columns count from the region's corner.
+    /// The part of a [`snapshot`](Self::snapshot) that lies in `region`. Its cost depends on the region's size, and its
+    /// rows and columns count from the region's corner.
     ///
     /// A region that reaches past the grid is cut to it. One that is empty or begins outside is an error.
     pub fn window(&self, region: Region) -> Result<Snapshot> {

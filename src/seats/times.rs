@@ -9,7 +9,8 @@ use crate::memory::{self, Buffer};
 use crate::tiles::ones;
 use crate::{Error, ErrorKind, Region, Result};
 
-/// The logged blocks that are worth gathering before they are read: they stay in the cache, and repay a few forks.
+/// How many changed blocks the log should gather before it is read: few enough for the cache, and enough to repay a few
+/// forks.
 const LOG_BLOCKS: usize = 1 << 14;
 
 type Logged<'a> = Driver<'a, BitsRun<'a>>;

@@ -44,7 +44,7 @@ impl Cluster {
 
     /// Makes this rank's band of a seats grid.
     pub fn generate_seats(&self, generator: Generator) -> Result<SeatsBand<'_>> {
-        // No cap is known yet, and every cap allows portable code.
+        // The cap on vector instructions is set later, and portable code is within any cap.
         Ok(SeatsBand::new(self, &Source::recipe(self, generator)?, Simd::Scalar)?.simd(Simd::Auto))
     }
 }
@@ -61,7 +61,8 @@ impl<'a> SeatsBand<'a> {
             let slope = cluster.agree(survey::slope(setup(&grid, simd), held.end < partition.block_rows()))?;
             let halo = partition.halo();
             partition.slope = partition.slope.max(cluster.max(slope as u64) as usize);
-            // Otherwise a line of sight may be longer than it looks, and the halos must grow.
+            // A line of sight that leaves the rows held may be longer than it looks, so deeper halos are measured
+            // again.
             if partition.halo() == halo {
                 return Ok(Self { cluster, simd, partition, grid });
             }

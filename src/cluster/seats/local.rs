@@ -32,9 +32,9 @@ pub(super) struct LocalRun<'a> {
     pub lookahead: u64,
     /// The first block row that the rank holds, in the whole grid.
     first: usize,
-    /// These and the next are block rows of `bits`, which count from 1.
+    /// The rank's band. Like `private`, it is in the block rows of `bits`, which count from 1.
     own: Range<usize>,
-    /// Those that no other rank holds.
+    /// The block rows that no other rank holds.
     private: Range<usize>,
     has_rank_above: bool,
     has_rank_below: bool,
@@ -84,12 +84,13 @@ impl<'a> LocalRun<'a> {
         run
     }
 
-    /// Lets all be computed that can be if the halos are up to date.
+    /// Starts a new trapezoid at the next generation. The halos must be up to date by then.
     fn reset_limit(&mut self) {
         self.bits.context.limit = Trapezoid::shrinking(self.bits.newest + 1, self.top, self.bottom, self.slope);
     }
 
-    /// Keeps the blocks that are only ever copied off the worklist.
+    /// Closes the outermost block rows of the halos. Not all their neighbors are held, so they are copied and never
+    /// computed.
     fn close_outermost(&mut self) {
         let BitsRun { context, state, lead, newest, .. } = &mut self.bits;
         let shape = context.layout.shape;
@@ -113,8 +114,8 @@ impl<'a> LocalRun<'a> {
         gaps.into_iter().flatten().min().map_or(u64::MAX, |gap| (gap / self.slope) as u64)
     }
 
-    /// Computes so many `generations`, and adds what it finds to `steps`. The first few are `clear`: within every
-    /// rank's [clearance](Self::clearance), so that the halos stay up to date. The rest are within the lookahead.
+    /// Computes so many `generations`, and adds what it finds to `steps`. The first `clear` of them are within every
+    /// rank's [clearance](Self::clearance), so the halos stay up to date. The rest must be within the lookahead.
     pub fn compute(&mut self, generations: u64, clear: u64, steps: &mut Steps) -> Result<()> {
         let clear = clear.min(generations);
         self.bits.context.limit = Trapezoid::UNBOUNDED;

@@ -1,8 +1,8 @@
-//! seats on a cluster: each rank runs the engine `bits` on its own band of rows, and on a halo on either side.
+//! Seats on a cluster: each rank runs the engine `bits` on its own band of rows, and on a halo on either side.
 //!
-//! A rank computes its halos too, the outer block rows less far, so that its own band gets several generations
-//! ahead without a message. Then it sends the blocks that changed to the ranks that hold copies of them.
-//! While all the work is far from the borders, the ranks also skip the exchanges in which nothing could be sent.
+//! A rank computes its halos too, as a trapezoid that shrinks with each generation, so that its band gets several
+//! generations ahead without a message. Then it sends the blocks that changed to the ranks that hold copies of them.
+//! While all the work is far from the borders, the ranks skip the exchanges, which would be empty.
 
 mod band;
 mod local;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::seats::bits::block::BLOCK_HEIGHT;
 
-/// A halo is computed twice, so it has one block row for so many of a rank's own, within the two limits below.
+/// Two ranks compute each halo, so it gets only one block row for so many of a band's, within the two limits below.
 const OWN_PER_HALO: usize = 16;
 /// Enough for a few generations between exchanges, however small a rank's band.
 const SHALLOWEST_HALO: usize = 4;
@@ -34,13 +34,13 @@ impl Partition {
         (self.block_rows() / self.ranks / OWN_PER_HALO).clamp(SHALLOWEST_HALO, DEEPEST_HALO).max(2 * self.slope)
     }
 
-    /// The block rows that a rank holds, which are never none.
+    /// A rank's band and its halos. This is never empty.
     pub fn held(self, rank: usize) -> Range<usize> {
         let own = self.own(rank);
         own.start.saturating_sub(self.halo())..self.block_rows().min(own.end + self.halo())
     }
 
-    /// The block rows of which `owner` keeps `holder` informed.
+    /// The block rows of `owner` that lie in the halos of `holder`.
     pub fn copied(self, owner: usize, holder: usize) -> Range<usize> {
         let (own, held) = (self.own(owner), self.held(holder));
         if owner == holder { 0..0 } else { own.start.max(held.start)..own.end.min(held.end) }

@@ -10,7 +10,7 @@ use crate::seats::automaton::{Automaton, Census, Steps};
 
 /// The exchanges between two barriers of all the ranks, which learn there whether the run has ended.
 const EXCHANGES_PER_BARRIER: u64 = 16;
-/// Keeps short the generations that are computed in vain after the run has ended.
+/// Limits the generations that are computed in vain after the run has ended.
 const LONGEST_CLEARANCE: u64 = 1024;
 
 /// Every method of its `Automaton` is collective.

@@ -36,7 +36,7 @@ enum Archive {
     Zstd,
 }
 
-/// How far a [`CountedBytes`] has got, which it tells past the decoders that own it.
+/// How far [`CountedBytes`] has read. It is shared, since the decoders own that reader.
 #[derive(Default)]
 struct Position {
     read: Cell<usize>,

@@ -23,7 +23,7 @@ const LOG_IN_NOTICES: [&str; 3] = ["puzzle inputs differ by user", "please log i
 
 pub(crate) const ERROR_REPLY: &str = "this is a server's error reply, not a grid; download the input again";
 
-/// Fails if a text that begins with `head` is one of them.
+/// Fails if `head` is the beginning of such a file.
 pub(crate) fn refuse(head: &[u8]) -> Result<()> {
     match cause(&head[..head.len().min(HEAD)]) {
         Some(cause) => Err(Error::new(ErrorKind::NotAGrid, cause).at(1, 1)),

@@ -25,7 +25,7 @@ pub(crate) fn are_escaped(text: &[u8], number: u64, alphabet: Alphabet) -> Resul
             let cause = r"this is ambiguous: \\ in quotes may be one backslash or two, and either gives a rectangle; save the rows without quotes, or as JSON";
             Err(line.fault(ErrorKind::BadWidth, offset, cause))
         }
-        // The likelier meaning then shows which row is bad.
+        // Neither gives a rectangle. Take the likelier meaning, so that the error names the right row.
         (false, false) => Ok(text.split(|&byte| byte != b'\\').all(|run| run.len() % 2 == 0)),
         (_, escaped) => Ok(escaped),
     }

@@ -9,8 +9,8 @@ use crate::{Puzzle, Result, parallel};
 
 /// The tiles that are gathered before they are packed. Row by row, a thin grid takes 3 times as long to read.
 const GATHERED: usize = 32 << 10;
-/// Fewer tiles than this are in the reading thread's cache, where it packs them sooner than it could share them.
-/// Always sharing makes a square grid 15% slower to read, and never sharing makes a wide one 10% slower.
+/// Fewer tiles than this are still in the reading thread's cache, so it packs them alone. Always using the pool makes a
+/// square grid 15% slower to read, and never using it makes a wide one 10% slower.
 const SHARED: usize = 2 << 20;
 
 pub(super) struct Builder {

@@ -11,7 +11,8 @@ use crate::input::alphabet::Alphabet;
 use crate::input::bytes::foreign;
 use crate::{Error, ErrorKind, Grid, Puzzle, Result, grid, memory};
 
-/// The most memory that a value takes beside its text: itself, in a list that has doubled, and a string's block.
+/// The most memory that a value takes beside its text: two places in a list, which grows by doubling, and the overhead
+/// of a string's allocation.
 const BYTES_PER_VALUE: usize = 2 * size_of::<Value>() + 32;
 
 /// Whether a text that begins with `head` may be JSON.
@@ -65,7 +66,8 @@ pub(crate) fn load(text: &[u8], alphabet: Alphabet) -> Result<Option<Grid>> {
     Ok(Some(pack(&rows, text, alphabet)?.with_warnings(warnings)))
 }
 
-/// Raw strings in a list may be valid JSON by chance, and then be a rectangle only if each backslash is a tile.
+/// Tries a list whose rows differ in width again, with each backslash as a tile: raw strings may be valid JSON by
+/// chance.
 fn as_raw_strings(text: &[u8], alphabet: Alphabet, height: usize, error: Error) -> Result<Grid> {
     let mut scanner = Scanner::new(alphabet);
     let raw = (error.kind() == ErrorKind::BadWidth).then(|| scanner.feed(text, true).and_then(|_| scanner.finish()));

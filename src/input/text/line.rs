@@ -5,7 +5,7 @@ use crate::{Error, ErrorKind};
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 /// The bytes that an excerpt shows to either side of its place.
 const CONTEXT: usize = 24;
-/// The bytes of a line that are kept. No longer one is skipped.
+/// The most bytes that are kept of a line. A longer line is never skipped as a title.
 pub(super) const LONGEST_KEPT: usize = 16 << 10;
 
 /// A line without its line end.

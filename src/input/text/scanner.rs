@@ -24,7 +24,7 @@ pub(crate) struct Scanner {
     alphabet: Alphabet,
     /// Whether `\\` in quotes is one tile.
     escaped: bool,
-    /// Whether it has stopped at a first row in quotes, until it is fed all the rest of the text.
+    /// Set when it stops at a first beam row in quotes. The caller must then feed it all the rest of the text at once.
     pub needs_whole_text: bool,
     /// The number of the next line.
     number: u64,

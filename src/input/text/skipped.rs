@@ -16,11 +16,11 @@ use super::tokens::{is_date, is_spreadsheet_error, may_be_encoded, may_be_error}
 use crate::Puzzle;
 use crate::input::alphabet::Alphabet;
 
-/// So many tiles in a row stand in no prose.
+/// Prose never has so many consecutive tiles.
 const TILE_RUN: usize = 5;
 /// The most characters in a title of no known kind, such as a date or a version.
 const LONGEST_WORDLESS: usize = 24;
-/// So many tiles begin no prose.
+/// Prose never begins with so many tiles.
 const LEADING_RUN: usize = 3;
 /// What a rule across the page is drawn with.
 const RULES: [char; 8] = ['=', '*', '~', '_', '+', '─', '━', '═'];
@@ -127,7 +127,7 @@ fn is_row_shaped(text: &str, cells: &[&str], width: usize, alphabet: Alphabet) -
     is_as_wide || cells.len() == width && width > 1 && (!has_word(text) || 2 * tile_cells >= width || repeats)
 }
 
-/// Whether `text` is valid, outweighs its `tiles`, and is of a known kind or at most half as long as a row.
+/// Whether `text` is valid, is less than half `tiles`, and is of a known kind or at most half as long as a row.
 fn is_other_text(text: &str, tiles: usize, width: usize) -> bool {
     let characters = text.chars().filter(|&character| !is_separator(character)).count();
     // A phrase from an old editor may have a few letters that are not UTF-8.

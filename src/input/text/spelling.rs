@@ -28,7 +28,7 @@ impl Spelling {
     /// The row is one string, in which `\\` may stand for one backslash.
     pub const STRING: Self = Self { quoted: true, gap: [0; LONGEST_GAP], gap_len: 0 };
 
-    /// The only spelling in which `content` could be a row. It is not empty.
+    /// The only spelling in which `content`, which is not empty, could be a row.
     pub fn guess(content: &[u8]) -> Self {
         let mut spelling = Self { quoted: QUOTES.contains(&content[0]), ..Self::default() };
         let rest = content.get(spelling.start() + 1..).unwrap_or_default();

@@ -55,7 +55,8 @@ pub(super) fn may_be_encoded(token: &str, width: usize, alphabet: Alphabet) -> b
         || is_jumble(token, &characters)
 }
 
-/// Whether digits, capitals and small letters take turns in `token`, and either form few words or turn very often.
+/// Whether `token` looks like hex or base64: it switches between digits, capitals and small letters, and either has few
+/// words or switches very often.
 fn is_jumble(token: &str, characters: &[char]) -> bool {
     let turn = |pair: &[char]| match (pair[0], pair[1]) {
         ('a'..='z', 'A'..='Z') => 2,

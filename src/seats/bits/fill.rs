@@ -1,7 +1,7 @@
 //! Writing the state that a run begins with, and its first worklist.
 //!
-//! A monotone run begins as if the odd generation before had been full. Where no seat is occupied, it goes on to blink,
-//! and a block whose seats all have eight neighbors needs no computing until the rim comes near.
+//! A monotone run begins as if every seat had been occupied in generation -1. Away from occupied seats it then just
+//! blinks, so a block whose seats all have eight neighbors sleeps until the rim comes near.
 
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ pub(super) fn fill(
     // The columns with an occupied seat within reach of the block row.
     let mut columns =
         Buffer::<u64>::dense(if method.start == Start::Uncrowded { shape.width.div_ceil(64) } else { 0 })?;
-    // A page that is read before it is written faults twice, and the second time stops every thread.
+    // Write the pages first: one that is read first faults twice, and the second fault stops every thread.
     blocks.leases.fill_with(Lease::default);
 
     for block_row in block_rows.clone() {

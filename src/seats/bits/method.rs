@@ -29,7 +29,7 @@ pub(crate) struct Method {
     pub(super) links: Links,
     pub(super) tolerance: u8,
     sample: Sample,
-    /// The words of the grid's rows that hold an occupied seat, if the run keeps its links in planes.
+    /// How many words of the grid's rows hold an occupied seat, if the run keeps its links in planes.
     occupied_words: usize,
 }
 
@@ -38,7 +38,7 @@ impl Method {
         let start = origin.start;
         let links = match (run.rule, start) {
             (Rule::Adjacent, _) => Links::None,
-            // No seat has nine neighbors, so all fill for good, whoever their neighbors are.
+            // With a tolerance of 9 no seat ever empties, so all fill for good and links do not matter.
             (_, Start::Empty) if run.tolerance > 8 => Links::None,
             (_, Start::Crowded) => Links::Table,
             _ => Links::Planes,
@@ -48,8 +48,8 @@ impl Method {
         Self { start, links, tolerance: run.tolerance, sample, occupied_words }
     }
 
-    /// This method, or a leaner one if there is no room for it. A start that is occupied all over needs planes all
-    /// over, but any run can be taken for crowded.
+    /// This method, or a leaner one if there is no room for it. A start with occupied seats all over needs link planes
+    /// for every block. The table is then smaller, and is valid for any run.
     pub fn within_memory(self, grid: &Grid) -> Self {
         let lean = Self { start: Start::Crowded, links: Links::Table, ..self };
         let lacks_room = || memory::ensure(Layout::bytes(Shape::of(grid)) + self.bytes(grid), &"", "").is_err();

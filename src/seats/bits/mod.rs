@@ -1,5 +1,7 @@
 //! The engine `bits`: a bit-sliced stencil that computes only where something can still change.
 //!
+//! It rests on the period of 1 or 2 that Goles and Olivos proved in 1980: see [`automaton`](super::automaton).
+//!
 //! The grid is cut into [blocks](block) of 24 by 16 cells, with a bit for each cell and a vector lane for each row. A
 //! run holds three such planes for each block: the seats, and those occupied in the even and in the odd generation.
 //! The plain algorithm is:
@@ -23,8 +25,8 @@
 //!    decided, and keeps links only for the rim. That gains 29% under the rule `adjacent` on a full grid, and a factor
 //!    of 6 under `sight` at a density of 0.5. See [`kernel::step`] and [`method`].
 //! 4. **Time tiles** (split tiling, with the trapezoids of Frigo and Strumpen's cache-oblivious stencils) take some
-//!    block rows through many generations between two barriers, and keep them in the cache meanwhile. See
-//!    [`schedule::trapezoid`] and [`schedule::plan`].
+//!    block rows through many generations between two barriers, and keep them in the cache meanwhile. The cache
+//!    alone gains 17% on a grid 200 wide. See [`schedule::trapezoid`] and [`schedule::plan`].
 //! 5. **Whole generations** on the grid's own rows need no links. Where a run is short, that gains 40% at a density of
 //!    0.84, and a factor of 8 at 0.5. See [`whole`].
 //!

@@ -27,11 +27,11 @@ use crate::{Result, parallel};
 pub(crate) struct BitsRun<'a> {
     pub context: Context<'a>,
     pub state: State,
-    /// It holds the whole worklist between passes, and computes the tiles that are not cut.
+    /// It holds the whole worklist between passes, and computes the time tiles that are not cut.
     pub lead: Worker,
     /// One for each task of a pass.
     workers: Vec<Worker>,
-    /// Room for the next worklist, while a pass has the last.
+    /// Where the workers' parts of the worklist are joined after a pass.
     joined: List<u32>,
     /// How many block rows a change can travel in a generation. It is measured when a cut is first considered.
     pub slope: Option<usize>,
@@ -62,7 +62,8 @@ impl<'a> BitsRun<'a> {
             fill(context, origin, worker, blocks, shares[number].block_rows.clone())
         })?;
         if method.links == Links::Planes {
-            // With the seats at the edge, only those with a dead end have fewer than eight neighbors.
+            // The rim begins at the seats with fewer than eight neighbors. `fill` woke those at the edge, and the rest
+            // have a dead end.
             run.lead.deliver(&run.context, &mut run.state.all(), &dead_ends::find(setup)?, &(0..0))?;
             run.lead.awake.merge()?;
         }

@@ -181,7 +181,7 @@ pub(crate) fn flip<S: Simd>(occupied: &mut [[Plane; 2]], own: usize, parity: usi
     toggle(&mut occupied[own + 1][parity], changes >> BLOCK_WIDTH as u32);
 }
 
-/// Asks for all that the blocks around one read. The rim has reached it, and will soon reach them. This gains
+/// Prefetches what the blocks around this one read, since the rim has reached it and will soon reach them. This gains
 /// 10% or more from 12,000² up, and nothing on a grid that fits the cache.
 #[inline(always)]
 pub(super) fn prefetch_around(context: &Context, blocks: &Blocks, index: usize) {

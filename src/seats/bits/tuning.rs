@@ -10,14 +10,14 @@ pub(super) const BATCH: usize = 64;
 /// Patience of 1 in both cases loses from 12% to 50% on the rule `sight`.
 pub(super) const PATIENCE_AFTER_WAKING: u8 = 8;
 pub(super) const PATIENCE_AFTER_CHANGE: u8 = 3;
-/// The most generations that an empty worklist passes at once. Each has a place in the list of gains.
+/// The most generations that are skipped at once when the worklist is empty. Each takes a place in the list of gains.
 pub(super) const IDLE_GENERATIONS: u64 = 64;
 
 // Following links.
 
-/// Past so many long views for each cell of the rotated grid, padding included, walking the lines costs more than
-/// rotating does. A large random grid has them below a density of 0.73. Rotating at 0.84 loses 10%, and walking at 0.3
-/// takes twice as long.
+/// A *long view* is a cell and a direction in which it sees only floor within reach. Past so many for each cell of the
+/// rotated grid, padding included, walking the lines costs more than rotating. A large random grid gets there below a
+/// density of 0.73. Rotating at 0.84 loses 10%, and walking at 0.3 takes twice as long.
 pub(super) const ROTATED_VIEWS: f64 = 0.04;
 /// With fewer ends of links for each cell, walking is still the cheaper, if no link spans more than [`WALKED_SLOPE`]
 /// block rows. A line that meets no seat may be any length, so this holds only in a monotone run, where it is walked
@@ -38,14 +38,15 @@ pub(super) const FORK_VISITS: usize = if cfg!(test) { 1 } else { 100 };
 pub(super) const CACHE_BLOCKS: usize = if cfg!(test) { 8 } else { 2048 };
 /// What it costs to bring a block into the cache, in visits.
 pub(super) const FETCH_VISITS: f64 = 1.0;
-/// Each thread gets a cut, but two threads gain 6% from two each. On 16, that loses a tenth of the predicted speedup.
+/// The fewest cuts on several threads; past this, each thread gets one. Two cuts for each thread gain 6% on two
+/// threads, but lose a tenth of the predicted speedup on 16.
 pub(super) const FEWEST_CUTS: usize = 4;
 /// The most cuts that are made for the cache. Each task has a worker, and each worker its lists.
 pub(super) const MOST_CUTS: usize = 256;
-/// A tile has at most [`LONGEST_TILE`] generations, or more while it stays within [`TILE_VISITS`].
+/// A time tile has at most [`LONGEST_TILE`] generations, or more while it stays within [`TILE_VISITS`].
 pub(super) const LONGEST_TILE: usize = 64;
 pub(super) const TILE_VISITS: usize = 1 << 15;
-/// The visits after which work that is not cut is looked at again: about a tenth of a millisecond.
+/// The visits after which work that is not cut goes back to the planner: about a tenth of a millisecond.
 pub(super) const UNCUT_VISITS: usize = 1 << 13;
 
 // Whole generations.

@@ -25,7 +25,7 @@ use crate::memory::List;
 use crate::simd::dispatch;
 use crate::tiles::ones;
 
-/// The seats of a block in which `generation` differs from the last but one.
+/// The seats of a block that differ in `generation` from two generations before.
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct BlockChange {
     pub place: Place,
@@ -38,7 +38,7 @@ pub(crate) struct BlockChange {
 pub(crate) struct Findings {
     /// The last generation that changed anything, or 0.
     pub last_change: u64,
-    /// For each generation of the time tile, the rise in occupied seats over the last but one.
+    /// For each generation of the time tile, its occupied seats minus those of two generations before.
     pub gains: Vec<i64>,
     pub log: List<BlockChange>,
     /// Link changes for blocks that another task owned.
@@ -99,7 +99,7 @@ impl Worker {
         generation: u64,
         tick: usize,
     ) -> Result<()> {
-        // The list closes up behind the blocks that leave it. Those from `unmoved` on have yet to move by `left`.
+        // The list is compacted as blocks leave it. Those from `unmoved` on have yet to move down by `left` places.
         let (mut unmoved, mut left) = (0, 0);
         for first in due.clone().step_by(BATCH) {
             let batch = first..due.end.min(first + BATCH);
@@ -134,7 +134,7 @@ impl Worker {
     /// leaves the worklist.
     #[inline(never)]
     fn attend(&mut self, context: &Context, blocks: &mut Blocks, first: usize) -> Result<u64> {
-        // Who leaves is settled before any is woken, since a block that is woken from sleep joins the list anew.
+        // Decide which blocks leave before waking any, since a block that is woken from sleep joins the list anew.
         let mut leaving = 0;
         for number in ones(self.outcomes.notable) {
             let index = self.awake.blocks[first + number] as usize;
@@ -174,8 +174,8 @@ impl Worker {
         Ok(())
     }
 
-    /// Finds a block's links, if the run keeps them in planes and the block has none yet. Any far end that is decided
-    /// wakes the block, so none is before this.
+    /// Finds a block's links, if the run keeps them in planes and the block has none yet. No far end is decided so far,
+    /// or it would have woken the block.
     pub(super) fn lease_planes(&mut self, context: &Context, blocks: &mut Blocks, index: usize) -> Result<()> {
         let Some(held) = blocks.leases.get_mut(index - blocks.first).filter(|held| !held.is_some()) else {
             return Ok(());
@@ -202,7 +202,8 @@ impl Worker {
             return Ok(());
         }
         dispatch!(context.layout.setup.level, simd => {
-            // The loops over the ends are mispredicted, which costs less when their bounds are known long before.
+            // The loops over the ends are mispredicted. That costs less if their bounds are computed well before, so
+            // they come first.
             let mut changed_ends = [EndsAt::NONE; BATCH];
             for number in ones(outcomes.linked).map(|number| number % BATCH) {
                 let planes = blocks.leases[batch[number] as usize - blocks.first].planes();
@@ -329,7 +330,8 @@ impl Worker {
     }
 }
 
-/// Tells the neighbors of a block whether to watch for it. A block that is being computed owns all that matter.
+/// Tells the neighbors of a block whether to watch for it. Those that another task owns are skipped: a task owns all
+/// the neighbors of the blocks that it computes.
 #[inline(always)]
 fn set_watch(context: &Context, blocks: &mut Blocks, index: usize, is_watched: bool) {
     for (direction, neighbor) in context.layout.shape.around(index).into_iter().enumerate() {

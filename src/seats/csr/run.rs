@@ -41,7 +41,7 @@ impl<'a> CsrRun<'a> {
         Ok(this)
     }
 
-    /// Steps the due stripes, which have `load` seats to look at, and delivers their messages.
+    /// Computes one generation of the due stripes, which have `load` seats to look at.
     #[inline(always)]
     fn step(&mut self, load: usize) -> Result<()> {
         let context =

@@ -1,8 +1,8 @@
 //! One stripe of rows in a run of the engine `csr`.
 //!
-//! Each seat keeps its own count of occupied neighbors, for the even and the odd generation. A seat that changes adds
-//! or takes one from its neighbors' counts, and lists those whom that would flip. So a row of the table is read once
-//! for each change, and a seat changes about once in a run.
+//! Each seat keeps its own count of occupied neighbors, for the even and the odd generation. A seat that changes adds 1
+//! or -1 to its neighbors' counts, and lists those that would then flip. So a row of the table is read once for each
+//! change, and a seat changes about once in a run.
 
 use std::ops::Range;
 
@@ -45,18 +45,18 @@ pub(super) struct Stripe {
     number: usize,
     /// Entries with this bit are no neighbors under the rule.
     ignored: u32,
-    /// The flag of an offset that makes neighbors along a row.
+    /// The flag that makes a seat and the previous one neighbors under the rule.
     beside: u32,
     /// Bit `b` tells whether a seat with the byte `b` is occupied in the next generation.
     fills: u32,
     states: Buffer<[u8; 2]>,
-    /// The seats that may differ in the next generation from the last but one.
+    /// The seats that may differ in the next generation from two generations before.
     listed: Buffer<u32>,
     listed_len: usize,
     changed: Buffer<u32>,
     pub inbox: List<CountDelta>,
     pub outbox: List<CountDelta>,
-    /// Whether its last generation differed from the last but one.
+    /// Whether its last generation differed from two generations before.
     pub has_changed: bool,
     /// The rise in occupied seats between those two, if the run counts them.
     pub gained: i64,
@@ -80,7 +80,7 @@ impl Stripe {
             beside,
             fills: ((1 << run.tolerance) - 1) << OCCUPIED | 1,
             states: Buffer::dense(seats)?,
-            // A list has room for every seat and one more, since it is written before it is known to grow.
+            // The lists have one place to spare, since a seat is written first and only then kept or dropped.
             listed: Buffer::sparse(seats + 1)?,
             listed_len: 0,
             changed: Buffer::sparse(seats + 1)?,
@@ -130,7 +130,7 @@ impl Stripe {
 
     pub fn census(&self) -> Census {
         let mut census = Census::default();
-        // A seat's two bytes are one lane of a vector, in which so many seats can be counted.
+        // The even and the odd count are the two bytes of one `u16`, so a chunk has at most 255 seats.
         for states in self.states.chunks(usize::from(u8::MAX)) {
             let (mut counts, mut differing) = (0u16, 0);
             for &state in states {
@@ -254,7 +254,7 @@ impl Stripe {
                 if let Some(&near) = changed.get(number + AHEAD) {
                     part.prefetch_neighbors(near as usize);
                 }
-                // `crossed` has the bytes that a seat reaches by passing a threshold of the rule.
+                // `crossed` has a bit for each byte at which adding `delta` has just changed the outcome of the rule.
                 let (delta, crossed) = match states[index as usize][PARITY] & OCCUPIED {
                     0 => (u8::MAX, fills ^ fills >> 1),
                     _ => (1, fills ^ fills << 1),

@@ -4,8 +4,8 @@
 //! flags stand for them. The table lists the other seats in sight, and marks those that are not adjacent, so it serves
 //! both rules.
 //!
-//! Each stripe of rows links its own seats in one downward sweep, remembering the last seat on every
-//! column and diagonal. Then the lines that cross between stripes are joined, and the empty slots squeezed out.
+//! Each stripe of rows finds its own seats' neighbors in one downward pass, remembering the last seat on every column
+//! and diagonal. Then the lines that cross between stripes are joined, and the empty slots squeezed out.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ use crate::{Error, ErrorKind, Grid, Result, memory, parallel};
 pub(super) const FAR: u32 = 1 << 31;
 /// An empty slot, until it is squeezed out.
 const NOBODY: u32 = u32::MAX;
-/// The directions up, and then their opposites in reverse.
+/// A seat's slots: the three directions up, and then the three down. Slot `5 - d` is the opposite of `d`.
 const SLOTS: usize = 6;
 /// Marks the offset of a seat that sees the one before it, along their row.
 pub(super) const SEES_PREVIOUS: u32 = 1 << 31;
@@ -173,7 +173,7 @@ fn number_seats(Setup { grid, level, threads, progress }: Setup) -> Result<Buffe
     Ok(starts)
 }
 
-/// The lines that run up from a cell, in directions 0 to 2, numbered among those that cross `rows`.
+/// The numbers of the three lines that run up from a cell, among the lines of each direction that cross `rows`.
 #[inline(always)]
 fn lines(rows: &Range<usize>, row: usize, col: usize) -> [usize; 3] {
     [col + (rows.end - 1 - row), col, col + (row - rows.start)]

@@ -2,7 +2,7 @@
 
 /// Several, so that they can be grouped by load as the work moves.
 pub(super) const STRIPES_PER_THREAD: usize = 4;
-/// Stripes pay for their borders, so threads beyond so many add none.
+/// Each border between stripes costs messages, so threads beyond so many get no more stripes.
 pub(super) const MOST_THREADS: usize = 128;
 /// The most seats in a stripe, where rows allow it. Work can be cancelled between stripes.
 pub(super) const STRIPE_SEATS: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };

@@ -60,7 +60,8 @@ pub(crate) fn union<V: Bits>(sets: [V; 8]) -> V {
 pub(crate) struct NeighborCount<V>(pub [V; 4]);
 
 impl<V: Bits> NeighborCount<V> {
-    /// Adds up the eight directions, and the cells that have `one_more` neighbor in a direction where they see none.
+    /// Adds up the eight directions, plus 1 for the cells in `one_more`. Those must see nothing in some direction, so
+    /// that the sum stays within 8.
     #[inline(always)]
     pub fn new(seen: [V; 8], one_more: V) -> Self {
         let (sum_a, carry_a) = add(seen[0], seen[1], seen[2]);

@@ -1,7 +1,8 @@
 //! The next generation of one block, under each rule. The apron of a result is not valid.
 //!
-//! A monotone run needs only half of the rule in each generation. An even one fills no seat, so it only counts. An odd
-//! one empties none, so it only asks whether a seat has any occupied neighbor.
+//! A monotone run needs only half of the rule in each generation. From an odd generation to an even one, seats only
+//! empty, which takes a count of the neighbors. From an even one to an odd one, they only fill, which takes only a test
+//! for any occupied neighbor.
 
 use fearless_simd::{prelude::*, u32x16};
 
@@ -9,7 +10,7 @@ use super::neighbors::{NeighborCount, adjacent, in_sight, union};
 use super::window::{Window, by_parts, load};
 use crate::seats::bits::block::Plane;
 
-/// What the next generation of a block follows from, beside its links.
+/// All that the next generation of a block depends on, apart from its links.
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
     pub tolerance: u8,
@@ -78,7 +79,7 @@ impl Inputs<'_> {
         )[0]
     }
 
-    /// The whole rule.
+    /// The full rule, for a run that is not monotone.
     #[inline(always)]
     pub fn next<S: Simd>(self, simd: S, count: NeighborCount<u32x16<S>>) -> u32x16<S> {
         load(simd, self.before.own) & !count.at_least(self.tolerance) | load(simd, self.seats.own) & !count.any()

@@ -1,9 +1,8 @@
 //! Choosing how many generations a time tile has, and where it is cut into [trapezoids and wedges](super::trapezoid).
 //!
 //! Cuts divide the worklist evenly. More cuts share the work better, and keep a task's blocks in the cache. But they
-//! lie closer together, so the tile is shorter and there are more barriers. The planner tries tiles of several lengths,
-//! and takes the one with the least estimated time. It only searches the worklist, so its cost does not grow with the
-//! grid.
+//! lie closer together, so the time tile is shorter and there are more barriers. The planner tries several lengths, and
+//! takes the one with the least estimated time. It only searches the worklist, so its cost does not grow with the grid.
 //!
 //! Time is counted in *visits*: one block, computed for one generation.
 
@@ -29,7 +28,7 @@ pub(crate) struct Planner<'a> {
 pub(crate) struct Plan {
     pub generations: u64,
     slope: usize,
-    /// Each wedge begins with the block row of its cut, and the one above.
+    /// The block row below each cut. A wedge begins with that block row and the one above.
     cuts: Vec<usize>,
 }
 
@@ -84,18 +83,18 @@ impl Planner<'_> {
         self.threads > 1 && shares.iter().map(|share| share.visits).sum::<usize>() > 2 * self.fork_visits()
     }
 
-    /// The rim moves meanwhile, so only a light load keeps its cuts for long.
+    /// The most generations of a time tile. The rim moves away from the cuts, so only light work gets a long one.
     fn longest(self) -> usize {
         (TILE_VISITS / self.awake.len().max(1)).max(LONGEST_TILE).min(self.most.try_into().unwrap_or(usize::MAX))
     }
 
-    /// Rayon spreads a fork as a binary tree.
+    /// What a fork costs, in visits. Rayon spreads it over the threads as a binary tree.
     fn fork_visits(self) -> usize {
         let doublings = self.threads.next_power_of_two().ilog2() as usize;
         if doublings == 0 { 0 } else { PASS_VISITS + FORK_VISITS * doublings }
     }
 
-    /// What a tile costs beside its visits, for each generation: two forks, and fetching its blocks into the cache.
+    /// What a time tile costs beside its visits, for each generation: two forks, and fetching its blocks into the cache.
     fn overhead(self, generations: usize) -> f64 {
         let fetch = FETCH_VISITS * self.awake.len() as f64 / self.threads as f64;
         (2.0 * self.fork_visits() as f64 + fetch) / generations as f64
@@ -127,7 +126,7 @@ impl Planner<'_> {
         Plan { generations: generations as u64, slope, cuts }
     }
 
-    /// The estimated time of one generation, from the loads in the middle of the tile.
+    /// The estimated time of one generation, from the loads in the middle of the time tile.
     fn time(self, plan: &Plan) -> f64 {
         let half = 1 + (plan.generations as usize - 1) * plan.slope / 2;
         let (mut trapezoids, mut wedges, mut above) = (PassTime::default(), PassTime::default(), 0);
@@ -159,8 +158,8 @@ impl PassTime {
         self.longest = self.longest.max(task_time(blocks));
     }
 
-    /// Threads take the tasks as they come free. This lies halfway between the best that can give and the worst, which
-    /// is that the longest task begins last.
+    /// The time of the pass. Threads take tasks as they come free, so this is the mean of the best case and the worst,
+    /// in which the longest task begins last.
     fn on(&self, threads: usize) -> f64 {
         let best = self.longest.max(self.total / threads as f64);
         let worst = (self.total - self.longest) / threads as f64 + self.longest;

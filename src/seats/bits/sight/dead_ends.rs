@@ -16,7 +16,7 @@ use crate::seats::rules::DIRECTIONS;
 use crate::tiles::ones;
 use crate::{Grid, Result, parallel};
 
-/// A change for each dead end, as if a seat had emptied there.
+/// A link change for each dead end, as if a seat at its far end had emptied for good.
 pub(crate) fn find(setup: Setup) -> Result<List<LinkChange>> {
     let Setup { grid, threads, progress, .. } = setup;
     let all = Mutex::new(List::default());

@@ -9,7 +9,8 @@ use crate::seats::bits::kernel::window::{Window, by_parts, load};
 use crate::seats::bits::layout::Layout;
 use crate::tiles::ones;
 
-/// An end has floor for the kernel's reach before it, so a line through a block has few. No block has this many.
+/// A bound on the ends in a block. Each has four floor cells before it, so at most one cell in five of a line is an
+/// end.
 pub(crate) const MOST_ENDS: usize = 1024;
 
 /// A seat of a block and a direction in which it looks, as `direction << 9 | lane << 5 | bit`.

@@ -12,13 +12,14 @@ use crate::seats::bits::kernel::window::{is_empty, load};
 use crate::seats::bits::layout::Layout;
 use crate::simd::dispatch;
 
-/// Set in the first word of [`LinkPlanes::linked`], whose apron is free, if a seat has several links.
+/// A flag for a block in which some seat has several links. It lies in the unused apron of the first word of
+/// [`LinkPlanes::linked`].
 const SEVERAL: u32 = 1;
 
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct LinkPlanes {
-    /// The seats that have a link to an undecided seat. If any seat had several, all that ever had one.
+    /// The seats that have a link to an undecided seat. With the flag [`SEVERAL`], none is ever taken out.
     pub linked: Plane,
     /// The seats that see a seat fill for good at a far end, and so must empty for good.
     pub blocked: Plane,
@@ -31,8 +32,8 @@ impl LinkPlanes {
     pub const NONE: Self =
         Self { linked: [0; BLOCK_HEIGHT], blocked: [0; BLOCK_HEIGHT], undecided: [[0; BLOCK_HEIGHT]; 8] };
 
-    /// The far seats that count in an even generation. With one link to a seat, `undecided` need not be in the cache,
-    /// which gains 8%.
+    /// The far seats that count in an even generation. If no seat has several links, `undecided` is not read and can
+    /// stay out of the cache, which gains 8%.
     #[inline(always)]
     pub fn far(&self) -> Far<'_> {
         if self.has_several() { Far::ByDirection(&self.undecided) } else { Far::Single(&self.linked) }
@@ -61,8 +62,8 @@ impl LinkPlanes {
 
     /// Notes that a far seat is decided: it fills for good in an even generation, or empties for good in an odd one.
     ///
-    /// A block that `lags` has yet to compute that generation. An even one must still count the far seat, so the link
-    /// stays. That costs a needless answer later, and nothing else, since the seat at this end is decided too.
+    /// A block that `lags` has yet to compute that generation. If it is even, the block must still count the far seat,
+    /// so the link stays. That only costs a needless link change later, since the seat at this end is decided too.
     #[inline(always)]
     pub fn note(&mut self, LinkChange { view, odd, .. }: LinkChange, lags: bool) {
         let unlinks = odd | !lags;

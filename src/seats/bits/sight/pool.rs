@@ -73,7 +73,7 @@ impl Pool {
         Ok(spare.pop().unwrap_or_default())
     }
 
-    /// Adds a lease to a worker's `spare` ones, and takes back what that has too many.
+    /// Adds a lease to a worker's `spare` ones, and returns any surplus to the pool.
     #[inline(always)]
     pub fn give(&self, spare: &mut Vec<Lease>, lease: Lease) {
         spare.push(lease);

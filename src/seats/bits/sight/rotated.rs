@@ -71,7 +71,7 @@ impl Rotated {
         Ok(Self { words, axes })
     }
 
-    /// Moves those of a batch of changes whose links end within 64 cells to the far ends. Returns a bit for each other.
+    /// Moves each change whose link ends within 64 cells to the far end. Returns a bit for each change that it left.
     ///
     /// Each stage is a plain loop without a branch, which the compiler turns into vectors where there are any. At a
     /// density of 0.3, a run takes a third longer with [`distance`](Self::distance) alone.
@@ -93,8 +93,8 @@ impl Rotated {
                 cols[number] = (place.left() + view.bit() - REACH) as u32;
                 directions[number] = view.direction() as u32;
             }
-            // The word that holds the seat, and the next along its line. Word 0 is of no line, and stands for those
-            // outside.
+            // Find the word that holds the seat, and the next along its line. Outside the grid that is word 0, which is
+            // always zero.
             for number in 0..padded {
                 let (row, col, direction) = (rows[number], cols[number], directions[number]);
                 let (axis, step) = if direction >= 4 { (7 - direction, 1) } else { (direction, u32::MAX) };

@@ -66,13 +66,12 @@ impl Bundle {
     }
 }
 
-/// The most block rows that lie from one end of a line of sight to the other, and at least 1: how far a change can
-/// travel in one generation. If the grid `goes_on` below, a line that leaves it there counts as if it met a seat at
-/// once.
+/// The most borders between block rows that a line of sight crosses, and at least 1: how far a change can travel in one
+/// generation. If the grid `goes_on` below, a line that leaves it there counts as meeting a seat in the next row.
 pub(crate) fn slope(setup: Setup, goes_on: bool) -> Result<usize> {
     let Setup { grid, level, threads, progress } = setup;
     let longest = AtomicUsize::new(1);
-    // A diagonal of a grid this narrow cannot span more than that.
+    // In a grid no wider than a block is high, a diagonal crosses at most one border.
     let may_be_longer = |bundle: &Bundle| SLANTS[bundle.axis] == 0 || grid.width() > BLOCK_HEIGHT;
     parallel::for_each(threads, bundles(grid).filter(may_be_longer), |_, bundle| {
         longest.fetch_max(dispatch!(level, longest_in_bundle(grid, bundle, goes_on)), Relaxed);

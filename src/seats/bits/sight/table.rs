@@ -29,10 +29,11 @@ impl End {
         View(self.0 % (1 << Self::VIEW_BITS))
     }
 
-    /// The end's seat, if the far one is occupied in a generation of this parity. Or else only a cell of the apron.
+    /// A plane with only the end's seat, if the far seat is occupied in a generation of this parity. Otherwise it has
+    /// only a bit of the apron, which does no harm and saves a branch.
     #[inline(always)]
     pub fn seeing(self, odd: bool) -> &'static Plane {
-        /// A plane's length of these words has one bit set, and which depends on where it begins.
+        /// Any 16 consecutive words have one bit set. Where they begin chooses its lane and its column.
         static ONE_CELL: [u32; 33 * BLOCK_HEIGHT] = {
             let (mut words, mut bit) = ([0; 33 * BLOCK_HEIGHT], 0);
             while bit < 32 {

@@ -14,7 +14,7 @@ pub(crate) struct WholeRun<'a> {
     pub scan: Scan<'a>,
     /// The occupied seats in the even and the odd generation, in rows like the grid's.
     pub occupied: [Buffer<u64>; 2],
-    /// For each of those, the words in which it differs from the last but one.
+    /// For each of those, how many words differ from two generations before.
     pub changed_words: [u64; 2],
     counts: [u64; 2],
     newest: u64,

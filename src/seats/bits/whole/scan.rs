@@ -51,7 +51,7 @@ struct Carried {
     turn: bool,
 }
 
-/// What a run of the grid's own occupied seats begins with. The search stops at the first that is crowded.
+/// Generation 0 as the grid gives it, and whether it is crowded. The search stops at the first crowded seat.
 pub(crate) fn origin(setup: Setup<'_>, run: Run) -> Result<Origin<'_>> {
     if setup.grid.starts_empty() {
         return Ok(Origin::EMPTY);
@@ -69,7 +69,7 @@ impl<'a> Scan<'a> {
         Self { setup, slope, tolerance: run.tolerance, opaque, stride: setup.grid.seat_row(0).len() }
     }
 
-    /// No line of sight spans more rows. A pass begins so far outside its batch.
+    /// The most rows that a line of sight can span. A pass begins that far outside its batch.
     fn margin(self) -> usize {
         if self.opaque == 0 { (self.slope + 1) * BLOCK_HEIGHT } else { 1 }
     }
@@ -167,7 +167,8 @@ impl<'a> Scan<'a> {
         for first in firsts::<W>(row.seats.len()) {
             let (seats, occupied) = (opaque.load(row.seats, first), opaque.load(row.occupied, first));
             let floor = !(seats | opaque);
-            // A carry runs across the floor to the next seat. The other way, the distance covered doubles six times.
+            // Looking left, the carry of an addition crosses the floor to the next seat. Looking right, six shifts each
+            // double the distance covered.
             let left = floor.plus(occupied << 1 | opaque.load(beside[0], first)) ^ floor;
             let (mut right, mut clear) = (occupied >> 1 | opaque.load(beside[1], first + 1), floor >> 1);
             for doubling in 0..6 {
