@@ -25,13 +25,13 @@ pub(super) struct Opening<'a> {
 }
 
 enum Stage<'a> {
-    Whole(WholeRun<'a>),
+    Whole(Box<WholeRun<'a>>),
     HandedOver(Box<AnyAutomaton<'a>>),
 }
 
 impl<'a> Opening<'a> {
     pub fn new(whole: WholeRun<'a>, successor: Successor<'a>) -> Self {
-        Self { stage: Stage::Whole(whole), successor, allowance: 0, base: 0 }
+        Self { stage: Stage::Whole(Box::new(whole)), successor, allowance: 0, base: 0 }
     }
 
     /// Hands the run over if it holds an even generation and the next, and their changes are too many.
@@ -56,14 +56,14 @@ impl<'a> Opening<'a> {
 
     fn run(&self) -> &AnyAutomaton<'a> {
         match &self.stage {
-            Stage::Whole(run) => run,
+            Stage::Whole(run) => &**run,
             Stage::HandedOver(run) => &**run,
         }
     }
 
     fn run_mut(&mut self) -> &mut AnyAutomaton<'a> {
         match &mut self.stage {
-            Stage::Whole(run) => run,
+            Stage::Whole(run) => &mut **run,
             Stage::HandedOver(run) => &mut **run,
         }
     }
