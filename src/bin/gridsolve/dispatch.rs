@@ -1,7 +1,7 @@
 //! From the command line to its subcommand.
 
 use anyhow::{Context, Result};
-use clap::FromArgMatches;
+use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
 
 use crate::args::{Cli, Command, listing};
@@ -10,9 +10,9 @@ use crate::{bench, generate, manual, report, solve};
 
 /// Returns the exit code.
 pub fn run() -> Result<u8> {
-    let command = match parse() {
+    let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        Err(error) => return print_usage(&escape_arguments(error)),
+        Err(error) => return print_usage(&escape_arguments(listing::narrowed_usage().unwrap_or(error))),
     };
     match command {
         #[cfg(feature = "mpi")]
@@ -28,14 +28,6 @@ pub fn run() -> Result<u8> {
         Command::Man => manual::print_page()?,
     }
     Ok(0)
-}
-
-fn parse() -> Result<Cli, clap::Error> {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
-    let mut grammar = listing::for_parsing(&argument(1), &argument(2));
-    let mut matches = grammar.try_get_matches_from_mut(arguments)?;
-    Cli::from_arg_matches_mut(&mut matches).map_err(|error| error.format(&mut grammar))
 }
 
 /// clap quotes a wrong argument as it is, and a glob can make one from a file name that holds terminal escapes.

@@ -3,26 +3,25 @@
 //! `generate` and `bench` take the puzzle as an argument, anywhere among their options. So their grammar covers both
 //! puzzles, and is narrowed where it is shown.
 
-use std::ffi::OsStr;
-
 use clap::{Args, Command, CommandFactory};
 use gridsolve::Puzzle;
 
 use super::Cli;
 use super::bench::{BenchArgs, engines};
 use super::generate::GenerateArgs;
-use super::recipe::patterns;
+use super::recipe::narrow_recipe;
 
-/// The grammar for a command line whose first two arguments are `subcommand` and `argument`.
-pub fn for_parsing(subcommand: &OsStr, argument: &OsStr) -> Command {
-    let mut root = Cli::command();
-    let takes_puzzle = subcommand == "generate" || subcommand == "bench";
-    let Some(&puzzle) = Puzzle::ALL.iter().find(|puzzle| takes_puzzle && argument == puzzle.name()) else {
-        return root;
-    };
+/// The help or the usage error, if the command line begins with `generate` or `bench` and a puzzle.
+pub fn narrowed_usage() -> Option<clap::Error> {
+    let mut arguments = std::env::args_os().skip(1);
+    let subcommand = arguments.next().filter(|name| name == "generate" || name == "bench")?;
+    let puzzle = arguments.next().and_then(|name| Puzzle::ALL.iter().copied().find(|puzzle| name == puzzle.name()))?;
     // The subcommands have no options until they are built.
+    let mut root = Cli::command();
     root.build();
     root.mut_subcommands(|command| if subcommand == command.get_name() { narrow(command, puzzle) } else { command })
+        .try_get_matches()
+        .err()
 }
 
 /// The grammar as a shell completes it. There the puzzle is a further subcommand, and so has options of its own.
@@ -41,9 +40,7 @@ fn by_puzzle<A: Args>(command: Command) -> Command {
 
 fn narrow(command: Command, puzzle: Puzzle) -> Command {
     command.mut_args(|arg| match arg.get_id().as_str() {
-        "pattern" => arg.value_parser(patterns(Some(puzzle))),
         "engine" => arg.value_parser(engines(Some(puzzle))),
-        "settling" => arg.hide(puzzle != Puzzle::Seats),
-        _ => arg,
+        _ => narrow_recipe(arg, puzzle),
     })
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args};
 use gridsolve::Puzzle;
 use gridsolve::generate::Pattern;
 
@@ -51,8 +51,17 @@ impl RecipeArgs {
     }
 }
 
+/// Makes an option of a recipe list only what suits `puzzle`. Any other option is left as it is.
+pub(super) fn narrow_recipe(arg: Arg, puzzle: Puzzle) -> Arg {
+    match arg.get_id().as_str() {
+        "pattern" => arg.value_parser(patterns(Some(puzzle))),
+        "settling" => arg.hide(puzzle != Puzzle::Seats),
+        _ => arg,
+    }
+}
+
 /// Parses a pattern's name. The help and the completions list the patterns of `puzzle`, or with `None` all of them.
-pub(super) fn patterns(puzzle: Option<Puzzle>) -> impl TypedValueParser<Value = Pattern> {
+fn patterns(puzzle: Option<Puzzle>) -> impl TypedValueParser<Value = Pattern> {
     let values = Pattern::ALL.iter().map(|&pattern| {
         let value = PossibleValue::new(pattern.name());
         let fitting: Vec<_> = Puzzle::ALL.iter().filter(|&&each| pattern.fits(each)).map(|each| each.name()).collect();

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use gridsolve::beam::{self, Start};
 use gridsolve::{Puzzle, Region, Simd, seats};
 
-use super::recipe::{RECIPE_HEADING, RecipeArgs, patterns};
+use super::recipe::{RECIPE_HEADING, RecipeArgs, narrow_recipe};
 use super::values::{Size, Values, one_of};
 use crate::system::cpus::CpuList;
 
@@ -83,8 +83,7 @@ impl SolveArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("pattern", |arg| arg.value_parser(patterns(Some(Puzzle::Beam)))))]
-#[command(mut_arg("settling", |arg| arg.hide(true)))]
+#[command(mut_args(|arg| narrow_recipe(arg, Puzzle::Beam)))]
 pub struct BeamArgs {
     #[command(flatten)]
     pub common: SolveArgs,
@@ -113,7 +112,7 @@ pub enum BeamView {
 }
 
 #[derive(Args)]
-#[command(mut_arg("pattern", |arg| arg.value_parser(patterns(Some(Puzzle::Seats)))))]
+#[command(mut_args(|arg| narrow_recipe(arg, Puzzle::Seats)))]
 pub struct SeatsArgs {
     #[command(flatten)]
     pub common: SolveArgs,
