@@ -15,7 +15,7 @@ use super::recipe::narrow_recipe;
 pub fn narrowed_usage() -> Option<clap::Error> {
     let mut arguments = std::env::args_os().skip(1);
     let subcommand = arguments.next().filter(|name| name == "generate" || name == "bench")?;
-    let puzzle = arguments.next().and_then(|name| Puzzle::ALL.iter().copied().find(|puzzle| name == puzzle.name()))?;
+    let puzzle = arguments.next()?.to_str()?.parse().ok()?;
     // The subcommands have no options until they are built.
     let mut root = Cli::command();
     root.build();
